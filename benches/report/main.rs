@@ -1,0 +1,46 @@
+//! Times each feature against its baseline in one run, and checks that both give the same result.
+//!
+//! It prints a line a row: `name`, `ours_ms`, `baseline_ms` and `ratio`, with tabs between. A name
+//! after `--` runs only the rows that start with it. `docs/performance.md` says what each row is.
+
+#[path = "../../tests/it/grid.rs"]
+mod grid;
+#[path = "../../tests/it/headless.rs"]
+mod headless;
+mod timing;
+mod upload;
+mod waves;
+
+/// Milliseconds: ours, and the baseline's.
+type Times = [f64; 2];
+
+const ROWS: &[(&str, fn() -> Times)] = &[
+    ("upload-256", || upload::positions(256, 1)),
+    ("upload-512", || upload::positions(512, 1)),
+    ("upload-1024", || upload::positions(1024, 1)),
+    ("upload-many", || upload::positions(7, 2000)),
+    ("waves-8", || waves::kernel(256, 8)),
+    ("waves-32", || waves::kernel(256, 32)),
+    ("waves-small", || waves::kernel(23, 5)),
+    ("waves-large", || waves::kernel(1001, 77)),
+    ("patch-frame", || waves::frame(256, 32, 1)),
+    ("patch-many", || waves::frame(23, 5, 300)),
+    ("height-pond", waves::heights),
+];
+
+fn main() {
+    // Cargo passes `--bench`.
+    let prefixes: Vec<_> =
+        std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let is_wanted =
+        |name: &str| prefixes.is_empty() || prefixes.iter().any(|prefix| name.starts_with(prefix));
+    if !ROWS.iter().any(|(name, _)| is_wanted(name)) {
+        let names: Vec<_> = ROWS.iter().map(|(name, _)| *name).collect();
+        eprintln!("error: no row starts with {prefixes:?}; the rows are {}", names.join(", "));
+        std::process::exit(2);
+    }
+    for (name, measure) in ROWS.iter().filter(|(name, _)| is_wanted(name)) {
+        let [ours, baseline] = measure();
+        println!("{name}\t{ours:.4}\t{baseline:.4}\t{:.2}", baseline / ours);
+    }
+}

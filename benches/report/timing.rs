@@ -1,0 +1,70 @@
+//! The two ways of timing: a call, and a whole frame.
+
+use std::time::{Duration, Instant};
+
+use bevy::{prelude::*, render::RenderPlugin};
+
+use crate::headless::{FRAME, headless, wait_for_gpu};
+
+/// The median milliseconds of a call, over about a second.
+pub fn call(mut work: impl FnMut()) -> f64 {
+    let (mut times, start) = (Vec::new(), Instant::now());
+    while times.len() < 5 || start.elapsed() < Duration::from_secs(1) {
+        let before = Instant::now();
+        work();
+        times.push(before.elapsed());
+    }
+    times.sort();
+    times[times.len() / 2].as_secs_f64() * 1e3
+}
+
+/// Whether this frame does the work that is being timed, and how many have.
+#[derive(Resource, Default)]
+pub struct Busy {
+    pub now: bool,
+    pub frames: u32,
+}
+
+pub fn is_busy(busy: Res<Busy>) -> bool {
+    busy.now
+}
+
+/// Bevy's renderer on the default adapter. With no camera, it uploads and does not rasterise.
+pub fn app(setup: impl FnOnce(&mut App)) -> App {
+    let render = RenderPlugin { synchronous_pipeline_compilation: true, ..default() };
+    headless(render, false, |app| setup(app.init_resource::<Busy>()))
+}
+
+/// The mean milliseconds of `App::update` at 60 frames a second, minus those of an idle frame.
+///
+/// The two take turns, so that a change in the machine's speed affects both. It ends on a busy one.
+pub fn frame(app: &mut App) -> f64 {
+    const TURNS: u32 = 8;
+    let mut totals = [0.0; 2];
+    turn(app, true);
+    for _ in 0..TURNS {
+        for busy in [false, true] {
+            totals[usize::from(busy)] += turn(app, busy);
+        }
+    }
+    (totals[1] - totals[0]) / f64::from(TURNS)
+}
+
+/// The mean milliseconds of a run of frames, after a few that let the last run's effects pass.
+pub fn turn(app: &mut App, is_busy: bool) -> f64 {
+    const SETTLING: u32 = 5;
+    const TIMED: u32 = 25;
+    let mut total = Duration::ZERO;
+    for frame in 0..SETTLING + TIMED {
+        let mut busy = app.world_mut().resource_mut::<Busy>();
+        (busy.now, busy.frames) = (is_busy, busy.frames + u32::from(is_busy));
+        let start = Instant::now();
+        app.update();
+        if frame >= SETTLING {
+            total += start.elapsed();
+        }
+        std::thread::sleep(FRAME.saturating_sub(start.elapsed()));
+        wait_for_gpu(app);
+    }
+    total.as_secs_f64() * 1e3 / f64::from(TIMED)
+}

@@ -1,0 +1,160 @@
+//! The flags and set-up that every drawing example shares.
+
+mod shot;
+mod wine;
+
+use std::{path::PathBuf, time::Duration};
+
+use bevy::{
+    app::{PluginGroupBuilder, ScheduleRunnerPlugin},
+    prelude::*,
+    render::{
+        RenderPlugin,
+        pipelined_rendering::PipelinedRenderingPlugin,
+        renderer::RenderAdapterInfo,
+        settings::{Backends, WgpuSettings},
+    },
+    tasks::block_on,
+    time::TimeUpdateStrategy,
+    window::{ExitCondition, PrimaryWindow},
+    winit::WinitPlugin,
+};
+use bevy_swell::limits::CLOCK_SECONDS;
+use clap::{Args, ValueEnum};
+
+#[derive(Args, Clone)]
+pub struct Flags {
+    /// Draw off-screen, save a picture and exit. Needs no display
+    #[arg(long, value_name = "FILE.png")]
+    shot: Option<PathBuf>,
+    /// The time to start at, or to picture
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = seconds, allow_negative_numbers = true)]
+    time: f64,
+    /// The size of the window or picture, in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    size: UVec2,
+    /// The graphics API [default: dx12 on Windows, and wgpu's choice elsewhere]
+    #[arg(long)]
+    backend: Option<Backend>,
+}
+
+#[derive(ValueEnum, Clone, Copy)]
+enum Backend {
+    Dx12,
+    Vulkan,
+    Metal,
+    Gl,
+}
+
+/// The example's own time: `--time` and onward in a window, and up to `--time` for a picture.
+#[derive(Resource, Clone, Copy)]
+pub struct Playhead {
+    pub seconds: f64,
+}
+
+impl Flags {
+    /// An app with Bevy's `plugins`, which draws to a window or to a file.
+    pub fn app(&self, name: &str, plugins: PluginGroupBuilder) -> App {
+        let settings =
+            wine::restrict(WgpuSettings { backends: Some(self.backends()), ..default() });
+        let has_display = !cfg!(target_os = "linux")
+            || std::env::var_os("DISPLAY").is_some_and(|name| !name.is_empty());
+        let shot =
+            self.shot.clone().or_else(|| (!has_display).then(|| format!("{name}.png").into()));
+        let render = RenderPlugin {
+            render_creation: settings.into(),
+            synchronous_pipeline_compilation: shot.is_some(),
+            ..default()
+        };
+
+        let mut app = App::new();
+        app.insert_resource(Playhead { seconds: self.time });
+        if let Some(path) = shot {
+            let no_window = WindowPlugin {
+                primary_window: None,
+                exit_condition: ExitCondition::DontExit,
+                ..default()
+            };
+            let plugins = plugins
+                .set(render)
+                .set(no_window)
+                .disable::<WinitPlugin>()
+                .disable::<PipelinedRenderingPlugin>();
+            app.add_plugins((plugins, ScheduleRunnerPlugin::default())).insert_resource(
+                TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(shot::STEP)),
+            );
+            shot::plugin(&mut app, path, self.size, self.time);
+        } else {
+            let window = Window { title: name.into(), resolution: self.size.into(), ..default() };
+            app.add_plugins(
+                plugins.set(render).set(WindowPlugin { primary_window: Some(window), ..default() }),
+            )
+            .add_systems(
+                PreUpdate,
+                |mut playhead: ResMut<Playhead>, time: Res<Time>| {
+                    playhead.seconds += time.delta_secs_f64()
+                },
+            );
+        }
+        app.add_plugins(wine::plugin).add_systems(Startup, (show_backend, shot::set_water_clock));
+        app
+    }
+
+    /// Exits with a message, where Bevy would panic, if there is no such adapter.
+    fn backends(&self) -> Backends {
+        let backends = match self.backend {
+            Some(Backend::Dx12) => Backends::DX12,
+            Some(Backend::Vulkan) => Backends::VULKAN,
+            Some(Backend::Metal) => Backends::METAL,
+            Some(Backend::Gl) => Backends::GL,
+            // wgpu would choose Vulkan.
+            None if cfg!(windows) => Backends::DX12,
+            None => Backends::from_env().unwrap_or(Backends::PRIMARY),
+        };
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+            backends,
+            ..wgpu::InstanceDescriptor::new_without_display_handle()
+        });
+        if block_on(instance.enumerate_adapters(backends)).is_empty() {
+            let names: Vec<_> = backends.iter_names().map(|(name, _)| name).collect();
+            eprintln!(
+                "error: this machine has no graphics adapter for {}; install a driver, or try another --backend",
+                names.join(", ")
+            );
+            std::process::exit(1);
+        }
+        backends
+    }
+}
+
+/// Not in a picture, so that those of two backends can be compared.
+fn show_backend(
+    mut commands: Commands,
+    adapter: Res<RenderAdapterInfo>,
+    window: Query<(), With<PrimaryWindow>>,
+) {
+    let label = format!("{:?} on {}", adapter.backend, adapter.name);
+    println!("Drawing with {label}");
+    if !window.is_empty() {
+        let corner = Node {
+            position_type: PositionType::Absolute,
+            right: px(10),
+            bottom: px(8),
+            ..default()
+        };
+        commands.spawn((Text(label), TextFont::from_font_size(13.0), corner));
+    }
+}
+
+fn seconds(text: &str) -> Result<f64, String> {
+    let seconds = text.parse().ok().filter(|seconds| CLOCK_SECONDS.contains(seconds));
+    seconds.ok_or_else(|| format!("expected a number of seconds in {CLOCK_SECONDS:?}"))
+}
+
+fn size(text: &str) -> Result<UVec2, &'static str> {
+    let side = |text: &str| text.parse().ok().filter(|side| (1..=8192).contains(side));
+    let size = text
+        .split_once(['x', 'X'])
+        .and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
+    size.ok_or("expected WIDTHxHEIGHT, each from 1 to 8192")
+}

@@ -1,0 +1,58 @@
+//! Any preset in a test scene, with the inspector. Saving the file changes the water.
+
+#[path = "../common/mod.rs"]
+mod common;
+#[path = "../common/orbit.rs"]
+mod orbit;
+mod scene;
+
+use std::path::PathBuf;
+
+use bevy::{asset::AssetPath, prelude::*};
+use bevy_swell::prelude::*;
+use clap::Parser;
+
+/// Shows a preset in a test scene, with the inspector. Saving the file changes the water.
+///
+/// Drag to orbit, and scroll to zoom.
+#[derive(Parser)]
+struct Args {
+    /// The preset to show [default: the pond]
+    #[arg(value_name = "PRESET.water.ron")]
+    preset: Option<PathBuf>,
+    #[command(flatten)]
+    flags: common::Flags,
+}
+
+fn main() -> AppExit {
+    let Args { preset, flags } = Args::parse();
+    let preset = preset.unwrap_or_else(|| {
+        concat!(env!("CARGO_MANIFEST_DIR"), "/assets/presets/pond.water.ron").into()
+    });
+    // Read now, so that a bad file ends the program with its cause.
+    let (water, path) = match Water::from_preset_file(&preset)
+        .and_then(|water| Ok((water, preset.canonicalize()?)))
+    {
+        Ok(loaded) => loaded,
+        Err(error) => {
+            eprintln!("error: {}: {error}", preset.display());
+            return AppExit::error();
+        }
+    };
+    let (folder, file) =
+        path.parent().zip(path.file_name()).expect("a file has a folder and a name");
+    let assets = AssetPlugin {
+        file_path: folder.display().to_string(),
+        watch_for_changes_override: Some(true),
+        ..default()
+    };
+
+    let mut app = flags.app("gallery", DefaultPlugins.set(assets));
+    app.add_plugins((WaterPlugin, orbit::plugin, scene::plugin));
+    if app.is_plugin_added::<bevy::winit::WinitPlugin>() {
+        app.add_plugins(WaterInspectorPlugin);
+    }
+    let handle = app.world().resource::<AssetServer>().load(AssetPath::from_path_buf(file.into()));
+    app.world_mut().spawn((Name::new(file.display().to_string()), water, WaterPreset(handle)));
+    app.run()
+}

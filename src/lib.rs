@@ -1,0 +1,102 @@
+//! Water for Bevy that the game can touch.
+//!
+//! The CPU holds the one true surface. The mesh, your queries and a server with no GPU all read the
+//! same vectorised wave code, so what is drawn is what floats. Only the bytes that changed go to
+//! the GPU, each changing attribute in a vertex-buffer slot of its own.
+//!
+//! ```no_run
+#![doc = include_str!("../examples/minimal.rs")]
+//! ```
+//!
+//! # Where to look
+//!
+//! | To | Use |
+//! |---|---|
+//! | Make water, and change it in play | [`Water`], with its [`Wave`](waves::Wave)s and [`WaterLook`] |
+//! | Ask where the surface is | [`WaterQuery`] |
+//! | Pause, slow or set the water's time | [`WaterClock`] |
+//! | Load a `*.water.ron` file, with hot reload | [`WaterPreset`] |
+//! | Save a game, or bring in a late joiner | [`WaveState`] |
+//! | Order your systems around the plugin's | [`WaterSystems`] |
+//! | Know what is allowed, and what was refused | [`limits`], [`WaterError`] |
+//! | Draw the surface with your own material | `SurfaceMaterial` |
+//! | Tune the water while the game runs | `WaterInspectorPlugin` |
+//! | Stream a mesh that is not water | the `stream` module |
+//!
+//! Units are metres, seconds and radians, and `y` is up.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `render` (default) | Meshes, streaming and drawing. Without it, neither `wgpu` nor `bevy_render` is built |
+//! | `inspector` | The egui panel |
+
+// Each module imports only from those above it.
+mod parallel;
+
+#[cfg(feature = "render")]
+pub mod stream;
+
+pub mod waves;
+
+mod water;
+
+mod query;
+
+#[cfg(feature = "render")]
+mod surface;
+
+#[cfg(feature = "render")]
+mod shading;
+
+mod plugin;
+
+#[cfg(feature = "inspector")]
+mod inspector;
+
+#[cfg(feature = "inspector")]
+pub use inspector::WaterInspectorPlugin;
+pub use plugin::WaterPlugin;
+pub use query::{WaterQuery, WaterSample};
+#[cfg(feature = "render")]
+pub use stream::{MeshStreams, StreamPlugin};
+#[cfg(feature = "render")]
+pub use surface::{SurfaceMaterial, WaterMesh};
+pub use water::{
+    PresetError, SettingError, Water, WaterClock, WaterError, WaterLook, WaterPreset, WaterShape,
+    WaterSystems, WaveState, limits,
+};
+
+/// What most games need. No name clashes with Bevy's prelude.
+pub mod prelude {
+    #[cfg(feature = "inspector")]
+    pub use crate::WaterInspectorPlugin;
+    #[cfg(feature = "render")]
+    pub use crate::{MeshStreams, StreamPlugin, SurfaceMaterial, stream::Streaming};
+    pub use crate::{
+        Water, WaterClock, WaterLook, WaterPlugin, WaterPreset, WaterQuery, WaterShape,
+        WaterSystems, WaveState,
+        waves::{Pace, Wave},
+    };
+}
+
+/// Compiles the snippets of the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/water.md")]
+#[doc = include_str!("../docs/presets.md")]
+#[doc = include_str!("../docs/streaming.md")]
+struct Manual;
+
+/// Property tests that try the same cases on every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

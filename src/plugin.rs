@@ -1,0 +1,39 @@
+//! The one plugin that a game adds.
+
+use bevy::{diagnostic::DiagnosticPath, prelude::*};
+
+use crate::water::{self, CpuTime, Water};
+
+/// Simulates every [`Water`], answers queries, and draws it if the app can draw.
+///
+/// Add it after `DefaultPlugins`, or after `MinimalPlugins` on a server. It loads presets if the
+/// app has `AssetPlugin`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WaterPlugin;
+
+impl WaterPlugin {
+    /// The diagnostic for the milliseconds a frame spent stepping the waves and rewriting meshes.
+    ///
+    /// `StreamPlugin` has those of the upload.
+    pub const CPU_TIME: DiagnosticPath = CpuTime::PATH;
+}
+
+impl Plugin for WaterPlugin {
+    fn build(&self, app: &mut App) {
+        water::plugin(app);
+        #[cfg(feature = "render")]
+        if app.is_plugin_added::<bevy::pbr::PbrPlugin>() {
+            app.add_plugins(crate::StreamPlugin);
+            crate::surface::plugin(app);
+            crate::shading::plugin(app);
+        }
+    }
+
+    fn finish(&self, app: &mut App) {
+        assert!(
+            !app.is_plugin_added::<AssetPlugin>()
+                || app.world().contains_resource::<Assets<Water>>(),
+            "WaterPlugin was added before Bevy's own plugins, so it could not draw or load presets: add it after them"
+        );
+    }
+}

@@ -1,0 +1,50 @@
+//! Everything that the streaming layer refuses.
+
+use std::ops::Range;
+
+use bevy::{asset::UntypedAssetId, prelude::*};
+
+use super::Stream;
+
+/// Why a request was refused. A refused request changes nothing.
+#[derive(thiserror::Error, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's message says what it and its fields mean")]
+pub enum StreamError {
+    #[error("{0} is not loaded")]
+    NotLoaded(UntypedAssetId),
+    #[error("the asset's data must stay in both worlds: give it `RenderAssetUsages::default()`")]
+    NotInBothWorlds,
+    #[error("{0} is not streamed: call `MeshStreams::start` first")]
+    NotStreamed(AssetId<Mesh>),
+    #[error("the mesh has no vertices")]
+    Empty,
+    #[error("the mesh has no {0}")]
+    Missing(Stream),
+    #[error("{stream} has {len} values, but the mesh has {vertices} vertices")]
+    UnequalLengths { stream: Stream, len: usize, vertices: usize },
+    #[error("index {index}, at {at}, is past the mesh's {vertices} vertices")]
+    IndexOutOfRange { index: usize, at: usize, vertices: usize },
+    #[error("a vertex of {0} bytes cannot be drawn: its attributes must add up to a multiple of 4")]
+    UnalignedVertex(u64),
+    #[error(
+        "{streams} attributes are streamed, but this device has slots for {slots}: stream fewer, or use `Streaming::interleaved`"
+    )]
+    TooManySlots { streams: usize, slots: usize },
+    #[error("{bytes} bytes do not fit in one buffer of this device, which holds {limit}")]
+    TooLarge { bytes: u64, limit: u64 },
+    #[error("{0} is immutable: stream it as `occasional` or `per_frame` to write to it")]
+    Immutable(Stream),
+    #[error("{0} is per-frame, so it is replaced whole: edit `..`, or stream it as `occasional`")]
+    PartialWrite(Stream),
+    #[error("{0} cannot be edited twice at once")]
+    Aliased(Stream),
+    #[error("the data holds `{stored}`, not `{asked}`")]
+    WrongType { stored: &'static str, asked: &'static str },
+    #[error("the range {range:?} is not within 0..{len}")]
+    OutOfBounds { range: Range<usize>, len: usize },
+    #[error(
+        "the data could not be read back: there is no device, it was lost, or the buffer forbids copies"
+    )]
+    Unreadable,
+}

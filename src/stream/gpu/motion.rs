@@ -1,0 +1,69 @@
+//! Motion vectors for edited positions: Bevy's prepass shader, given each vertex's last position.
+
+use bevy::{
+    asset::uuid_handle,
+    mesh::VertexBufferLayout,
+    pbr::PrepassPipeline,
+    prelude::*,
+    render::render_resource::{VertexAttribute, VertexFormat, VertexState},
+    shader::ShaderDefVal,
+};
+
+use super::pipelines::free_location;
+
+const STOCK_SHADER: &str = "embedded://bevy_pbr/prepass/prepass.wgsl";
+const SHADER: Handle<Shader> = uuid_handle!("5c1f4be0-92a7-4d0e-b7a3-3e8f61c4d92b");
+
+/// Edits to Bevy's own source, so that there is no copy of it to keep in step. `prev_vertex`
+/// differs from `vertex_no_morph` by last frame's morph targets.
+const EDITS: [(&str, &str); 2] = [
+    (
+        "fn vertex(vertex_no_morph: Vertex)",
+        "fn vertex(vertex_no_morph: Vertex, @location(#{PREVIOUS_POSITION}) previous_position: vec3<f32>)",
+    ),
+    (
+        "vec4<f32>(prev_vertex.position, 1.0)",
+        "vec4<f32>(previous_position + (prev_vertex.position - vertex_no_morph.position), 1.0)",
+    ),
+];
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_systems(
+        First,
+        edit_shader.run_if(|shaders: Res<Assets<Shader>>| !shaders.contains(&SHADER)),
+    );
+}
+
+fn edit_shader(mut shaders: ResMut<Assets<Shader>>, server: Res<AssetServer>) -> Result {
+    let Some(stock) =
+        server.get_handle::<Shader>(STOCK_SHADER).and_then(|handle| shaders.get(&handle))
+    else {
+        return Ok(());
+    };
+    let mut source = stock.source.as_str().to_owned();
+    if EDITS.iter().all(|(from, _)| source.contains(from)) {
+        source = EDITS.iter().fold(source, |source, (from, to)| source.replace(from, to));
+    } else {
+        error!("Bevy's prepass shader is not as expected, so streamed edits get no motion vectors");
+    }
+    Ok(shaders.insert(&SHADER, Shader::from_wgsl(source, "bevy_swell/streamed_prepass.wgsl"))?)
+}
+
+/// Adds a slot for the previous positions, if this is Bevy's own shader writing motion vectors.
+pub(super) fn patch(vertex: &mut VertexState, prepass: &PrepassPipeline) -> bool {
+    let writes_motion = vertex.shader == prepass.default_prepass_shader
+        && vertex.shader_defs.contains(&"MOTION_VECTOR_PREPASS".into());
+    let Some(shader_location) = free_location(vertex).filter(|_| writes_motion) else {
+        return false;
+    };
+    let format = VertexFormat::Float32x3;
+    let attributes = vec![VertexAttribute { format, offset: 0, shader_location }];
+    vertex.buffers.push(VertexBufferLayout {
+        array_stride: format.size(),
+        attributes,
+        ..default()
+    });
+    vertex.shader_defs.push(ShaderDefVal::UInt("PREVIOUS_POSITION".into(), shader_location));
+    vertex.shader = SHADER;
+    true
+}

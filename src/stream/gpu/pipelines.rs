@@ -1,0 +1,127 @@
+//! Derives, from any pipeline, one that reads each split attribute from a slot of its own.
+//!
+//! This is not done in `specialize`: that would tie it to one material, and Bevy's cache of
+//! specialised pipelines tells them apart by their first vertex buffer alone.
+
+use std::sync::Arc;
+
+use bevy::{
+    mesh::{MeshVertexAttributeId, VertexBufferLayout},
+    pbr::PrepassPipeline,
+    platform::collections::HashMap,
+    prelude::*,
+    render::render_resource::{
+        CachedRenderPipelineId, PipelineCache, VertexAttribute, VertexState,
+    },
+};
+
+use super::{blocks::SplitLayout, motion};
+
+/// What an extra vertex-buffer slot reads.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Slot {
+    Attribute(MeshVertexAttributeId),
+    PreviousPositions,
+}
+
+pub(super) struct Derived {
+    pub pipeline: CachedRenderPipelineId,
+    pub first_slot: usize,
+    /// Only what the pipeline reads: a shadow pass has positions alone.
+    pub slots: Vec<Slot>,
+}
+
+/// For each stock pipeline and layout, the derived pipeline, or `None` if the stock one will do.
+#[derive(Resource, Default)]
+pub(super) struct Pipelines(
+    HashMap<CachedRenderPipelineId, Vec<(Arc<SplitLayout>, Option<Derived>)>>,
+);
+
+impl Pipelines {
+    pub fn get(
+        &self,
+        stock: CachedRenderPipelineId,
+        layout: &Arc<SplitLayout>,
+    ) -> Option<&Option<Derived>> {
+        self.0.get(&stock)?.iter().find(|(other, _)| other == layout).map(|(_, derived)| derived)
+    }
+
+    pub fn ensure(
+        &mut self,
+        stock: CachedRenderPipelineId,
+        layout: &Arc<SplitLayout>,
+        cache: &mut PipelineCache,
+        prepass: Option<&PrepassPipeline>,
+    ) -> Option<&Derived> {
+        if self.get(stock, layout).is_none() {
+            let derived = derive(stock, layout, cache, prepass);
+            self.0.entry(stock).or_default().push((layout.clone(), derived));
+        }
+        self.get(stock, layout)?.as_ref()
+    }
+}
+
+fn derive(
+    stock: CachedRenderPipelineId,
+    layout: &SplitLayout,
+    cache: &mut PipelineCache,
+    prepass: Option<&PrepassPipeline>,
+) -> Option<Derived> {
+    let was_drawable = cache.get_render_pipeline(stock).is_some();
+    // The cache panics when asked for a descriptor that is still in its queue.
+    if cache.pipelines().nth(stock.id()).is_none() {
+        cache.process_queue();
+    }
+    let mut descriptor = cache.get_render_pipeline_descriptor(stock).clone();
+    let first_slot = descriptor.vertex.buffers.len();
+    let mut slots = split(&mut descriptor.vertex, layout)?;
+    if layout.positions().is_some()
+        && prepass.is_some_and(|prepass| motion::patch(&mut descriptor.vertex, prepass))
+    {
+        slots.push(Slot::PreviousPositions);
+    }
+    let pipeline = cache.queue_render_pipeline(descriptor);
+    // An ordinary mesh would be on screen in this frame, and this one may have been in the last.
+    // One short wait is better than a mesh that blinks.
+    if was_drawable {
+        cache.block_on_render_pipeline(pipeline);
+    }
+    Some(Derived { pipeline, first_slot, slots })
+}
+
+/// Moves the split attributes out of the first buffer. `None` if the pipeline reads none of them.
+fn split(vertex: &mut VertexState, layout: &SplitLayout) -> Option<Vec<Slot>> {
+    let first = vertex.buffers.first().filter(|first| first.array_stride == layout.vertex_size)?;
+    let any_attribute = *first.attributes.first()?;
+    let mut slots = Vec::new();
+    for column in &layout.columns {
+        let moved = vertex.buffers[0]
+            .attributes
+            .extract_if(.., |attribute| attribute.offset == column.offset);
+        let attributes: Vec<_> =
+            moved.map(|attribute| VertexAttribute { offset: 0, ..attribute }).collect();
+        if !attributes.is_empty() {
+            vertex.buffers.push(VertexBufferLayout {
+                array_stride: column.stride,
+                attributes,
+                ..default()
+            });
+            slots.push(Slot::Attribute(column.attribute));
+        }
+    }
+    // Bevy always binds slot 0, and wgpu misnumbers the slots that follow an empty one: wrong
+    // pixels, with no validation error. So slot 0 keeps an attribute that no shader reads.
+    if vertex.buffers[0].attributes.is_empty() {
+        let shader_location = free_location(vertex)?;
+        vertex.buffers[0].attributes.push(VertexAttribute { shader_location, ..any_attribute });
+    }
+    (!slots.is_empty()).then_some(slots)
+}
+
+/// The highest shader location that every device has and no attribute uses.
+pub(super) fn free_location(vertex: &VertexState) -> Option<u32> {
+    let attributes = vertex.buffers.iter().flat_map(|buffer| &buffer.attributes);
+    let is_free =
+        |location: &u32| attributes.clone().all(|attribute| attribute.shader_location != *location);
+    (0..wgpu::Limits::downlevel_webgl2_defaults().max_vertex_attributes).rev().find(is_free)
+}

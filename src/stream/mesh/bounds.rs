@@ -1,0 +1,188 @@
+//! Keeps the bounds of streamed meshes right. Bevy refits only on an `AssetEvent`.
+
+use std::ops::Range;
+
+use bevy::{
+    camera::{
+        primitives::Aabb,
+        visibility::{DynamicSkinnedMeshBounds, NoAutoAabb},
+    },
+    prelude::*,
+    render::sync_world::MainEntityHashMap,
+};
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+
+use super::{StreamedMeshes, values};
+use crate::{parallel, stream::ranges::RangeSet};
+
+/// Vertices that share a box. An edit refits the boxes that it touches, and no others.
+const BLOCK: usize = 2048;
+
+/// Blocks from which refitting is shared between threads, and blocks to a thread's job.
+const PARALLEL_BLOCKS: usize = 128;
+const JOB_BLOCKS: usize = 16;
+
+/// The entities whose mesh is streamed.
+#[derive(Resource, Default)]
+pub(in crate::stream) struct Users(pub MainEntityHashMap<User>);
+
+#[derive(Clone, Copy)]
+pub(in crate::stream) struct User {
+    pub mesh: AssetId<Mesh>,
+    /// Where to sort it from, in the world, once that differs from what Bevy thinks.
+    pub centre: Option<Vec3>,
+}
+
+#[derive(Default)]
+pub(super) struct Bounds {
+    /// Empty until the first edit.
+    blocks: Vec<[Vec3; 2]>,
+    stale: RangeSet,
+    whole: Option<Aabb>,
+}
+
+impl Bounds {
+    pub fn invalidate(&mut self, vertices: Range<usize>) {
+        self.stale.insert(vertices.start / BLOCK..vertices.end.div_ceil(BLOCK));
+    }
+
+    /// After a stock edit, which may have moved any vertex.
+    fn forget(&mut self) {
+        self.blocks.clear();
+        self.whole = None;
+    }
+
+    fn refit(&mut self, positions: &[[f32; 3]]) {
+        let count = positions.len().div_ceil(BLOCK);
+        if self.blocks.len() != count {
+            self.blocks.resize(count, EMPTY);
+            self.stale.insert(0..count);
+        }
+        let level = Level::new();
+        for range in self.stale.drain(count) {
+            let sources = positions[range.start * BLOCK..].chunks(JOB_BLOCKS * BLOCK);
+            let jobs = self.blocks[range.clone()].chunks_mut(JOB_BLOCKS).zip(sources);
+            parallel::for_each(range.len() >= PARALLEL_BLOCKS, jobs, |(blocks, positions)| {
+                for (block, positions) in blocks.iter_mut().zip(positions.chunks(BLOCK)) {
+                    *block = dispatch!(level, simd => enclose(simd, positions));
+                }
+            });
+        }
+        let [low, high] = self.blocks.iter().copied().fold(EMPTY, union);
+        self.whole =
+            Some(Aabb::from_min_max(low, high)).filter(|aabb| aabb.half_extents.is_finite());
+    }
+}
+
+const EMPTY: [Vec3; 2] = [Vec3::INFINITY, Vec3::NEG_INFINITY];
+
+/// `Vec3::min` takes its second operand if either is NaN, so a NaN in `other` is passed over.
+fn union([low, high]: [Vec3; 2], other: [Vec3; 2]) -> [Vec3; 2] {
+    [other[0].min(low), other[1].max(high)]
+}
+
+/// Sixteen vertices fill three vectors, so each lane meets the same axis every time round.
+#[inline(always)]
+fn enclose<S: Simd>(simd: S, positions: &[[f32; 3]]) -> [Vec3; 2] {
+    let (groups, rest) = positions.as_chunks::<16>();
+    let mut low = [f32x16::splat(simd, f32::INFINITY); 3];
+    let mut high = [f32x16::splat(simd, f32::NEG_INFINITY); 3];
+    for group in groups {
+        for part in 0..3 {
+            let values = f32x16::from_slice(simd, &group.as_flattened()[part * 16..][..16]);
+            low[part] = values.min_precise(low[part]);
+            high[part] = values.max_precise(high[part]);
+        }
+    }
+    let [lows, highs]: [[Vec3; 16]; 2] =
+        bytemuck::cast([*low[0], *low[1], *low[2], *high[0], *high[1], *high[2]]);
+    let lanes = lows.into_iter().zip(highs).map(<[Vec3; 2]>::from);
+    lanes.chain(rest.iter().map(|&point| [point.into(); 2])).fold(EMPTY, union)
+}
+
+pub(super) fn refit(
+    meshes: Res<Assets<Mesh>>,
+    mut streamed: ResMut<StreamedMeshes>,
+    mut users: ResMut<Users>,
+    mut events: MessageReader<AssetEvent<Mesh>>,
+    changed: Query<(Entity, &Mesh3d), Changed<Mesh3d>>,
+    mut entities: Query<(
+        &Mesh3d,
+        &GlobalTransform,
+        Option<&mut Aabb>,
+        Has<NoAutoAabb>,
+        Has<DynamicSkinnedMeshBounds>,
+    )>,
+) {
+    for event in events.read() {
+        if let AssetEvent::Modified { id } = event
+            && let Some(mesh) = streamed.meshes.get_mut(id)
+        {
+            mesh.bounds.forget();
+        }
+    }
+    let joined = changed.iter().filter(|(_, mesh)| streamed.meshes.contains_key(&mesh.id()));
+    users.0.extend(
+        joined.map(|(entity, mesh)| (entity.into(), User { mesh: mesh.id(), centre: None })),
+    );
+
+    users.0.retain(|entity, user| {
+        let Ok((mesh, transform, aabb, manual, skinned)) = entities.get_mut(entity.id()) else {
+            return false;
+        };
+        let Some(state) = streamed.meshes.get_mut(&mesh.id()) else { return false };
+        let bounds = if manual || skinned {
+            aabb.as_deref().copied()
+        } else {
+            // The first entity to need them pays, so bounds that nobody needs cost nothing.
+            if !state.bounds.stale.is_empty()
+                && let Some(mesh) = meshes.get(mesh)
+                && let Ok(positions) = values::get(mesh, Mesh::ATTRIBUTE_POSITION.into())
+                    .and_then(|values| values.typed())
+            {
+                state.bounds.refit(positions);
+            }
+            if let (Some(mut aabb), Some(whole)) = (aabb, state.bounds.whole) {
+                aabb.set_if_neq(whole);
+            }
+            state.bounds.whole
+        };
+        user.centre = bounds.map(|bounds| transform.transform_point(bounds.center.into()));
+        true
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(32))]
+
+        #[test]
+        fn refitting_the_edited_blocks_gives_the_bounds_of_the_whole(
+            len in 1..4 * BLOCK,
+            edits in prop::collection::vec((0.0..1.0, prop::array::uniform3(-9.0..9.0_f32)), 1..20),
+        ) {
+            let (mut positions, mut bounds) = (vec![[0.5; 3]; len], Bounds::default());
+            for (at, position) in edits.iter().copied().chain(edits.iter().map(|(at, _)| (*at, [0.5; 3]))) {
+                let at = (at * len as f64) as usize;
+                positions[at] = position;
+                bounds.invalidate(at..at + 1);
+                bounds.refit(&positions);
+                prop_assert_eq!(bounds.whole, Aabb::enclosing(positions.iter().map(|p| Vec3::from(*p))));
+            }
+        }
+    }
+
+    #[test]
+    fn a_nan_vertex_does_not_spoil_the_bounds() {
+        let mut positions = vec![[1.0; 3]; 35];
+        (positions[3], positions[19], positions[34]) = ([-1.0; 3], [f32::NAN; 3], [f32::NAN; 3]);
+        let mut bounds = Bounds::default();
+        bounds.refit(&positions);
+        assert_eq!(bounds.whole, Some(Aabb::from_min_max(Vec3::NEG_ONE, Vec3::ONE)));
+    }
+}

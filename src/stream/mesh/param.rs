@@ -1,0 +1,174 @@
+//! The system parameter through which meshes are streamed.
+
+use std::ops::RangeBounds;
+
+use bevy::{ecs::system::SystemParam, mesh::MeshVertexAttribute, prelude::*};
+use bytemuck::Pod;
+
+use super::{Stream, StreamedMesh, StreamedMeshes, Streaming, check, stage, values};
+use crate::stream::{
+    StreamError, StreamReadback, ranges,
+    upload::{Op, Uploads},
+};
+
+/// Edits ordinary `Mesh` assets in place, and uploads only what was edited.
+///
+/// The `Mesh` stays the true copy, so picking and collider building read live data. All the entities
+/// that share it share one upload, and dropping its last handle frees its streams.
+///
+/// A value's type `T` is the one that Bevy stores for its format, such as `[f32; 3]`, `[u8; 4]` or
+/// `u16`. `Vec2`, `Vec3` and `LinearRgba` also stand for the arrays of `f32`.
+///
+/// This holds `Assets<Mesh>`, so a system reaches that through [`meshes`](Self::meshes).
+#[derive(SystemParam)]
+pub struct MeshStreams<'w> {
+    pub(super) meshes: ResMut<'w, Assets<Mesh>>,
+    pub(super) streamed: ResMut<'w, StreamedMeshes>,
+    pub(super) uploads: ResMut<'w, Uploads>,
+}
+
+impl MeshStreams<'_> {
+    /// Adds a mesh to the assets, and [`start`](Self::start)s streaming it.
+    pub fn add(
+        &mut self,
+        mesh: impl Into<Mesh>,
+        streaming: Streaming,
+    ) -> Result<Handle<Mesh>, StreamError> {
+        let handle = self.meshes.add(mesh);
+        self.start(&handle, streaming).map(|()| handle)
+    }
+
+    /// Streams a mesh that is loaded, or changes how it is streamed. Bevy uploads it whole once more.
+    ///
+    /// The mesh is refused if it is empty, its attributes differ in length, an index is out of
+    /// range, it lacks a stream, its data has left the main world, or the device cannot hold it.
+    pub fn start(
+        &mut self,
+        mesh: impl Into<AssetId<Mesh>>,
+        streaming: Streaming,
+    ) -> Result<(), StreamError> {
+        let id = mesh.into();
+        check::mesh(loaded(&self.meshes, id)?, &streaming, self.uploads.limits())?;
+        // Bounds that were stored with the mesh would outlive its first edit.
+        self.modify(id)?.final_aabb = None;
+        self.streamed.meshes.insert(id, StreamedMesh::new(streaming));
+        Ok(())
+    }
+
+    /// Makes the mesh an ordinary one again, as it is now.
+    pub fn stop(&mut self, mesh: impl Into<AssetId<Mesh>>) -> Result<(), StreamError> {
+        let id = mesh.into();
+        self.streamed.meshes.remove(&id).ok_or(StreamError::NotStreamed(id))?;
+        self.modify(id).map(drop)
+    }
+
+    /// How the mesh is streamed, if it is.
+    pub fn streaming(&self, mesh: impl Into<AssetId<Mesh>>) -> Option<&Streaming> {
+        self.streamed.streaming(mesh.into())
+    }
+
+    /// The values of any stream of any mesh, from the CPU's copy.
+    pub fn get<T: Pod>(
+        &self,
+        mesh: impl Into<AssetId<Mesh>>,
+        stream: impl Into<Stream>,
+    ) -> Result<&[T], StreamError> {
+        values::get(loaded(&self.meshes, mesh.into())?, stream.into())?.typed()
+    }
+
+    /// Lends a range of a stream, with its current values. The range is uploaded in this frame.
+    pub fn edit<T: Pod>(
+        &mut self,
+        mesh: impl Into<AssetId<Mesh>>,
+        stream: impl Into<Stream>,
+        range: impl RangeBounds<usize>,
+    ) -> Result<&mut [T], StreamError> {
+        let (id, stream) = (mesh.into(), stream.into());
+        let streamed = self.streamed.get_mut(id)?;
+        let values = values::get_mut(untracked(&mut self.meshes, id)?, stream)?.typed_mut()?;
+        let range = ranges::resolve(&range, values.len())?;
+        streamed.wrote(streamed.permit(stream, &range, values.len())?, range.clone());
+        Ok(&mut values[range])
+    }
+
+    /// As [`edit`](Self::edit), for the same vertices of two attributes at once.
+    pub fn edit_pair<A: Pod, B: Pod>(
+        &mut self,
+        mesh: impl Into<AssetId<Mesh>>,
+        attributes: [MeshVertexAttribute; 2],
+        range: impl RangeBounds<usize>,
+    ) -> Result<(&mut [A], &mut [B]), StreamError> {
+        let (id, [first, second]) = (mesh.into(), attributes.map(Stream::from));
+        if first == second {
+            return Err(StreamError::Aliased(first));
+        }
+        let streamed = self.streamed.get_mut(id)?;
+        let mesh = untracked(&mut self.meshes, id)?;
+        let vertices = check::vertex_count(mesh)?;
+        let range = ranges::resolve(&range, vertices)?;
+
+        let (mut a, mut b) = (Err(StreamError::Missing(first)), Err(StreamError::Missing(second)));
+        for (attribute, values) in mesh.attributes_mut() {
+            match Stream::from(*attribute) {
+                stream if stream == first => a = values::of_attribute_mut(values).typed_mut(),
+                stream if stream == second => b = values::of_attribute_mut(values).typed_mut(),
+                _ => {}
+            }
+        }
+        let (a, b) = (a?, b?);
+        for index in
+            [streamed.permit(first, &range, vertices)?, streamed.permit(second, &range, vertices)?]
+        {
+            streamed.wrote(index, range.clone());
+        }
+        Ok((&mut a[range.clone()], &mut b[range]))
+    }
+
+    /// Says that this frame's edits are a cut and not a motion, so TAA and motion blur ignore them.
+    pub fn cut_motion(&mut self, mesh: impl Into<AssetId<Mesh>>) {
+        self.streamed.after_writes.push(Op::CutMotion(mesh.into()));
+    }
+
+    /// Reads a range of any stream from the GPU, as it is after this frame's uploads.
+    pub fn read_back<T: Pod>(
+        &mut self,
+        mesh: impl Into<AssetId<Mesh>>,
+        stream: impl Into<Stream>,
+        range: impl RangeBounds<usize>,
+    ) -> Result<StreamReadback<T>, StreamError> {
+        let (id, stream) = (mesh.into(), stream.into());
+        let range = ranges::resolve(&range, self.get::<T>(id, stream)?.len())?;
+        let streaming = &self.streamed.get_mut(id)?.streaming;
+        let (span, unpack) =
+            stage::locate(id, loaded(&self.meshes, id)?, streaming, stream, range)?;
+        let (readback, op) = self.uploads.read(span, unpack);
+        self.streamed.after_writes.push(op);
+        Ok(readback)
+    }
+
+    /// All the meshes.
+    pub fn meshes(&self) -> &Assets<Mesh> {
+        &self.meshes
+    }
+
+    /// All the meshes. A streamed mesh that is changed this way stays streamed, and is uploaded whole.
+    pub fn meshes_mut(&mut self) -> &mut Assets<Mesh> {
+        &mut self.meshes
+    }
+
+    /// The mesh, which Bevy will take to be modified.
+    pub(super) fn modify(&mut self, id: AssetId<Mesh>) -> Result<&mut Mesh, StreamError> {
+        Ok(self.meshes.get_mut(id).ok_or(StreamError::NotLoaded(id.into()))?.into_inner())
+    }
+}
+
+pub(super) fn loaded(meshes: &Assets<Mesh>, id: AssetId<Mesh>) -> Result<&Mesh, StreamError> {
+    meshes.get(id).ok_or(StreamError::NotLoaded(id.into()))
+}
+
+pub(super) fn untracked(
+    meshes: &mut Assets<Mesh>,
+    id: AssetId<Mesh>,
+) -> Result<&mut Mesh, StreamError> {
+    meshes.get_mut_untracked(id).ok_or(StreamError::NotLoaded(id.into()))
+}

@@ -1,0 +1,143 @@
+//! Turns a frame's edits into uploads.
+
+use std::ops::Range;
+
+use bevy::prelude::*;
+
+use super::{Stream, StreamedMesh, StreamedMeshes, Streaming, check, values};
+use crate::stream::{
+    StreamError,
+    ranges::RangeSet,
+    upload::{Field, Packed, Span, Target, Unpack, Uploads},
+};
+
+/// A stream was edited through [`MeshStreams`](super::MeshStreams), which raises no `AssetEvent`.
+///
+/// It is written in [`StreamSystems::Stage`](crate::stream::StreamSystems::Stage), once for each
+/// stream. Read it to rebuild a collider or a cache.
+#[derive(Message, Clone, Debug, PartialEq)]
+pub struct MeshEdited {
+    /// The mesh.
+    pub mesh: AssetId<Mesh>,
+    /// What was edited.
+    pub stream: Stream,
+    /// The smallest range that holds all of the frame's edits.
+    pub range: Range<usize>,
+}
+
+pub(super) fn stage(
+    meshes: Res<Assets<Mesh>>,
+    streamed: ResMut<StreamedMeshes>,
+    mut uploads: ResMut<Uploads>,
+    mut events: MessageReader<AssetEvent<Mesh>>,
+    mut edited: MessageWriter<MeshEdited>,
+    mut vertices: Local<RangeSet>,
+) {
+    let streamed = streamed.into_inner();
+    for event in events.read() {
+        match event {
+            AssetEvent::Added { id } | AssetEvent::Modified { id } => {
+                if let Some(mesh) = streamed.meshes.get_mut(id) {
+                    mesh.sent_whole = true;
+                }
+            }
+            AssetEvent::Removed { id } if !meshes.contains(*id) => drop(streamed.meshes.remove(id)),
+            _ => {}
+        }
+    }
+    for (&id, state) in &mut streamed.meshes {
+        let mut changed = state.sent_whole;
+        for (changes, &(stream, _)) in state.changes.iter_mut().zip(&state.streaming.usages) {
+            changed |= !changes.unstaged.is_empty();
+            if let Some(range) = changes.unannounced.take() {
+                edited.write(MeshEdited { mesh: id, stream, range });
+            }
+        }
+        if changed
+            && let Some(mesh) = meshes.get(id)
+            && let Err(error) = stage_mesh(id, mesh, state, &mut uploads, &mut vertices)
+        {
+            error!("streamed mesh {id}: {error}");
+        }
+    }
+    streamed.after_writes.drain(..).for_each(|op| uploads.push(op));
+}
+
+fn stage_mesh(
+    id: AssetId<Mesh>,
+    mesh: &Mesh,
+    state: &mut StreamedMesh,
+    uploads: &mut Uploads,
+    vertices: &mut RangeSet,
+) -> Result<(), StreamError> {
+    let StreamedMesh { streaming, changes, sent_whole, .. } = state;
+    // A stock edit may have left the mesh in any state.
+    let count = check::vertex_count(mesh);
+    if std::mem::take(sent_whole) || count.is_err() {
+        changes.iter_mut().for_each(|changes| changes.unstaged.clear());
+        uploads.count(whole_bytes(mesh, streaming, count?));
+        return Ok(());
+    }
+    let (count, mut result) = (count?, Ok(()));
+    for (changes, &(stream, _)) in changes.iter_mut().zip(&streaming.usages) {
+        let field = values::get(mesh, stream).map(|values| values.field());
+        let field = field.unwrap_or(Field { bytes: &[], size: 1 });
+        for range in changes.unstaged.drain(field.len()) {
+            match stream {
+                Stream::Attribute(_) if streaming.interleaved => vertices.insert(range),
+                Stream::Attribute(attribute) => {
+                    uploads.write(
+                        &Packed::Fields(&[field]),
+                        range,
+                        Target::Block(id, attribute.id),
+                    );
+                }
+                Stream::Indices => {
+                    result = result.and(check::indices(mesh, range.clone(), count));
+                    let words = range.start * field.size / 4..(range.end * field.size).div_ceil(4);
+                    uploads.write(&Packed::Words(field.bytes), words, Target::Indices(id));
+                }
+            }
+        }
+    }
+    if !vertices.is_empty() {
+        let fields: Vec<_> = mesh.attributes().map(|(_, values)| values::field(values)).collect();
+        for range in vertices.drain(count) {
+            uploads.write(&Packed::Fields(&fields), range, Target::Vertices(id));
+        }
+    }
+    result
+}
+
+/// Bevy's upload of the mesh, and the first contents of its split streams.
+fn whole_bytes(mesh: &Mesh, streaming: &Streaming, vertices: usize) -> usize {
+    let split = mesh.attributes().filter(|(attribute, _)| streaming.splits((**attribute).into()));
+    let split: u64 = split.map(|(attribute, _)| attribute.format.size()).sum();
+    (mesh.get_vertex_size() + split) as usize * vertices
+        + mesh.get_index_buffer_bytes().map_or(0, <[u8]>::len)
+}
+
+/// The bytes that the GPU draws `range` of a stream from, and where its values lie in them.
+pub(super) fn locate(
+    id: AssetId<Mesh>,
+    mesh: &Mesh,
+    streaming: &Streaming,
+    stream: Stream,
+    range: Range<usize>,
+) -> Result<(Span, Unpack), StreamError> {
+    let size = values::get(mesh, stream)?.field().size;
+    let (target, stride, offset) = match stream {
+        Stream::Indices => (Target::Indices(id), size, 0),
+        Stream::Attribute(attribute) if streaming.splits(stream) => {
+            (Target::Block(id, attribute.id), size.next_multiple_of(4), 0)
+        }
+        Stream::Attribute(attribute) => {
+            let before = mesh.attributes().take_while(|(other, _)| other.id != attribute.id);
+            let offset: u64 = before.map(|(other, _)| other.format.size()).sum();
+            (Target::Vertices(id), mesh.get_vertex_size() as usize, offset as usize)
+        }
+    };
+    let (start, end) = (range.start * stride, range.end * stride);
+    let bytes = (start - start % 4) as u64..end.next_multiple_of(4) as u64;
+    Ok((Span { target, bytes }, Unpack { skip: start % 4 + offset, stride, count: range.len() }))
+}

@@ -1,0 +1,118 @@
+//! Typed and untyped views of a mesh's arrays, whatever their format.
+
+use std::any::{TypeId, type_name};
+
+use bevy::{
+    mesh::{Indices, VertexAttributeValues},
+    prelude::*,
+};
+use bytemuck::Pod;
+
+use super::Stream;
+use crate::stream::{StreamError, upload::Field};
+
+/// The `Vec` behind a stream.
+pub(super) trait Values {
+    fn field(&self) -> Field<'_>;
+    fn bytes_mut(&mut self) -> &mut [u8];
+    fn stored(&self) -> (TypeId, &'static str);
+}
+
+impl<T: Pod> Values for Vec<T> {
+    fn field(&self) -> Field<'_> {
+        Field { bytes: bytemuck::cast_slice(self), size: size_of::<T>() }
+    }
+
+    fn bytes_mut(&mut self) -> &mut [u8] {
+        bytemuck::cast_slice_mut(self)
+    }
+
+    fn stored(&self) -> (TypeId, &'static str) {
+        (TypeId::of::<T>(), type_name::<T>())
+    }
+}
+
+impl dyn Values {
+    pub fn len(&self) -> usize {
+        self.field().len()
+    }
+
+    /// Accepts the type that Bevy stores, and the vectors and colour that are laid out like it.
+    pub fn check<T: Pod>(&self) -> Result<(), StreamError> {
+        let twins = [
+            (TypeId::of::<Vec2>(), TypeId::of::<[f32; 2]>()),
+            (TypeId::of::<Vec3>(), TypeId::of::<[f32; 3]>()),
+            (TypeId::of::<LinearRgba>(), TypeId::of::<[f32; 4]>()),
+        ];
+        let (asked, (stored, name)) = (TypeId::of::<T>(), self.stored());
+        if asked == stored || twins.contains(&(asked, stored)) {
+            return Ok(());
+        }
+        Err(StreamError::WrongType { stored: name, asked: type_name::<T>() })
+    }
+
+    pub fn typed<T: Pod>(&self) -> Result<&[T], StreamError> {
+        self.check::<T>().map(|()| bytemuck::cast_slice(self.field().bytes))
+    }
+
+    pub fn typed_mut<T: Pod>(&mut self) -> Result<&mut [T], StreamError> {
+        self.check::<T>().map(|()| bytemuck::cast_slice_mut(self.bytes_mut()))
+    }
+}
+
+/// The `Vec` in a `VertexAttributeValues`, borrowed as that is.
+macro_rules! vec_of {
+    ($values:expr) => {
+        vec_of!($values;
+            Uint8 Uint8x2 Uint8x4 Sint8 Sint8x2 Sint8x4 Unorm8 Unorm8x2 Unorm8x4 Snorm8 Snorm8x2 Snorm8x4
+            Uint16 Uint16x2 Uint16x4 Sint16 Sint16x2 Sint16x4 Unorm16 Unorm16x2 Unorm16x4
+            Snorm16 Snorm16x2 Snorm16x4 Float16 Float16x2 Float16x4
+            Uint32 Uint32x2 Uint32x3 Uint32x4 Sint32 Sint32x2 Sint32x3 Sint32x4
+            Float32 Float32x2 Float32x3 Float32x4 Float64 Float64x2 Float64x3 Float64x4
+            Unorm10_10_10_2 Unorm8x4Bgra)
+    };
+    ($values:expr; $($format:ident)*) => {
+        match $values { $(VertexAttributeValues::$format(values) => values,)* }
+    };
+}
+
+pub(super) fn of_attribute(values: &VertexAttributeValues) -> &(dyn Values + 'static) {
+    vec_of!(values)
+}
+
+pub(super) fn of_attribute_mut(values: &mut VertexAttributeValues) -> &mut (dyn Values + 'static) {
+    vec_of!(values)
+}
+
+pub(in crate::stream) fn field(values: &VertexAttributeValues) -> Field<'_> {
+    of_attribute(values).field()
+}
+
+pub(super) fn get(mesh: &Mesh, stream: Stream) -> Result<&(dyn Values + 'static), StreamError> {
+    let values = match stream {
+        Stream::Attribute(attribute) => {
+            mesh.try_attribute_option(attribute).map(|values| values.map(of_attribute))
+        }
+        Stream::Indices => mesh.try_indices_option().map(|indices| match indices? {
+            Indices::U16(indices) => Some(indices as &dyn Values),
+            Indices::U32(indices) => Some(indices as &dyn Values),
+        }),
+    };
+    values.map_err(|_| StreamError::NotInBothWorlds)?.ok_or(StreamError::Missing(stream))
+}
+
+pub(super) fn get_mut(
+    mesh: &mut Mesh,
+    stream: Stream,
+) -> Result<&mut (dyn Values + 'static), StreamError> {
+    let values = match stream {
+        Stream::Attribute(attribute) => {
+            mesh.try_attribute_mut_option(attribute).map(|values| values.map(of_attribute_mut))
+        }
+        Stream::Indices => mesh.try_indices_mut_option().map(|indices| match indices? {
+            Indices::U16(indices) => Some(indices as &mut dyn Values),
+            Indices::U32(indices) => Some(indices as &mut dyn Values),
+        }),
+    };
+    values.map_err(|_| StreamError::NotInBothWorlds)?.ok_or(StreamError::Missing(stream))
+}

@@ -1,0 +1,103 @@
+//! Sends changing data to the GPU, and only what changed. It knows nothing of water.
+//!
+//! Editing one attribute through `Assets::get_mut` makes Bevy clone the whole mesh, interleave
+//! every attribute, upload the indices again and queue its entities again. [`MeshStreams`] edits the
+//! same `Mesh` in place and uploads the bytes that were touched. Each streamed attribute is drawn
+//! from a vertex-buffer slot of its own, with any material, in every stock pass.
+//!
+//! ```no_run
+//! use bevy::prelude::*;
+//! use bevy_swell::stream::{MeshStreams, StreamPlugin, Streaming};
+//!
+//! fn main() {
+//!     App::new()
+//!         .add_plugins((DefaultPlugins, StreamPlugin))
+//!         .add_systems(Startup, spawn_flag)
+//!         .add_systems(Update, wave_flag)
+//!         .run();
+//! }
+//!
+//! #[derive(Component)]
+//! struct Flag;
+//!
+//! fn spawn_flag(mut commands: Commands, mut streams: MeshStreams) -> Result {
+//!     let mesh = Plane3d::default().mesh().subdivisions(64).build();
+//!     let mesh = streams.add(mesh, Streaming::default().per_frame(Mesh::ATTRIBUTE_POSITION))?;
+//!     commands.spawn((Flag, Mesh3d(mesh), MeshMaterial3d::<StandardMaterial>::default()));
+//!     Ok(())
+//! }
+//!
+//! fn wave_flag(flag: Single<&Mesh3d, With<Flag>>, mut streams: MeshStreams, time: Res<Time>) -> Result {
+//!     for position in streams.edit::<Vec3>(*flag, Mesh::ATTRIBUTE_POSITION, ..)? {
+//!         position.y = 0.05 * (10.0 * position.x - time.elapsed_secs()).sin();
+//!     }
+//!     Ok(())
+//! }
+//! ```
+//!
+//! `docs/streaming.md` says which way suits which data, and `docs/architecture.md` how it works.
+
+mod error;
+mod gpu;
+mod mesh;
+mod ranges;
+mod upload;
+
+use bevy::{
+    camera::visibility::VisibilitySystems, diagnostic::DiagnosticPath,
+    mesh::mark_3d_meshes_as_changed_if_their_assets_changed, prelude::*,
+};
+
+pub use error::StreamError;
+pub use gpu::{StreamPhaseAppExt, StreamPhaseItem};
+pub use mesh::{MeshEdited, MeshStreams, Stream, Streaming};
+pub use upload::{StreamReadback, StreamStats};
+
+/// Adds [`MeshStreams`] and the render node behind it. Add it after `DefaultPlugins`.
+///
+/// `WaterPlugin` adds it too, and adding it twice is harmless.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct StreamPlugin;
+
+impl StreamPlugin {
+    /// The diagnostic for [`StreamStats::uploaded_bytes`].
+    pub const UPLOADED_BYTES: DiagnosticPath = DiagnosticPath::const_new("stream/uploaded_bytes");
+    /// The diagnostic for [`StreamStats::staging_time`], in milliseconds.
+    pub const CPU_TIME: DiagnosticPath = DiagnosticPath::const_new("stream/cpu_time");
+}
+
+/// The plugin's system sets, in the order in which they run.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum StreamSystems {
+    /// In `PostUpdate`: refits the `Aabb` of entities whose mesh has moved. Edit before this.
+    Bounds,
+    /// In `Last`: copies the edited bytes to the staging ring. Later edits wait a frame.
+    Stage,
+    /// In `Last`: fills in [`StreamStats`].
+    Report,
+}
+
+impl Plugin for StreamPlugin {
+    fn build(&self, app: &mut App) {
+        if app.is_plugin_added::<Self>() {
+            return;
+        }
+        assert!(
+            app.world().contains_resource::<Assets<Mesh>>(),
+            "StreamPlugin needs meshes: add it after DefaultPlugins"
+        );
+        let bounds = StreamSystems::Bounds
+            .after(VisibilitySystems::CalculateBounds)
+            .after(mark_3d_meshes_as_changed_if_their_assets_changed)
+            .before(VisibilitySystems::CheckVisibility);
+        app.configure_sets(PostUpdate, bounds)
+            .configure_sets(Last, (StreamSystems::Stage, StreamSystems::Report).chain());
+        upload::plugin(app);
+        mesh::plugin(app);
+        gpu::plugin(app);
+    }
+
+    fn is_unique(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,88 @@
+//! Reads a buffer back without waiting for the GPU.
+
+use std::{
+    marker::PhantomData,
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
+
+use bytemuck::Pod;
+use wgpu::{Buffer, BufferDescriptor, BufferUsages, CommandEncoder, Device, MapMode};
+
+use super::{Op, Span, Uploads, ring::Probe};
+use crate::stream::StreamError;
+
+/// Where `count` values lie in the bytes that are read.
+#[derive(Clone, Copy)]
+pub(in crate::stream) struct Unpack {
+    pub skip: usize,
+    pub stride: usize,
+    pub count: usize,
+}
+
+/// Values on their way back from the GPU. Keep it, and [`poll`](Self::poll) it each frame.
+#[must_use]
+pub struct StreamReadback<T> {
+    /// Also held by the [`Reply`], until that is answered or dropped.
+    mapped: Arc<OnceLock<Buffer>>,
+    probe: Option<Probe>,
+    unpack: Unpack,
+    values: PhantomData<fn() -> T>,
+}
+
+impl<T: Pod> StreamReadback<T> {
+    /// The values once they have arrived, usually two or three frames on. It never waits.
+    pub fn poll(&self) -> Option<Result<Vec<T>, StreamError>> {
+        let Unpack { skip, stride, count } = self.unpack;
+        if count == 0 {
+            return Some(Ok(Vec::new()));
+        }
+        if Arc::strong_count(&self.mapped) > 1 {
+            return None;
+        }
+        let alive = |_: &&Buffer| self.probe.as_ref().is_some_and(Probe::device_is_alive);
+        let Some(buffer) = self.mapped.get().filter(alive) else {
+            return Some(Err(StreamError::Unreadable));
+        };
+        let bytes = buffer.get_mapped_range(..);
+        let value = |element: &[u8]| bytemuck::pod_read_unaligned(&element[..size_of::<T>()]);
+        Some(Ok(bytes[skip..].chunks(stride).take(count).map(value).collect()))
+    }
+}
+
+/// The render world's end of a [`StreamReadback`]. Dropping it fails the read.
+pub(in crate::stream) struct Reply(Arc<OnceLock<Buffer>>);
+
+impl Reply {
+    pub fn send(
+        self,
+        device: &Device,
+        encoder: &mut CommandEncoder,
+        source: &Buffer,
+        bytes: Range<u64>,
+    ) {
+        let size = bytes.end - bytes.start;
+        let buffer = device.create_buffer(&BufferDescriptor {
+            label: Some("stream readback"),
+            size,
+            usage: BufferUsages::MAP_READ | BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        });
+        encoder.copy_buffer_to_buffer(source, bytes.start, &buffer, 0, size);
+        encoder.map_buffer_on_submit(&buffer.clone(), MapMode::Read, .., move |mapped| {
+            if mapped.is_ok() {
+                self.0.get_or_init(|| buffer);
+            }
+        });
+    }
+}
+
+impl Uploads {
+    /// A readback of `span`, and the op that will answer it.
+    pub fn read<T>(&self, from: Span, unpack: Unpack) -> (StreamReadback<T>, Op) {
+        let mapped = Arc::new(OnceLock::new());
+        let op = Op::Read { from, reply: Reply(mapped.clone()) };
+        let probe = self.ring.as_ref().map(|ring| ring.probe.clone());
+        (StreamReadback { mapped, probe, unpack, values: PhantomData }, op)
+    }
+}

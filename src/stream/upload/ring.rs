@@ -1,0 +1,181 @@
+//! Fixed chunks of mapped memory, which go to the GPU when full and come back when it is done.
+
+use std::{
+    ops::Range,
+    sync::{Arc, Mutex, PoisonError, Weak},
+};
+
+use bevy::render::renderer::{RenderDevice, RenderQueue};
+use wgpu::{
+    Buffer, BufferDescriptor, BufferSize, BufferUsages, CommandEncoder, MapMode, WriteOnly,
+};
+
+use crate::parallel;
+
+pub(super) const CHUNK_BYTES: usize = 4 << 20;
+
+/// Each piece starts on a cache line, so that write-combined memory is flushed in whole lines.
+const ALIGNMENT: usize = 64;
+
+/// A chunk that has not been needed for this many frames is freed.
+const IDLE_FRAMES: u64 = 60;
+
+/// Pieces of this size are copied by several threads, in jobs of the second size.
+const PARALLEL_BYTES: usize = 1 << 20;
+const JOB_BYTES: usize = 128 << 10;
+
+type FreeList = Mutex<Vec<Chunk>>;
+
+/// Where a piece starts, among its frame's chunks.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::stream) struct Staged {
+    pub chunk: usize,
+    pub offset: u64,
+}
+
+pub(in crate::stream) struct Chunk {
+    pub buffer: Buffer,
+    last_used: u64,
+    /// Weak, so that the chunks of a lost device go nowhere. It also counts the ring's chunks.
+    home: Weak<FreeList>,
+}
+
+impl Chunk {
+    /// Sends the chunk home, mapped, once the GPU has run `encoder`.
+    pub fn recycle(self, encoder: &CommandEncoder) {
+        encoder.map_buffer_on_submit(&self.buffer.clone(), MapMode::Write, .., move |mapped| {
+            if let (Ok(()), Some(home)) = (mapped, self.home.upgrade()) {
+                home.lock().unwrap_or_else(PoisonError::into_inner).push(self);
+            }
+        });
+    }
+}
+
+/// Tells whether the device is still there.
+///
+/// Bevy keeps the main world running on a lost device, where reaching mapped memory panics. wgpu
+/// has no question for that, but `write_buffer_with` answers `None`.
+#[derive(Clone)]
+pub(super) struct Probe {
+    queue: RenderQueue,
+    canary: Buffer,
+}
+
+impl Probe {
+    pub fn device_is_alive(&self) -> bool {
+        const WORD: BufferSize = BufferSize::new(wgpu::COPY_BUFFER_ALIGNMENT).unwrap();
+        self.queue.write_buffer_with(&self.canary, 0, WORD).is_some()
+    }
+}
+
+pub(super) struct Ring {
+    device: wgpu::Device,
+    limits: wgpu::Limits,
+    pub probe: Probe,
+    free: Arc<FreeList>,
+    /// This frame's chunks. The cursor is in the last.
+    open: Vec<Chunk>,
+    cursor: usize,
+    frame: u64,
+}
+
+impl Ring {
+    pub fn new(device: &RenderDevice, queue: &RenderQueue) -> Self {
+        let device = device.wgpu_device().clone();
+        let canary = device.create_buffer(&BufferDescriptor {
+            label: Some("stream canary"),
+            size: wgpu::COPY_BUFFER_ALIGNMENT,
+            usage: BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        });
+        Self {
+            limits: device.limits(),
+            device,
+            probe: Probe { queue: queue.clone(), canary },
+            free: Arc::default(),
+            open: Vec::new(),
+            cursor: CHUNK_BYTES,
+            frame: 0,
+        }
+    }
+
+    pub fn limits(&self) -> &wgpu::Limits {
+        &self.limits
+    }
+
+    /// All the chunks that exist, and those that are waiting to be used.
+    pub fn census(&self) -> (usize, usize) {
+        (
+            Arc::weak_count(&self.free),
+            self.free.lock().unwrap_or_else(PoisonError::into_inner).len(),
+        )
+    }
+
+    /// Has `fill` write as many of the elements as one chunk has room for, and says which.
+    ///
+    /// `None` if there are no elements or the device is lost. It never waits for the GPU.
+    pub fn append(
+        &mut self,
+        elements: Range<usize>,
+        stride: usize,
+        fill: &(impl Fn(Range<usize>, WriteOnly<[u8]>) + Sync),
+    ) -> Option<(Staged, Range<usize>)> {
+        if elements.is_empty() {
+            return None;
+        }
+        if CHUNK_BYTES - self.cursor < stride {
+            self.open_chunk()?;
+        }
+        let (start, count) =
+            (self.cursor, elements.len().min((CHUNK_BYTES - self.cursor) / stride));
+        self.cursor = (start + count * stride).next_multiple_of(ALIGNMENT);
+
+        // Strides are multiples of 4, and a mapped range must start on a multiple of 8.
+        let per_job = (JOB_BYTES / stride).max(1).next_multiple_of(2);
+        let buffer = &self.open.last()?.buffer;
+        parallel::for_each(
+            count * stride >= PARALLEL_BYTES,
+            (0..count).step_by(per_job),
+            |first| {
+                let last = count.min(first + per_job);
+                let bytes = (start + first * stride) as u64..(start + last * stride) as u64;
+                fill(
+                    elements.start + first..elements.start + last,
+                    buffer.get_mapped_range_mut(bytes).slice(..),
+                );
+            },
+        );
+        let staged = Staged { chunk: self.open.len() - 1, offset: start as u64 };
+        Some((staged, elements.start..elements.start + count))
+    }
+
+    fn open_chunk(&mut self) -> Option<()> {
+        // The latest to return, which is the warmest, and leaves the others to grow idle.
+        let recycled = self.free.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let buffer = recycled.map(|chunk| chunk.buffer).unwrap_or_else(|| {
+            self.device.create_buffer(&BufferDescriptor {
+                label: Some("stream staging"),
+                size: CHUNK_BYTES as u64,
+                usage: BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC,
+                mapped_at_creation: true,
+            })
+        });
+        self.probe.device_is_alive().then(|| {
+            self.open.push(Chunk {
+                buffer,
+                last_used: self.frame,
+                home: Arc::downgrade(&self.free),
+            });
+            self.cursor = 0;
+        })
+    }
+
+    /// Ends the frame, and gives up its chunks.
+    pub fn hand_over(&mut self, chunks: &mut Vec<Chunk>) {
+        chunks.append(&mut self.open);
+        self.cursor = CHUNK_BYTES;
+        self.frame += 1;
+        let mut free = self.free.lock().unwrap_or_else(PoisonError::into_inner);
+        free.retain(|chunk| self.frame - chunk.last_used < IDLE_FRAMES);
+    }
+}

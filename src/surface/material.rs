@@ -1,0 +1,43 @@
+//! Any Bevy material in place of the water's own.
+
+use bevy::{asset::UntypedHandle, prelude::*};
+
+/// Beside a [`Water`](crate::Water): draws its surface with this material.
+///
+/// The mesh has positions, normals, UVs from 0 to 1 across the body, and the look's colours.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_swell::prelude::*;
+/// fn spawn(mut commands: Commands, mut materials: ResMut<Assets<StandardMaterial>>) {
+///     let oil = materials.add(StandardMaterial { metallic: 1.0, ..default() });
+///     commands.spawn((Water::pond(), SurfaceMaterial::new(oil)));
+/// }
+/// ```
+#[derive(Component, Clone, Debug)]
+pub struct SurfaceMaterial {
+    handle: UntypedHandle,
+    insert: fn(&mut EntityCommands, UntypedHandle),
+    pub(super) normals: bool,
+}
+
+impl SurfaceMaterial {
+    /// Uses a material whose `MaterialPlugin` is in the app.
+    pub fn new<M: Material>(material: Handle<M>) -> Self {
+        Self {
+            handle: material.untyped(),
+            insert: |entity, handle| _ = entity.insert(MeshMaterial3d(handle.typed::<M>())),
+            normals: true,
+        }
+    }
+
+    /// For a material that reads no normals. They are then neither computed nor uploaded.
+    #[must_use]
+    pub fn without_normals(self) -> Self {
+        Self { normals: false, ..self }
+    }
+
+    pub(super) fn insert_on(&self, entity: &mut EntityCommands) {
+        (self.insert)(entity, self.handle.clone());
+    }
+}

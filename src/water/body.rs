@@ -1,0 +1,155 @@
+//! Turns what the user set into the water that is queried and drawn, or refuses it.
+
+use bevy::{
+    ecs::{change_detection::Tick, system::SystemParam},
+    platform::time::Instant,
+    prelude::*,
+};
+
+use super::{CpuTime, SettingError, Water, WaterClock, WaveState, pose::Pose};
+use crate::waves::WaveSum;
+
+/// The last good water of an entity: all that queries and meshes read.
+#[derive(Component)]
+pub(crate) struct Body {
+    pub settings: Water,
+    pub pose: Pose,
+    pub waves: WaveSum,
+    /// Counts the changes to `waves`.
+    pub revision: u64,
+    /// The change to the state that `waves` comes from and, during a blend, the time.
+    followed: Option<(Tick, Option<f64>)>,
+}
+
+impl Body {
+    fn follow(&mut self, state: &Mut<WaveState>, time: f64) {
+        let source = Some((state.last_changed(), state.is_blending().then_some(time)));
+        if self.followed != source {
+            self.followed = source;
+            self.waves.set(state.harmonics(time));
+            self.revision += 1;
+        }
+    }
+}
+
+/// A body's settings or transform were refused. It is also logged, once.
+///
+/// The body stays as it last was. One that was never valid is not drawn and answers no query.
+#[derive(Message, thiserror::Error, Clone, Debug, PartialEq, Eq)]
+#[error("water {entity}: {cause}")]
+pub struct WaterError {
+    /// The entity with the [`Water`].
+    pub entity: Entity,
+    /// What was wrong.
+    pub cause: SettingError,
+}
+
+/// What has been reported and is still wrong, so that it is not reported every frame.
+#[derive(Component, Default)]
+pub(super) struct Refusals {
+    settings: Option<SettingError>,
+    pose: Option<SettingError>,
+}
+
+#[derive(SystemParam)]
+pub(super) struct Reporter<'w, 's> {
+    errors: MessageWriter<'w, WaterError>,
+    names: Query<'w, 's, &'static Name>,
+}
+
+impl Reporter<'_, '_> {
+    fn accept<T>(
+        &mut self,
+        entity: Entity,
+        result: Result<T, SettingError>,
+        last: &mut Option<SettingError>,
+    ) -> Option<T> {
+        if let Err(cause) = &result
+            && last.as_ref() != Some(cause)
+        {
+            let error = WaterError { entity, cause: cause.clone() };
+            match self.names.get(entity) {
+                Ok(name) => error!("{name}: {error}"),
+                Err(_) => error!("{error}"),
+            }
+            self.errors.write(error);
+        }
+        *last = result.as_ref().err().cloned();
+        result.ok()
+    }
+}
+
+/// Transforms are composed here, and not read from `GlobalTransform`: that is a frame late in
+/// `Update`, and `MinimalPlugins` never fills it in.
+pub(super) fn step(
+    mut commands: Commands,
+    mut bodies: Query<(Entity, Ref<Water>, &mut WaveState, &mut Refusals, Option<&mut Body>)>,
+    transforms: Query<(&Transform, Option<&ChildOf>)>,
+    mut reporter: Reporter,
+    clock: Res<WaterClock>,
+    game_time: Res<Time<Virtual>>,
+    mut cpu_time: ResMut<CpuTime>,
+) {
+    let start = Instant::now();
+    let time = clock.seconds();
+    // Blends are timed in the player's seconds, so they take none of a clock that stands still.
+    let rate = if game_time.effective_speed() == 0.0 { 0.0 } else { clock.rate() };
+    for (entity, water, mut state, mut refusals, body) in &mut bodies {
+        let body = body.map(Mut::into_inner);
+        let unread = water.is_changed() || body.is_none();
+        let edited = Some(&*water).filter(|water| {
+            unread && reporter.accept(entity, water.validate(), &mut refusals.settings).is_some()
+        });
+        let Some(settings) = edited.or(body.as_ref().map(|body| &body.settings)) else { continue };
+
+        let pose = Pose::new(&world_transform(&transforms, entity), settings.shape.size());
+        let pose = reporter.accept(entity, pose, &mut refusals.pose);
+        // A state that the user inserted holds until the waves' settings themselves change.
+        let same_waves = |body: &&mut Body| {
+            edited.is_none_or(|new| {
+                (&new.waves, new.depth) == (&body.settings.waves, body.settings.depth)
+            })
+        };
+        if state.is_fresh() || !body.as_ref().is_some_and(same_waves) {
+            state.retarget(settings, time, settings.blend_time * rate);
+        }
+        if state.can_settle(time) {
+            state.settle(time);
+        }
+
+        if let Some(body) = body {
+            if let Some(edited) = edited {
+                body.settings.clone_from(edited);
+            }
+            body.pose = pose.unwrap_or(body.pose);
+            body.follow(&state, time);
+        } else if let Some(pose) = pose {
+            let mut body = Body {
+                settings: Water::clone(&water),
+                pose,
+                waves: default(),
+                revision: 0,
+                followed: None,
+            };
+            body.follow(&state, time);
+            commands.entity(entity).try_insert(body);
+        }
+    }
+    cpu_time.add_since(start);
+}
+
+fn world_transform(
+    transforms: &Query<(&Transform, Option<&ChildOf>)>,
+    entity: Entity,
+) -> GlobalTransform {
+    let (mut world, mut next) = (GlobalTransform::IDENTITY, Some(entity));
+    while let Some(Ok((transform, parent))) = next.map(|entity| transforms.get(entity)) {
+        (world, next) = (*transform * world, parent.map(ChildOf::parent));
+    }
+    world
+}
+
+/// Water that is put back on the entity later starts afresh.
+pub(super) fn remove(removed: On<Remove, Water>, mut commands: Commands) {
+    commands.entity(removed.entity).try_remove::<(Body, WaveState, Refusals)>();
+}

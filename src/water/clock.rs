@@ -1,0 +1,101 @@
+//! The time that the waves are a function of.
+
+use std::time::Duration;
+
+use bevy::prelude::*;
+
+use super::limits::{CLOCK_SECONDS, CLOCK_SPEED, check};
+
+/// The water's time, in `f64` seconds. It follows `Time<Virtual>`, and never wraps.
+///
+/// Like Bevy's `Time`, in `FixedUpdate` it gives the time of the fixed step. It is worked out from
+/// the time since it was last changed, and not added up, so the frame rate does not alter a bit.
+#[derive(Resource, Clone, Debug, Reflect)]
+#[reflect(Resource, Clone, Debug, Default)]
+pub struct WaterClock {
+    /// The reading when the clock was last set, paused or scaled.
+    anchor_seconds: f64,
+    /// The virtual time at that moment, and now.
+    anchor: Duration,
+    now: Duration,
+    speed: f64,
+    paused: bool,
+}
+
+impl Default for WaterClock {
+    fn default() -> Self {
+        Self {
+            anchor_seconds: 0.0,
+            anchor: Duration::ZERO,
+            now: Duration::ZERO,
+            speed: 1.0,
+            paused: false,
+        }
+    }
+}
+
+impl WaterClock {
+    /// The current time.
+    pub fn seconds(&self) -> f64 {
+        self.anchor_seconds + self.now.saturating_sub(self.anchor).as_secs_f64() * self.rate()
+    }
+
+    /// Jumps to a time within ±10¹⁰ s. Any other is logged as an error and ignored.
+    pub fn set_seconds(&mut self, seconds: f64) {
+        match check("seconds", seconds, CLOCK_SECONDS) {
+            Ok(()) => (self.anchor, self.anchor_seconds) = (self.now, seconds),
+            Err(error) => error!("WaterClock: {error}"),
+        }
+    }
+
+    /// Water seconds for each virtual second, while not paused.
+    pub fn speed(&self) -> f64 {
+        self.speed
+    }
+
+    /// Sets the speed, from 0 to 1,000. Any other is logged as an error and ignored.
+    pub fn set_speed(&mut self, speed: f64) {
+        match check("speed", speed, CLOCK_SPEED) {
+            Ok(()) => self.anchored().speed = speed,
+            Err(error) => error!("WaterClock: {error}"),
+        }
+    }
+
+    /// Whether this clock is paused. Pausing `Time<Virtual>` also stops it.
+    pub fn is_paused(&self) -> bool {
+        self.paused
+    }
+
+    /// Stops the water, and only the water.
+    pub fn pause(&mut self) {
+        self.anchored().paused = true;
+    }
+
+    /// Carries on from where the clock was paused.
+    pub fn unpause(&mut self) {
+        self.anchored().paused = false;
+    }
+
+    pub(super) fn rate(&self) -> f64 {
+        if self.paused { 0.0 } else { self.speed }
+    }
+
+    fn anchored(&mut self) -> &mut Self {
+        (self.anchor, self.anchor_seconds) = (self.now, self.seconds());
+        self
+    }
+}
+
+pub(super) fn follow_frame(mut clock: ResMut<WaterClock>, frame: Res<Time<Virtual>>) {
+    clock.now = frame.elapsed();
+}
+
+/// Counts back from the frame, because `Time<Fixed>` falls behind for good when a game discards
+/// its overstep.
+pub(super) fn follow_fixed_step(
+    mut clock: ResMut<WaterClock>,
+    frame: Res<Time<Virtual>>,
+    fixed: Res<Time<Fixed>>,
+) {
+    clock.now = frame.elapsed().saturating_sub(fixed.overstep());
+}

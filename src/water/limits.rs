@@ -1,0 +1,131 @@
+//! The range of every setting. Anything outside is refused before memory is set aside for it.
+
+use std::{
+    fmt::{Debug, Display},
+    ops::RangeInclusive,
+};
+
+use bevy::prelude::*;
+
+use super::{Water, WaterLook};
+use crate::waves::{Pace, Wave};
+
+/// The most vertices in one body's mesh.
+pub const MAX_VERTICES: u64 = 2048 * 2048;
+/// The most waves on one body.
+pub const MAX_WAVES: usize = 256;
+/// The largest preset file, in bytes.
+pub const MAX_PRESET_BYTES: usize = 256 * 1024;
+
+/// A body's extent along each axis in metres, both before and after its transform's scale.
+pub const SIZE: RangeInclusive<f32> = 0.01..=100_000.0;
+/// [`Water::resolution`], along each axis.
+pub const RESOLUTION: RangeInclusive<u32> = 2..=4096;
+/// [`Water::depth`].
+pub const DEPTH: RangeInclusive<f64> = 0.01..=11_000.0;
+/// [`Water::blend_time`].
+pub const BLEND_TIME: RangeInclusive<f64> = 0.0..=3600.0;
+/// [`Wave::wavelength`].
+pub const WAVELENGTH: RangeInclusive<f64> = 0.01..=10_000.0;
+/// [`Wave::amplitude`].
+pub const AMPLITUDE: RangeInclusive<f64> = 0.0..=100.0;
+/// [`Wave::steepness`].
+pub const STEEPNESS: RangeInclusive<f64> = 0.0..=1.0;
+/// [`Wave::phase`].
+pub const PHASE: RangeInclusive<f64> = -1000.0..=1000.0;
+/// [`Pace::Speed`] and [`Pace::AngularFrequency`].
+pub const PACE: RangeInclusive<f64> = 0.0..=1000.0;
+/// [`WaterLook::brightness`] and [`WaterLook::crest_brightness`].
+pub const BRIGHTNESS: RangeInclusive<f32> = 0.0..=100.0;
+/// [`WaterLook::roughness`].
+pub const ROUGHNESS: RangeInclusive<f32> = 0.0..=1.0;
+/// [`WaterClock::seconds`](super::WaterClock::seconds), about 300 years either way.
+pub const CLOCK_SECONDS: RangeInclusive<f64> = -1e10..=1e10;
+/// [`WaterClock::speed`](super::WaterClock::speed).
+pub const CLOCK_SPEED: RangeInclusive<f64> = 0.0..=1000.0;
+
+/// A setting that is outside its range.
+#[derive(thiserror::Error, Clone, Debug, PartialEq, Eq)]
+#[error("`{field}` is {value}, but must be {allowed}")]
+pub struct SettingError {
+    /// The path of the setting, such as `waves[2].wavelength`.
+    pub field: String,
+    /// The value that was refused.
+    pub value: String,
+    /// What would be accepted.
+    pub allowed: String,
+}
+
+impl SettingError {
+    pub(super) fn new(field: impl Display, value: impl Display, allowed: impl Display) -> Self {
+        Self { field: field.to_string(), value: value.to_string(), allowed: allowed.to_string() }
+    }
+
+    pub(super) fn within(self, parent: impl Display) -> Self {
+        Self { field: format!("{parent}.{}", self.field), ..self }
+    }
+}
+
+/// NaN is in no range.
+pub(super) fn check<T: PartialOrd + Debug + Display>(
+    field: impl Display,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<(), SettingError> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    // `Debug` writes a huge float with an exponent, and `Display` with all its zeros.
+    let allowed = format_args!("from {} to {}", range.start(), range.end());
+    Err(SettingError::new(field, format_args!("{value:?}"), allowed))
+}
+
+impl Water {
+    /// Finds the first setting that is outside its range. The plugin does this for you.
+    pub fn validate(&self) -> Result<(), SettingError> {
+        for (axis, name) in ["x", "y"].into_iter().enumerate() {
+            check(format_args!("shape.size.{name}"), self.shape.size()[axis], SIZE)?;
+            check(format_args!("resolution.{name}"), self.resolution[axis], RESOLUTION)?;
+        }
+        if self.resolution.as_u64vec2().element_product() > MAX_VERTICES {
+            let value = format_args!("{} x {}", self.resolution.x, self.resolution.y);
+            let allowed = format_args!("at most {MAX_VERTICES} vertices in all");
+            return Err(SettingError::new("resolution", value, allowed));
+        }
+        check("depth", self.depth, DEPTH)?;
+        check("blend_time", self.blend_time, BLEND_TIME)?;
+        check("waves.len()", self.waves.len(), 0..=MAX_WAVES)?;
+        for (index, wave) in self.waves.iter().enumerate() {
+            check_wave(wave).map_err(|error| error.within(format_args!("waves[{index}]")))?;
+        }
+        check_look(&self.look).map_err(|error| error.within("look"))
+    }
+}
+
+pub(super) fn check_wave(wave: &Wave) -> Result<(), SettingError> {
+    if !wave.direction.is_finite() || wave.direction == Vec2::ZERO {
+        return Err(SettingError::new("direction", wave.direction, "finite and not zero"));
+    }
+    check("wavelength", wave.wavelength, WAVELENGTH)?;
+    check("amplitude", wave.amplitude, AMPLITUDE)?;
+    check("steepness", wave.steepness, STEEPNESS)?;
+    check("phase", wave.phase, PHASE)?;
+    match wave.pace {
+        Pace::Dispersion => Ok(()),
+        Pace::Speed(pace) | Pace::AngularFrequency(pace) => check("pace", pace, PACE),
+    }
+}
+
+fn check_look(look: &WaterLook) -> Result<(), SettingError> {
+    // White that comes from another colour space can be a rounding error over 1.
+    const ROUNDING: f32 = 1e-3;
+    for (field, color) in [("color", Some(look.color)), ("near_color", look.near_color)] {
+        let parts = color.unwrap_or_default().to_srgba().to_f32_array();
+        if !parts.iter().all(|part| (-ROUNDING..=1.0 + ROUNDING).contains(part)) {
+            return Err(SettingError::new(field, format_args!("{parts:?}"), "from 0 to 1 in sRGB"));
+        }
+    }
+    check("brightness", look.brightness, BRIGHTNESS)?;
+    check("crest_brightness", look.crest_brightness, BRIGHTNESS)?;
+    check("roughness", look.roughness, ROUGHNESS)
+}

@@ -1,0 +1,60 @@
+//! Bodies of water: their settings as plain data, the clock, and the step that joins the two.
+
+mod body;
+mod clock;
+mod cpu_time;
+pub mod limits;
+mod pose;
+mod preset;
+mod preset_file;
+mod settings;
+mod state;
+
+use bevy::{asset::AssetEventSystems, prelude::*};
+
+pub(crate) use body::Body;
+pub use body::WaterError;
+pub use clock::WaterClock;
+pub(crate) use cpu_time::CpuTime;
+pub use limits::SettingError;
+pub use preset::WaterPreset;
+pub use preset_file::PresetError;
+pub use settings::{Water, WaterLook, WaterShape};
+pub use state::WaveState;
+
+/// The plugin's system sets, in the order in which they run.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum WaterSystems {
+    /// Advances the [`WaterClock`], and takes up changes to each body's settings and transform.
+    ///
+    /// It runs before each fixed step (`FixedFirst`), before `Update` (`RunFixedMainLoop`) and
+    /// before drawing (`PostUpdate`).
+    Step,
+    /// In `PostUpdate`: makes meshes and materials, and puts them in place.
+    Build,
+    /// In `PostUpdate`: rewrites the meshes that a camera can see.
+    Deform,
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    use WaterSystems::Step;
+
+    app.init_resource::<WaterClock>()
+        .register_type::<WaterClock>()
+        .register_type::<Water>()
+        .register_type::<WaveState>()
+        .add_message::<WaterError>()
+        .add_observer(body::remove)
+        .configure_sets(RunFixedMainLoop, Step.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop))
+        .configure_sets(
+            PostUpdate,
+            Step.before(TransformSystems::Propagate).before(AssetEventSystems),
+        )
+        .add_systems(FixedFirst, (clock::follow_fixed_step, body::step).chain().in_set(Step))
+        .add_systems(RunFixedMainLoop, (clock::follow_frame, body::step).chain().in_set(Step))
+        .add_systems(PostUpdate, body::step.in_set(Step));
+    cpu_time::plugin(app);
+    if app.is_plugin_added::<AssetPlugin>() {
+        preset::plugin(app);
+    }
+}

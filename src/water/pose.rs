@@ -1,0 +1,51 @@
+//! The part of a transform that water obeys.
+
+use bevy::{math::DVec2, prelude::*};
+
+use super::limits::{SIZE, SettingError, check};
+
+/// A level frame of real metres at a body's origin, and the body's extent in it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Pose {
+    pub origin: Vec3,
+    /// Where the body's `x` points, as a unit `(x, z)`.
+    heading: Vec2,
+    /// The shape's size times the transform's scale.
+    pub size: Vec2,
+}
+
+impl Pose {
+    pub(super) fn new(transform: &GlobalTransform, size: Vec2) -> Result<Self, SettingError> {
+        let (origin, axes) = (transform.translation(), Mat3::from(transform.affine().matrix3));
+        if !origin.is_finite() {
+            return Err(SettingError::new("Transform.translation", origin, "finite"));
+        }
+        if !axes.is_finite() {
+            return Err(SettingError::new("Transform's rotation and scale", axes, "finite"));
+        }
+        let stretch = Vec2::new(axes.x_axis.length(), axes.z_axis.length());
+        let size = size * stretch;
+        check("shape.size.x * Transform.scale.x", size.x, SIZE)?;
+        check("shape.size.y * Transform.scale.z", size.y, SIZE)?;
+
+        // The turn about the vertical that is nearest to the rotation, with any mirroring undone.
+        let mirror = if axes.determinant() < 0.0 { -1.0 } else { 1.0 };
+        let (x, z) = (axes.x_axis.xz() * mirror / stretch.x, axes.z_axis.xz() / stretch.y);
+        let nearest = x - z.perp();
+        // Upside down, every turn is as near as any other.
+        let heading = if nearest.length() > 1e-3 { nearest } else { x };
+        Ok(Self { origin, heading: heading.normalize_or(Vec2::X), size })
+    }
+
+    /// A horizontal position of the world, in this frame.
+    pub fn localize(&self, position: Vec2) -> DVec2 {
+        let back = self.heading.as_dvec2() * DVec2::new(1.0, -1.0);
+        back.rotate(position.as_dvec2() - self.origin.xz().as_dvec2())
+    }
+
+    /// Turns directions of this frame into the world's.
+    pub fn rotation(&self) -> Mat3 {
+        let Vec2 { x, y: z } = self.heading;
+        Mat3::from_cols(Vec3::new(x, 0.0, z), Vec3::Y, Vec3::new(-z, 0.0, x))
+    }
+}

@@ -1,0 +1,112 @@
+//! The `*.water.ron` format.
+
+use std::{fs::File, io::Read, path::Path};
+
+use bevy::prelude::*;
+use ron::extensions::Extensions;
+use serde::Deserialize;
+
+use super::{SettingError, Water, WaterLook, WaterShape, limits::MAX_PRESET_BYTES};
+use crate::waves::Wave;
+
+/// The newest version of the format.
+const VERSION: u32 = 1;
+
+/// How much of a file to read: enough to tell that it is too large.
+pub(super) const READ_LIMIT: u64 = MAX_PRESET_BYTES as u64 + 1;
+
+/// Why a preset was refused.
+#[derive(thiserror::Error, Debug)]
+#[non_exhaustive]
+pub enum PresetError {
+    /// The file could not be read.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// The file is over [`MAX_PRESET_BYTES`].
+    #[error("the file is larger than the limit of {MAX_PRESET_BYTES} bytes")]
+    TooLarge,
+    /// The file is not UTF-8.
+    #[error("the file is not UTF-8 text: {0}")]
+    Encoding(#[from] std::str::Utf8Error),
+    /// The file is not RON, or has a field that no preset has. The message gives line and column.
+    #[error(transparent)]
+    Syntax(Box<ron::error::SpannedError>),
+    /// The file is of a format that this release does not know.
+    #[error(
+        "the format `version` is {0}, but this release of bevy_swell reads versions 1 to {VERSION}"
+    )]
+    Version(u32),
+    /// A setting is outside its range.
+    #[error(transparent)]
+    Setting(#[from] SettingError),
+}
+
+/// Read first and alone, so that a newer file is refused for its version and not for a new field.
+#[derive(Deserialize)]
+#[serde(rename = "Water")]
+struct Header {
+    #[serde(default = "first_version")]
+    version: u32,
+}
+
+fn first_version() -> u32 {
+    1
+}
+
+/// A [`Water`] and a version in one struct, which RON cannot make with `#[serde(flatten)]`.
+#[derive(Deserialize)]
+#[serde(rename = "Water", default, deny_unknown_fields)]
+struct Preset {
+    version: u32,
+    shape: WaterShape,
+    resolution: UVec2,
+    depth: f64,
+    waves: Vec<Wave>,
+    blend_time: f64,
+    look: WaterLook,
+}
+
+impl Default for Preset {
+    fn default() -> Self {
+        let Water { shape, resolution, depth, waves, blend_time, look } = Water::default();
+        Self { version: first_version(), shape, resolution, depth, waves, blend_time, look }
+    }
+}
+
+impl Water {
+    /// Reads and checks the contents of a `*.water.ron` file. An omitted field takes its default.
+    ///
+    /// ```
+    /// # use bevy_swell::prelude::*;
+    /// let water = Water::from_preset("(version: 1, waves: [(wavelength: 12, amplitude: 0.3)])")?;
+    /// assert_eq!(water.waves[0].wavelength, 12.0);
+    /// # Ok::<_, bevy_swell::PresetError>(())
+    /// ```
+    pub fn from_preset(contents: impl AsRef<[u8]>) -> Result<Self, PresetError> {
+        let bytes = contents.as_ref();
+        if bytes.len() > MAX_PRESET_BYTES {
+            return Err(PresetError::TooLarge);
+        }
+        let text = str::from_utf8(bytes)?.trim_start_matches('\u{feff}');
+        let Header { version } = parse(text)?;
+        if !(1..=VERSION).contains(&version) {
+            return Err(PresetError::Version(version));
+        }
+        let Preset { version: _, shape, resolution, depth, waves, blend_time, look } = parse(text)?;
+        let water = Self { shape, resolution, depth, waves, blend_time, look };
+        water.validate()?;
+        Ok(water)
+    }
+
+    /// Reads a preset from disk at once, for tools and servers that have no asset server.
+    pub fn from_preset_file(path: impl AsRef<Path>) -> Result<Self, PresetError> {
+        let mut bytes = Vec::new();
+        File::open(path)?.take(READ_LIMIT).read_to_end(&mut bytes)?;
+        Self::from_preset(bytes)
+    }
+}
+
+fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, PresetError> {
+    let options = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
+    options.from_str(text).map_err(|error| PresetError::Syntax(Box::new(error)))
+}

@@ -1,0 +1,172 @@
+//! Everything that a user can set about a body of water.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{WaveState, body::Refusals};
+use crate::waves::Wave;
+
+/// A body of water. Spawn it, and edit it at any time.
+///
+/// Its `Transform`, and those of its ancestors, move it, turn it about the vertical and stretch its
+/// extent. They never stretch its waves, and tilt is ignored, since water lies level. The waves
+/// move and turn with the body, and the mean level is the body's `y`.
+///
+/// A setting outside its range is refused with a [`WaterError`](super::WaterError), and the last
+/// good water stays. The default is flat; [`Water::pond`] has waves.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_swell::prelude::*;
+/// # fn spawn(mut commands: Commands) {
+/// commands.spawn((
+///     Water { shape: WaterShape::rectangle(25.0, 12.5), ..Water::pond() },
+///     Transform::from_xyz(0.0, 1.5, -20.0),
+/// ));
+/// # }
+/// ```
+#[derive(Component, Asset, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[require(Transform, WaveState, Refusals)]
+#[cfg_attr(feature = "render", require(Visibility))]
+pub struct Water {
+    /// The outline, around the entity's origin.
+    pub shape: WaterShape,
+    /// The mesh's vertices along `x` and along `z`: 2 to 4,096 each, and 4,194,304 in all.
+    ///
+    /// A wave needs four vertices to a wavelength to be drawn in full. Queries ignore this.
+    pub resolution: UVec2,
+    /// Metres from the mean level to the bed: 0.01 to 11,000. Shallow water slows long waves.
+    pub depth: f64,
+    /// The waves, which add up: at most 256.
+    pub waves: Vec<Wave>,
+    /// The seconds over which an edit to the waves eases in: 0 to 3,600.
+    ///
+    /// While the clock stands still, edits take effect at once.
+    pub blend_time: f64,
+    /// Colours and shading.
+    pub look: WaterLook,
+}
+
+// A preset takes these for the fields that it omits, so changing one changes users' files.
+impl Default for Water {
+    fn default() -> Self {
+        Self {
+            shape: WaterShape::rectangle(16.0, 16.0),
+            resolution: UVec2::splat(128),
+            depth: 4000.0,
+            waves: Vec::new(),
+            blend_time: 0.25,
+            look: WaterLook::default(),
+        }
+    }
+}
+
+impl Water {
+    /// A 16 m pond in a light breeze: the preset `pond.water.ron`.
+    pub fn pond() -> Self {
+        Self::from_preset(include_bytes!("../../assets/presets/pond.water.ron"))
+            .expect("the presets that ship with the crate are valid")
+    }
+}
+
+/// The outline of a body of [`Water`], seen from above.
+#[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Clone, Debug, PartialEq)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub enum WaterShape {
+    /// A rectangle around the origin.
+    Rectangle {
+        /// Metres along `x` and along `z`: 0.01 to 100,000 each.
+        size: Vec2,
+    },
+}
+
+impl WaterShape {
+    /// A rectangle of `x` by `z` metres.
+    pub const fn rectangle(x: f32, z: f32) -> Self {
+        Self::Rectangle { size: Vec2::new(x, z) }
+    }
+
+    /// The extent along `x` and `z`, in metres.
+    pub fn size(&self) -> Vec2 {
+        let Self::Rectangle { size } = self;
+        *size
+    }
+}
+
+/// How a body of [`Water`] is coloured and shaded.
+///
+/// In a preset, a colour is `(red, green, blue, alpha)` in sRGB, each from 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Clone, Debug, Default, PartialEq)]
+#[serde(default, deny_unknown_fields)]
+pub struct WaterLook {
+    /// The vertex colour. An alpha below 1 shows what lies beneath.
+    #[serde(with = "srgba")]
+    pub color: Color,
+    /// If set, the colour shades into this one toward the `+z` edge.
+    #[serde(with = "srgba::optional")]
+    pub near_color: Option<Color>,
+    /// What the colour is multiplied by at the mean level: 0 to 100.
+    pub brightness: f32,
+    /// What `brightness` gains for each metre above the mean level: 0 to 100.
+    pub crest_brightness: f32,
+    /// Perceptual roughness, from a mirror at 0 to matt at 1.
+    pub roughness: f32,
+    /// Whether lights fall on the water. Unlit water needs no normals, so it uploads half as much.
+    pub lit: bool,
+    /// Draws the edges of the triangles. They are plain lines, which every backend has.
+    pub wireframe: bool,
+}
+
+impl Default for WaterLook {
+    fn default() -> Self {
+        Self {
+            color: Color::srgb(0.02, 0.2, 0.28),
+            near_color: None,
+            brightness: 1.0,
+            crest_brightness: 0.0,
+            roughness: 0.15,
+            lit: true,
+            wireframe: false,
+        }
+    }
+}
+
+/// A `Color` as four numbers, where its own form would be `Srgba((red: .., ..))`.
+mod srgba {
+    use bevy::prelude::*;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<S: Serializer>(color: &Color, serializer: S) -> Result<S::Ok, S::Error> {
+        color.to_srgba().to_f32_array().serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Color, D::Error> {
+        Deserialize::deserialize(deserializer).map(|parts| Srgba::from_f32_array(parts).into())
+    }
+
+    pub mod optional {
+        use super::*;
+
+        #[derive(Serialize, Deserialize)]
+        #[serde(transparent)]
+        struct Present(#[serde(with = "super")] Color);
+
+        pub fn serialize<S: Serializer>(
+            color: &Option<Color>,
+            serializer: S,
+        ) -> Result<S::Ok, S::Error> {
+            color.map(Present).serialize(serializer)
+        }
+
+        pub fn deserialize<'de, D: Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Option<Color>, D::Error> {
+            Ok(Option::deserialize(deserializer)?.map(|Present(color)| color))
+        }
+    }
+}

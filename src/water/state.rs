@@ -1,0 +1,232 @@
+//! What a body's waves remember of their edits, so that no edit makes them jump.
+
+use std::f64::consts::{PI, TAU};
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Water,
+    limits::{AMPLITUDE, MAX_WAVES, SettingError, check, check_wave},
+};
+use crate::waves::{Harmonic, Wave};
+
+/// A wave whose wavevector changes by more than this share is faded out and replaced. Sliding it
+/// that far would race its crests across the water.
+const MAX_SLIDE: f64 = 0.5;
+
+/// The waves of a body, with the phases that its edits have left them in.
+///
+/// The surface is a function of this and [`WaterClock`](super::WaterClock) alone. The plugin keeps
+/// it up to date, and changes it only when [`Water`] is edited or an edit finishes easing in.
+///
+/// To give a saved game or a late joiner the same surface, serialise it and insert it beside the
+/// same `Water`. Insert the default to start afresh, as if the body had never been edited.
+#[derive(Component, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(opaque)]
+#[reflect(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Saved", into = "Saved")]
+pub struct WaveState {
+    /// `None` until the body's first step.
+    trains: Option<Vec<Train>>,
+}
+
+/// One wave through its edits.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Train {
+    /// The setting behind it, or `None` while it fades out.
+    wave: Option<Wave>,
+    target: Harmonic,
+    blend: Option<Blend>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Blend {
+    from: Harmonic,
+    start: f64,
+    end: f64,
+}
+
+impl WaveState {
+    pub(super) fn is_fresh(&self) -> bool {
+        self.trains.is_none()
+    }
+
+    pub(super) fn is_blending(&self) -> bool {
+        self.trains.iter().flatten().any(|train| train.blend.is_some())
+    }
+
+    pub(super) fn harmonics(&self, time: f64) -> impl Iterator<Item = Harmonic> {
+        self.trains.iter().flatten().map(move |train| train.at(time))
+    }
+
+    /// Heads for the waves of `water`, from wherever the surface is at `time`, within `duration`.
+    pub(super) fn retarget(&mut self, water: &Water, time: f64, duration: f64) {
+        let fresh = |wave: &Wave| Train {
+            wave: Some(*wave),
+            target: wave.harmonic(water.depth),
+            blend: None,
+        };
+        let Some(trains) = &mut self.trains else {
+            self.trains = Some(water.waves.iter().map(fresh).collect());
+            return;
+        };
+        let (mut old, mut fading): (Vec<_>, Vec<_>) = trains.drain(..).partition(|train| train.wave.is_some());
+        let is_edit = !old.iter().map(|train| train.wave).eq(water.waves.iter().copied().map(Some));
+
+        // Waves have no names, so each takes the likeliest of the old trains that are left.
+        let likenesses: [fn(&Wave, &Wave) -> bool; 3] =
+            [Wave::eq, |a, b| (a.direction, a.wavelength) == (b.direction, b.wavelength), |_, _| true];
+        let mut inherited = vec![None; water.waves.len()];
+        for is_like in likenesses {
+            for (wave, slot) in water.waves.iter().zip(&mut inherited).filter(|(_, slot)| slot.is_none()) {
+                let index = old.iter().position(|train| train.wave.is_some_and(|old| is_like(&old, wave)));
+                *slot = index.map(|index| old.remove(index));
+            }
+        }
+        for (new, train) in water.waves.iter().map(fresh).zip(inherited) {
+            trains.push(match train {
+                Some(train) => train.become_or_fade(new, &mut fading, time, duration),
+                None => new.eased_from(silent(new.target), time, duration),
+            });
+        }
+        fading.extend(old.into_iter().map(|train| train.faded(time, duration)));
+        trains.extend(&fading[fading.len().saturating_sub(MAX_WAVES)..]);
+        if is_edit && duration == 0.0 {
+            self.end_blends(|_| true);
+        }
+    }
+
+    /// Forgets the blends that are over, and those that the clock was set back to before.
+    pub(super) fn settle(&mut self, time: f64) {
+        self.end_blends(|blend| blend.is_over(time));
+    }
+
+    pub(super) fn can_settle(&self, time: f64) -> bool {
+        self.trains
+            .iter()
+            .flatten()
+            .filter_map(|train| train.blend)
+            .any(|blend| blend.is_over(time))
+    }
+
+    fn end_blends(&mut self, ends: impl Fn(&Blend) -> bool) {
+        if let Some(trains) = &mut self.trains {
+            trains.retain_mut(|train| {
+                train.blend.take_if(|blend| ends(blend));
+                train.wave.is_some() || train.blend.is_some()
+            });
+        }
+    }
+}
+
+impl Blend {
+    fn is_over(&self, time: f64) -> bool {
+        !(self.start..self.end).contains(&time)
+    }
+}
+
+impl Train {
+    fn at(&self, time: f64) -> Harmonic {
+        let Some(Blend { from, start, end }) = self.blend.filter(|blend| !blend.is_over(time))
+        else {
+            return self.target;
+        };
+        let (to, share) = (self.target, (time - start) / (end - start));
+        Harmonic {
+            wavevector: from.wavevector.lerp(to.wavevector, share),
+            angular_frequency: to.angular_frequency,
+            phase: from.phase.lerp(to.phase, share),
+            amplitude: from.amplitude.lerp(to.amplitude, share),
+            sway: from.sway.lerp(to.sway, share),
+        }
+    }
+
+    /// Continues this train as `new`. If they are too unlike for that, this one joins `fading`.
+    fn become_or_fade(
+        self,
+        mut new: Self,
+        fading: &mut Vec<Self>,
+        time: f64,
+        duration: f64,
+    ) -> Self {
+        let frequency = new.target.angular_frequency;
+        if (self.wave, self.target.angular_frequency) == (new.wave, frequency) {
+            return self;
+        }
+        // A new frequency would be multiplied by all the time so far. Anchor the phase instead, so
+        // that it applies from now on.
+        let anchored = |old: Harmonic| old.phase + (frequency - old.angular_frequency) * time;
+        let set_phase = self.wave.map_or(0.0, |wave| wave.phase);
+        new.target.phase = (new.target.phase + anchored(self.target) - set_phase).rem_euclid(TAU);
+
+        let now = self.at(time);
+        if now.wavevector.distance(new.target.wavevector) > MAX_SLIDE * now.wavevector.length() {
+            fading.push(self.faded(time, duration));
+            return new.eased_from(silent(new.target), time, duration);
+        }
+        let shorter_way = (anchored(now) - new.target.phase + PI).rem_euclid(TAU) - PI;
+        new.eased_from(Harmonic { phase: new.target.phase + shorter_way, ..now }, time, duration)
+    }
+
+    fn faded(self, time: f64, duration: f64) -> Self {
+        let now = self.at(time);
+        Self { wave: None, target: silent(now), blend: None }.eased_from(now, time, duration)
+    }
+
+    fn eased_from(self, from: Harmonic, time: f64, duration: f64) -> Self {
+        Self { blend: Some(Blend { from, start: time, end: time + duration }), ..self }
+    }
+
+    /// Refuses what no edit could have made, and would put NaN in the surface.
+    fn validate(&self) -> Result<(), SettingError> {
+        self.wave.as_ref().map_or(Ok(()), check_wave)?;
+        let from = self.blend.map_or(self.target, |blend| blend.from);
+        for harmonic in [self.target, from] {
+            check("wavenumber", harmonic.wavevector.length(), 1e-4..=1e3)?;
+            check("angular_frequency", harmonic.angular_frequency, 0.0..=1e6)?;
+            check("phase", harmonic.phase, -1e4..=1e4)?;
+            check("amplitude", harmonic.amplitude, AMPLITUDE)?;
+            check("sway", harmonic.sway, AMPLITUDE)?;
+        }
+        let slide = from.wavevector.distance(self.target.wavevector) / from.wavevector.length();
+        check("blend.from.wavevector's change", slide, 0.0..=MAX_SLIDE + 1e-6)?;
+        self.blend
+            .map_or(Ok(()), |blend| check("blend's duration", blend.end - blend.start, 0.0..=1e7))
+    }
+}
+
+fn silent(harmonic: Harmonic) -> Harmonic {
+    Harmonic { amplitude: 0.0, sway: 0.0, ..harmonic }
+}
+
+/// The stored form of a [`WaveState`].
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "WaveState")]
+struct Saved {
+    version: u32,
+    trains: Option<Vec<Train>>,
+}
+
+impl Saved {
+    const VERSION: u32 = 1;
+}
+
+impl From<WaveState> for Saved {
+    fn from(state: WaveState) -> Self {
+        Self { version: Self::VERSION, trains: state.trains }
+    }
+}
+
+impl TryFrom<Saved> for WaveState {
+    type Error = SettingError;
+
+    fn try_from(Saved { version, trains }: Saved) -> Result<Self, SettingError> {
+        check("version", version, 1..=Saved::VERSION)?;
+        check("trains.len()", trains.as_ref().map_or(0, Vec::len), 0..=2 * MAX_WAVES)?;
+        for (index, train) in trains.iter().flatten().enumerate() {
+            train.validate().map_err(|error| error.within(format_args!("trains[{index}]")))?;
+        }
+        Ok(Self { trains })
+    }
+}

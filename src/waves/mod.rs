@@ -1,0 +1,51 @@
+//! Sums of sine and Gerstner waves: pure maths on caller-owned slices, with no ECS and no GPU.
+//!
+//! A game rarely needs this module, since [`WaterQuery`](crate::WaterQuery) and the mesh both read
+//! it. It is public for tools that want the same surface without an `App`.
+//!
+//! # The model
+//!
+//! The water that rests at the horizontal point `p` is found, at time `t`, at
+//!
+//! ```text
+//! θ = k · p − ω t + phase
+//! (x, z) = p + Σ sway · k/|k| · cos θ
+//!      y =     Σ amplitude · sin θ + lift
+//! ```
+//!
+//! With no sway a wave is a sine. With sway equal to its amplitude it is Gerstner's trochoid, whose
+//! water moves in circles. [`WaveSum`] limits the total sway so that the surface never folds, and
+//! adds the `lift` that keeps the mean level at zero.
+//!
+//! Phases are reduced in `f64`, and only then are sines taken in `f32`. So the surface is as
+//! accurate after a thousand hours, or far from its origin, as at the start.
+//!
+//! ```
+//! use bevy::math::{DVec2, UVec2, Vec2};
+//! use bevy_swell::waves::{Grid, GridSampler, Wave, WaveSum};
+//!
+//! let swell = Wave { wavelength: 20.0, amplitude: 0.5, steepness: 1.0, ..Wave::default() };
+//! let sum = WaveSum::new([swell.harmonic(100.0)]);
+//!
+//! let grid = Grid::centred(Vec2::splat(40.0), UVec2::splat(64));
+//! let mut positions = vec![[0.0; 3]; grid.vertices()];
+//! GridSampler::default().fill(&sum, 12.5, &grid, &mut positions, None);
+//!
+//! let [x, y, z] = positions[100];
+//! let point = sum.point_over(DVec2::new(x.into(), z.into()), 12.5);
+//! assert!((point.height - y).abs() < 1e-4);
+//! ```
+
+mod grid;
+mod phase;
+mod point;
+mod sum;
+#[cfg(test)]
+mod tests;
+mod wave;
+mod weights;
+
+pub use grid::{Grid, GridSampler};
+pub use point::SurfacePoint;
+pub use sum::{Harmonic, WaveSum};
+pub use wave::{GRAVITY, Pace, Wave};

@@ -1,0 +1,154 @@
+//! The surface over one point, vectorised across the waves.
+
+use bevy::math::{DVec2, Vec2, Vec3};
+use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+
+use super::{
+    Harmonic, WaveSum,
+    phase::{sin_cos, to_turns},
+    weights::Weights,
+};
+
+/// The search ends this near to the point, as a share of the waves' sideways reach. That is about
+/// ten times the rounding error of the sums.
+const TOLERANCE: f32 = 4e-6;
+
+/// Ordinary waves need three or four evaluations, and the steepest about a dozen.
+const MAX_EVALUATIONS: usize = 48;
+
+/// The surface directly above or below a horizontal position.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SurfacePoint {
+    /// Where the water that is here now would rest without waves.
+    pub rest: DVec2,
+    /// Metres above the mean level.
+    pub height: f32,
+    /// The unit normal, which points up.
+    pub normal: Vec3,
+}
+
+/// Eight waves side by side. Spare lanes weigh nothing.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Octet {
+    wavevector: [[f64; 8]; 2],
+    angular_frequency: [f64; 8],
+    phase: [f64; 8],
+    weights: Weights<[f32; 8]>,
+}
+
+impl Octet {
+    pub fn pack(harmonics: &[Harmonic]) -> impl Iterator<Item = Self> {
+        harmonics.chunks(8).map(|harmonics| {
+            let mut octet = Self::default();
+            for (lane, harmonic) in harmonics.iter().enumerate() {
+                octet.wavevector[0][lane] = harmonic.wavevector.x;
+                octet.wavevector[1][lane] = harmonic.wavevector.y;
+                octet.angular_frequency[lane] = harmonic.angular_frequency;
+                octet.phase[lane] = harmonic.phase;
+                let weights = harmonic.weights();
+                octet.weights = octet.weights.zip(&weights, |mut lanes, weight| {
+                    lanes[lane] = weight;
+                    lanes
+                });
+            }
+            octet
+        })
+    }
+}
+
+impl WaveSum {
+    /// The surface over `position` at `time`, with the sideways motion of the water undone.
+    pub fn point_over(&self, position: DVec2, time: f64) -> SurfacePoint {
+        self.point_over_with(Level::new(), position, time)
+    }
+
+    pub(super) fn point_over_with(&self, level: Level, position: DVec2, time: f64) -> SurfacePoint {
+        dispatch!(level, simd => self.search(simd, position, time))
+    }
+
+    /// The velocity, in m/s, of the water `below` metres under `point`, where the bed is `depth`
+    /// metres down.
+    ///
+    /// At the surface it is the exact rate of change of the model. Beneath, each wave's motion dies
+    /// away as in linear (Airy) theory: with `cosh` sideways and `sinh` upwards.
+    pub fn velocity_under(&self, point: &SurfacePoint, time: f64, below: f32, depth: f32) -> Vec3 {
+        let below = below.clamp(0.0, depth);
+        let velocities = self.harmonics().iter().map(|harmonic| {
+            let wavenumber = harmonic.wavevector.length() as f32;
+            let (sideways, upwards) = decay(wavenumber * below, wavenumber * depth);
+            let angle = to_turns(harmonic.angle(point.rest, time)) * std::f32::consts::TAU;
+            let (sin, cos) = angle.sin_cos();
+            let shift = harmonic.shift().as_vec2() * sin * sideways;
+            let rise = -harmonic.amplitude as f32 * cos * upwards;
+            Vec3::new(shift.x, rise, shift.y) * harmonic.angular_frequency as f32
+        });
+        velocities.sum()
+    }
+
+    /// Finds the rest position that the waves carry to `position`, by Newton's method.
+    ///
+    /// The surface never folds, so there is one answer and the Jacobian is positive definite. A
+    /// full step can still overshoot a sharp crest; a step that does not get nearer is halved.
+    #[inline(always)]
+    fn search<S: Simd>(&self, simd: S, position: DVec2, time: f64) -> SurfacePoint {
+        let tolerance = TOLERANCE * (self.reach().x + self.reach().z);
+        let (mut offset, mut step, mut nearest) = (Vec2::ZERO, Vec2::ZERO, f32::INFINITY);
+        let mut found = Weights::default();
+        for _ in 0..MAX_EVALUATIONS {
+            let trial = offset + step;
+            let totals = self.totals(simd, position + trial.as_dvec2(), time);
+            let miss = trial + Vec2::from(totals.shift);
+            if miss.length_squared() >= nearest {
+                step *= 0.5;
+                continue;
+            }
+            (offset, found, nearest) = (trial, totals, miss.length_squared());
+            if nearest <= tolerance * tolerance {
+                break;
+            }
+            let [xx, xz, zz] = totals.pinch;
+            let adjugate =
+                Vec2::new((1.0 - zz) * miss.x + xz * miss.y, xz * miss.x + (1.0 - xx) * miss.y);
+            step = -adjugate / totals.normal()[1];
+        }
+        SurfacePoint {
+            rest: position + offset.as_dvec2(),
+            height: found.height + self.lift,
+            normal: Vec3::from(found.normal()).normalize(),
+        }
+    }
+
+    #[inline(always)]
+    fn totals<S: Simd>(&self, simd: S, rest: DVec2, time: f64) -> Weights<f32> {
+        let mut totals = Weights::splat(f32x8::splat(simd, 0.0));
+        for octet in &self.octets {
+            let mut turns = [0.0; 8];
+            for (lane, turns) in turns.iter_mut().enumerate() {
+                let along = octet.wavevector[0][lane] * rest.x + octet.wavevector[1][lane] * rest.y;
+                *turns = to_turns(along - octet.angular_frequency[lane] * time + octet.phase[lane]);
+            }
+            let (sin, cos) = sin_cos(simd, f32x8::load_array(simd, turns));
+            totals.add::<S, true>(
+                &octet.weights.map(
+                    #[inline(always)]
+                    |lanes| f32x8::load_array(simd, lanes),
+                ),
+                sin,
+                cos,
+            );
+        }
+        totals.map(
+            #[inline(always)]
+            |lanes| lanes.reduce_sum(),
+        )
+    }
+}
+
+/// `cosh(h - d) / cosh(h)` and `sinh(h - d) / sinh(h)`, in a form that cannot overflow.
+fn decay(d: f32, h: f32) -> (f32, f32) {
+    if d == 0.0 {
+        return (1.0, 1.0);
+    }
+    let (here, echo, bed) = ((-d).exp(), (2.0 * (d - h)).exp_m1(), (-2.0 * h).exp_m1());
+    (here * (2.0 + echo) / (2.0 + bed), here * echo / bed)
+}

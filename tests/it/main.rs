@@ -1,0 +1,15 @@
+//! The integration tests, in one binary so that Bevy is linked once.
+//!
+//! Those in `pixels` need a graphics driver, and are ignored unless asked for. The rest run with no
+//! renderer, or on wgpu's `noop` backend, which validates and copies buffers but draws nothing.
+
+mod grid;
+mod headless;
+mod manual;
+mod memory;
+mod pixels;
+mod rig;
+mod stream;
+mod water;
+#[path = "../../examples/common/wine.rs"]
+mod wine;

@@ -1,0 +1,107 @@
+//! Edits, and the uploads and bounds that follow from them.
+
+use bevy::{camera::primitives::Aabb, render::renderer::RenderDevice};
+
+use super::*;
+use crate::headless::wait_for_gpu;
+
+fn raise(app: &mut App, mesh: &Handle<Mesh>, range: std::ops::Range<usize>, by: f32) {
+    app.streams(|streams| {
+        streams
+            .edit::<Vec3>(mesh, POSITION, range)
+            .unwrap()
+            .iter_mut()
+            .for_each(|position| position.y += by)
+    });
+}
+
+#[test]
+fn only_the_merged_ranges_are_uploaded_and_bevy_hears_of_no_change() {
+    let (mut app, mesh) = streaming(grid(20), Streaming::default().occasional(POSITION));
+    app.messages::<AssetEvent<Mesh>>();
+    for range in [50..60, 5..7, 55..70, 70..71, 300..300] {
+        raise(&mut app, &mesh, range, 1.0);
+    }
+    assert_eq!(app.upload(), (21 + 2) * 12);
+    assert_eq!(
+        app.messages::<MeshEdited>(),
+        [MeshEdited { mesh: mesh.id(), stream: POSITION.into(), range: 5..71 }]
+    );
+    assert_eq!(app.messages::<AssetEvent<Mesh>>(), []);
+    assert_eq!(app.upload(), 0);
+    assert_gpu_matches_cpu::<Vec3>(&mut app, &mesh, POSITION);
+}
+
+#[test]
+fn a_write_larger_than_a_chunk_arrives_whole() {
+    let (mut app, mesh) =
+        streaming(grid(701), Streaming::default().per_frame(POSITION).per_frame(COLOR));
+    app.streams(|streams| {
+        let (positions, colors) =
+            streams.edit_pair::<Vec3, [f32; 4]>(&mesh, [POSITION, COLOR], ..).unwrap();
+        for (i, (position, color)) in positions.iter_mut().zip(colors).enumerate() {
+            (position.y, color[3]) = (i as f32, -(i as f32));
+        }
+    });
+    assert_eq!(app.upload(), 701 * 701 * 28);
+    assert_gpu_matches_cpu::<Vec3>(&mut app, &mesh, POSITION);
+    assert_gpu_matches_cpu::<[f32; 4]>(&mut app, &mesh, COLOR);
+}
+
+#[test]
+fn entities_that_share_a_mesh_share_one_upload_and_all_get_its_bounds() {
+    let (mut app, mesh) = streaming(grid(100), Streaming::default().occasional(POSITION));
+    let entities = [(); 3].map(|()| app.spawn(Mesh3d(mesh.clone())));
+    let tops = |app: &mut App| entities.map(|entity| app.get_mut::<Aabb>(entity).max().y);
+    raise(&mut app, &mesh, 9000..9001, 4.0);
+    assert_eq!((app.upload(), tops(&mut app)), (12, [4.0; 3]));
+    raise(&mut app, &mesh, 9000..9001, -3.0);
+    assert_eq!((app.upload(), tops(&mut app)), (12, [1.0; 3]));
+
+    // A stock edit, and in the same frame a streamed one far from it.
+    app.streams(|streams| streams.meshes_mut().get_mut(&mesh).unwrap().translate_by(Vec3::Y));
+    raise(&mut app, &mesh, 0..1, 0.5);
+    app.update();
+    assert_eq!(tops(&mut app), [2.0; 3]);
+    assert_gpu_matches_cpu::<Vec3>(&mut app, &mesh, POSITION);
+}
+
+#[test]
+fn the_ring_is_recycled_and_shrinks_after_a_spike() {
+    let (mut app, mesh) = streaming(grid(1024), Streaming::default().occasional(POSITION));
+    let mut chunks_after = |frames: usize, vertices: usize| {
+        for _ in 0..frames {
+            raise(&mut app, &mesh, 0..vertices, 1.0);
+            app.update();
+        }
+        app.stats().chunks
+    };
+    assert!(chunks_after(20, 100) <= 2);
+    assert!((3..=6).contains(&chunks_after(10, 1024 * 1024)));
+    assert!(chunks_after(70, 100) <= 2);
+    assert_eq!(chunks_after(70, 0), 0);
+}
+
+#[test]
+fn edits_made_while_the_device_is_lost_are_there_after_recovery() {
+    let (mut app, mesh) = streaming(grid(20), Streaming::default().occasional(POSITION));
+    for _ in 0..3 {
+        raise(&mut app, &mesh, 0..10, 1.0);
+        app.update();
+    }
+    let doomed = app.streams(|streams| streams.read_back::<Vec3>(&mesh, POSITION, ..)).unwrap();
+    wait_for_gpu(&app);
+    app.world().resource::<RenderDevice>().wgpu_device().destroy();
+    wait_for_gpu(&app);
+
+    let latecomer = app
+        .streams(|streams| streams.add(grid(5), Streaming::default().per_frame(NORMAL)))
+        .unwrap();
+    for frame in 0..5 {
+        raise(&mut app, &mesh, frame * 20..frame * 20 + 5, 1.0);
+        app.update();
+    }
+    assert_eq!(doomed.poll(), Some(Err(StreamError::Unreadable)));
+    assert_gpu_matches_cpu::<Vec3>(&mut app, &mesh, POSITION);
+    assert_gpu_matches_cpu::<Vec3>(&mut app, &latecomer, NORMAL);
+}

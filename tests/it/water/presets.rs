@@ -1,0 +1,124 @@
+//! `*.water.ron` files.
+
+use std::time::{Duration, Instant};
+
+use bevy::asset::AssetLoadFailedEvent;
+
+use super::*;
+
+#[test]
+fn a_preset_of_version_1_opens_whole() {
+    let text = "(version: 1, shape: Rectangle(size: (3, 4.5)), resolution: (10, 20), depth: 7, blend_time: 2,
+        waves: [(direction: (0, -2), wavelength: 3, amplitude: 0.5, steepness: 0.25, phase: 1, pace: Speed(6))],
+        look: (color: (0, 0.5, 1, 0.75), near_color: (1, 0, 0, 1), brightness: 2, crest_brightness: 3,
+            roughness: 0.5, lit: false, wireframe: true))";
+    let wave = Wave {
+        direction: Vec2::new(0.0, -2.0),
+        wavelength: 3.0,
+        amplitude: 0.5,
+        steepness: 0.25,
+        phase: 1.0,
+        pace: Pace::Speed(6.0),
+    };
+    let look = WaterLook {
+        color: Color::srgba(0.0, 0.5, 1.0, 0.75),
+        near_color: Some(Color::srgb(1.0, 0.0, 0.0)),
+        brightness: 2.0,
+        crest_brightness: 3.0,
+        roughness: 0.5,
+        lit: false,
+        wireframe: true,
+    };
+    let (shape, resolution) = (WaterShape::rectangle(3.0, 4.5), UVec2::new(10, 20));
+    assert_eq!(
+        Water::from_preset(text).unwrap(),
+        Water { shape, resolution, depth: 7.0, waves: vec![wave], blend_time: 2.0, look }
+    );
+}
+
+#[test]
+fn omitted_fields_keep_the_defaults_of_version_1() {
+    let spelled_out = "(version: 1, shape: Rectangle(size: (16, 16)), resolution: (128, 128), depth: 4000, blend_time: 0.25,
+        waves: [(direction: (1, 0), wavelength: 4, amplitude: 0.05, steepness: 0, phase: 0, pace: Dispersion)],
+        look: (color: (0.02, 0.2, 0.28, 1), near_color: None, brightness: 1, crest_brightness: 0,
+            roughness: 0.15, lit: true, wireframe: false))";
+    assert_eq!(
+        Water::from_preset("(waves: [()], look: ())").unwrap(),
+        Water::from_preset(spelled_out).unwrap()
+    );
+    assert_eq!(Water::from_preset("()").unwrap(), Water::default());
+}
+
+#[test]
+fn a_preset_as_windows_saves_it_is_the_same_water() {
+    let text = include_str!("../../../assets/presets/classic.water.ron");
+    let saved = format!("\u{feff}// Étang, 池\r\n{}", text.replace('\n', "\r\n"));
+    assert_eq!(Water::from_preset(saved).unwrap(), classic());
+}
+
+#[test]
+fn a_bad_preset_is_refused_with_its_cause() {
+    let oversized = format!("({})", " ".repeat(bevy_swell::limits::MAX_PRESET_BYTES));
+    let nested = format!("(waves: {})", "[".repeat(100_000));
+    let cases: [(&[u8], &str); 10] = [
+        (b"(\n  depht: 3)", "2:3-2:8: Unexpected field named `depht`"),
+        (b"(waves: [(amplitud: 1)])", "`amplitud`"),
+        (b"(spectrum: Jonswap(wind: 9), version: 2)", "`version` is 2"),
+        (b"(version: 0)", "`version` is 0"),
+        (b"(waves: [(), (wavelength: NaN)])", "`waves[1].wavelength` is NaN"),
+        (b"(depth: 3", "1:"),
+        (b"", "1:1"),
+        (b"\xff\xfe(\0)\0", "not UTF-8"),
+        (oversized.as_bytes(), "larger than the limit"),
+        (nested.as_bytes(), "recursion limit"),
+    ];
+    for (contents, cause) in cases {
+        let error = Water::from_preset(contents).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn saving_a_preset_changes_the_water_and_saving_a_broken_one_does_not() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().canonicalize().unwrap();
+    let save = |text: &str| std::fs::write(path.join("étang.water.ron"), text).unwrap();
+    save("(depth: 1)");
+
+    let mut app = App::new();
+    let assets = AssetPlugin {
+        file_path: path.display().to_string(),
+        watch_for_changes_override: Some(true),
+        ..default()
+    };
+    app.add_plugins((MinimalPlugins, assets, WaterPlugin));
+    let preset = WaterPreset(app.world().resource::<AssetServer>().load("étang.water.ron"));
+    let body = app.spawn(preset.clone());
+    let depth = |app: &App, body| app.world().get::<Water>(body).map(|water| water.depth);
+    let until = |app: &mut App, done: &dyn Fn(&mut App) -> bool| {
+        let start = Instant::now();
+        while !done(app) {
+            assert!(start.elapsed() < Duration::from_secs(60), "the file was not loaded");
+            std::thread::sleep(Duration::from_millis(5));
+            app.update();
+        }
+    };
+    until(&mut app, &|app| depth(app, body) == Some(1.0));
+
+    save("(depth: -2)");
+    until(&mut app, &|app| {
+        let failures = app.messages::<AssetLoadFailedEvent<Water>>();
+        failures
+            .iter()
+            .map(|failure| failure.error.to_string())
+            .any(|error| error.contains("étang.water.ron") && error.contains("`depth` is -2.0"))
+    });
+    assert_eq!(depth(&app, body), Some(1.0));
+    assert_eq!(app.water(|water| water.height(Vec2::ZERO)), Some(0.0));
+
+    save("(depth: 3)");
+    until(&mut app, &|app| depth(app, body) == Some(3.0));
+    let latecomer = app.spawn(preset);
+    app.update();
+    assert_eq!(depth(&app, latecomer), Some(3.0));
+}

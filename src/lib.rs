@@ -36,6 +36,9 @@
 mod parallel;
 
 #[cfg(feature = "render")]
+mod any_material;
+
+#[cfg(feature = "render")]
 pub mod stream;
 
 pub mod waves;

@@ -3,10 +3,13 @@
 //! It prints a line a row: `name`, `ours_ms`, `baseline_ms` and `ratio`, with tabs between. A name
 //! after `--` runs only the rows that start with it. `docs/performance.md` says what each row is.
 
+mod bystanders;
+mod editing;
 #[path = "../../tests/it/grid.rs"]
 mod grid;
 #[path = "../../tests/it/headless.rs"]
 mod headless;
+mod leaves;
 mod timing;
 mod upload;
 mod waves;
@@ -26,6 +29,13 @@ const ROWS: &[(&str, fn() -> Times)] = &[
     ("patch-frame", || waves::frame(256, 32, 1)),
     ("patch-many", || waves::frame(23, 5, 300)),
     ("height-pond", waves::heights),
+    ("leaves-meshes", || leaves::against_meshes(1)),
+    ("leaves-merged", || leaves::against_meshes(10_000)),
+    ("sculpt-brush", || editing::sculpt(513, 40)),
+    ("sculpt-whole", || editing::sculpt(150, 150)),
+    ("paint-brush", || editing::paint(2048, 100)),
+    ("paint-whole", || editing::paint(1000, 1000)),
+    ("bystanders", bystanders::ordinary_meshes),
 ];
 
 fn main() {

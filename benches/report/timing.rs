@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use bevy::{prelude::*, render::RenderPlugin};
+use bevy::{camera::primitives::Aabb, prelude::*, render::RenderPlugin};
 
 use crate::headless::{FRAME, headless, wait_for_gpu};
 
@@ -67,4 +67,11 @@ pub fn turn(app: &mut App, is_busy: bool) -> f64 {
         wait_for_gpu(app);
     }
     total.as_secs_f64() * 1e3 / f64::from(TIMED)
+}
+
+/// The corners of the box around every mesh. None has a transform.
+pub fn bounds(app: &mut App) -> [Vec3A; 2] {
+    let mut boxes = app.world_mut().query::<&Aabb>();
+    let corners = boxes.iter(app.world()).map(|aabb| [aabb.min(), aabb.max()]);
+    corners.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap()
 }

@@ -1,8 +1,6 @@
 //! Rewriting the positions of meshes: `MeshStreams` against `Assets::get_mut`.
 
-use bevy::{
-    camera::primitives::Aabb, ecs::system::RunSystemOnce, mesh::VertexAttributeValues, prelude::*,
-};
+use bevy::{ecs::system::RunSystemOnce, mesh::VertexAttributeValues, prelude::*};
 use bevy_swell::prelude::*;
 
 use crate::{
@@ -27,13 +25,10 @@ pub fn positions(side: usize, meshes: usize) -> Times {
         let material =
             MeshMaterial3d::<StandardMaterial>(world.add_asset(StandardMaterial::default()));
         let meshes: Vec<_> = (0..meshes).map(|_| world.add_asset::<Mesh>(grid(side))).collect();
-        let entities: Vec<_> = meshes
-            .iter()
-            .map(|mesh| world.spawn((Mesh3d(mesh.clone()), material.clone())).id())
-            .collect();
+        world.spawn_batch(meshes.iter().map(|mesh| (Mesh3d(mesh.clone()), material.clone())));
 
         let time = timing::frame(&mut app);
-        let bounds = *app.world().get::<Aabb>(entities[0]).unwrap();
+        let bounds = timing::bounds(&mut app);
         (
             time,
             (

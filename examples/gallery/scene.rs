@@ -1,18 +1,18 @@
 //! A stone basin on a lawn, with things afloat in it. It is stretched to fit the water.
 
-use bevy::{light::CascadeShadowConfigBuilder, prelude::*};
+use bevy::{camera::Hdr, light::CascadeShadowConfigBuilder, prelude::*};
 use bevy_swell::prelude::*;
 
 use crate::orbit::Orbit;
 
-const SKY: Color = Color::srgb(0.66, 0.78, 0.9);
+const SKY: Color = Color::srgb(0.75, 0.9, 1.1);
 
 /// The scene is built for water this many metres across.
 const SIZE: f32 = 16.0;
 
 pub fn plugin(app: &mut App) {
     app.insert_resource(ClearColor(SKY))
-        .insert_resource(GlobalAmbientLight { color: SKY, brightness: 900.0, ..default() })
+        .insert_resource(GlobalAmbientLight { color: SKY, brightness: 1300.0, ..default() })
         .add_systems(Startup, setup)
         .add_systems(Update, (fit, float));
 }
@@ -32,6 +32,8 @@ fn setup(
 ) {
     let span = water.shape.size().max_element();
     commands.spawn((
+        // So that the sky is tonemapped like the fog that fades into it.
+        Hdr,
         Orbit {
             focus: Vec3::ZERO,
             distance: 0.8 * span,
@@ -58,7 +60,7 @@ fn setup(
             ..default()
         }
         .build(),
-        Transform::from_xyz(-6.0, 4.5, -5.0).looking_at(Vec3::ZERO, Vec3::Y),
+        Transform::from_xyz(-6.0, 4.0, -7.0).looking_at(Vec3::ZERO, Vec3::Y),
     ));
 
     let mut paint = |color, perceptual_roughness| {

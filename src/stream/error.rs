@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use bevy::{asset::UntypedAssetId, prelude::*};
+use wgpu::{PrimitiveTopology, TextureDimension, TextureFormat};
 
-use super::Stream;
+use super::{MAX_BATCH_INDICES, MAX_BATCH_VERTICES, Stream};
 
 /// Why a request was refused. A refused request changes nothing.
 #[derive(thiserror::Error, Clone, Debug, PartialEq)]
@@ -41,6 +42,32 @@ pub enum StreamError {
     Aliased(Stream),
     #[error("the data holds `{stored}`, not `{asked}`")]
     WrongType { stored: &'static str, asked: &'static str },
+    #[error("normals can be computed for a triangle list, and this mesh is a {0:?}")]
+    NotTriangles(PrimitiveTopology),
+    #[error("{count} indices or vertices do not make whole primitives of a {topology:?}")]
+    PartialPrimitive { count: usize, topology: PrimitiveTopology },
+    #[error(
+        "a batch has {vertices} vertices and {indices} indices, and may have {MAX_BATCH_VERTICES} and {MAX_BATCH_INDICES}"
+    )]
+    BatchTooLarge { vertices: usize, indices: usize },
+    #[error("this frame's batches have been taken: submit them before `StreamSystems::Batches`")]
+    TooLate,
+    #[error("the asset's GPU usage must include `COPY_DST`")]
+    NotWritable,
+    #[error(
+        "only 2D images of plain colour texels can be streamed, and this one is {dimension:?} of {format:?}"
+    )]
+    UnsupportedImage { dimension: TextureDimension, format: TextureFormat },
+    #[error(
+        "mip levels cannot be computed for {0:?}: use a format of 8- or 16-bit norms, or of floats"
+    )]
+    UnfilterableImage(TextureFormat),
+    #[error("the image has {len} bytes of data, but its size, layers and mip levels need {needed}")]
+    ShortImage { len: usize, needed: usize },
+    #[error("a texel of {format:?} cannot be taken as `{asked}`")]
+    WrongTexel { format: TextureFormat, asked: &'static str },
+    #[error("{rect:?} of layer {layer} is not within the image's {size} texels and layers")]
+    OutsideImage { rect: URect, layer: u32, size: UVec3 },
     #[error("the range {range:?} is not within 0..{len}")]
     OutOfBounds { range: Range<usize>, len: usize },
     #[error(

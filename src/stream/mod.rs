@@ -3,7 +3,9 @@
 //! Editing one attribute through `Assets::get_mut` makes Bevy clone the whole mesh, interleave
 //! every attribute, upload the indices again and queue its entities again. [`MeshStreams`] edits the
 //! same `Mesh` in place and uploads the bytes that were touched. Each streamed attribute is drawn
-//! from a vertex-buffer slot of its own, with any material, in every stock pass.
+//! from a vertex-buffer slot of its own, with any material, in every stock pass. [`ImageStreams`] and
+//! [`BufferStreams`] do the same for textures and per-instance data, and [`Batches`] draws geometry
+//! that is made afresh in every frame.
 //!
 //! ```no_run
 //! use bevy::prelude::*;
@@ -37,23 +39,32 @@
 //!
 //! `docs/streaming.md` says which way suits which data, and `docs/architecture.md` how it works.
 
+mod batch;
+mod buffer;
 mod error;
 mod gpu;
+mod image;
 mod mesh;
 mod ranges;
 mod upload;
 
 use bevy::{
-    camera::visibility::VisibilitySystems, diagnostic::DiagnosticPath,
+    asset::AssetEventSystems, camera::visibility::VisibilitySystems, diagnostic::DiagnosticPath,
     mesh::mark_3d_meshes_as_changed_if_their_assets_changed, prelude::*,
 };
 
+pub use batch::{
+    BatchStyle, BatchVertex, BatchWriter, Batches, MAX_BATCH_INDICES, MAX_BATCH_VERTICES,
+};
+pub use buffer::BufferStreams;
 pub use error::StreamError;
 pub use gpu::{StreamPhaseAppExt, StreamPhaseItem};
+pub use image::{ImageRegion, ImageStreams, Texels};
 pub use mesh::{MeshEdited, MeshStreams, Stream, Streaming};
 pub use upload::{StreamReadback, StreamStats};
 
-/// Adds [`MeshStreams`] and the render node behind it. Add it after `DefaultPlugins`.
+/// Adds [`MeshStreams`], [`Batches`], [`ImageStreams`] and [`BufferStreams`], and the render node
+/// behind them. Add it after `DefaultPlugins`.
 ///
 /// `WaterPlugin` adds it too, and adding it twice is harmless.
 #[derive(Clone, Copy, Debug, Default)]
@@ -69,6 +80,8 @@ impl StreamPlugin {
 /// The plugin's system sets, in the order in which they run.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum StreamSystems {
+    /// In `PostUpdate`: takes the [`Batches`] that were submitted so far, for this frame.
+    Batches,
     /// In `PostUpdate`: refits the `Aabb` of entities whose mesh has moved. Edit before this.
     Bounds,
     /// In `Last`: copies the edited bytes to the staging ring. Later edits wait a frame.
@@ -90,11 +103,20 @@ impl Plugin for StreamPlugin {
             .after(VisibilitySystems::CalculateBounds)
             .after(mark_3d_meshes_as_changed_if_their_assets_changed)
             .before(VisibilitySystems::CheckVisibility);
-        app.configure_sets(PostUpdate, bounds)
+        let batches =
+            StreamSystems::Batches.before(TransformSystems::Propagate).before(AssetEventSystems);
+        app.configure_sets(PostUpdate, (batches, bounds))
             .configure_sets(Last, (StreamSystems::Stage, StreamSystems::Report).chain());
         upload::plugin(app);
         mesh::plugin(app);
+        batch::plugin(app);
+        image::plugin(app);
+        buffer::plugin(app);
         gpu::plugin(app);
+    }
+
+    fn finish(&self, app: &mut App) {
+        upload::start_ring(app.world_mut());
     }
 
     fn is_unique(&self) -> bool {

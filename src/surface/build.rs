@@ -61,7 +61,7 @@ pub(crate) fn build(
             (Aabb::default(), NoAutoAabb, NotShadowCaster),
         ));
         if let Some(material) = &material {
-            material.insert_on(&mut child);
+            material.material.insert_on(&mut child);
         }
         let (entity, custom_material) = (child.id(), material.is_some());
         commands.entity(body).insert(Surface {

@@ -1,6 +1,8 @@
 //! Any Bevy material in place of the water's own.
 
-use bevy::{asset::UntypedHandle, prelude::*};
+use bevy::prelude::*;
+
+use crate::any_material::AnyMaterial;
 
 /// Beside a [`Water`](crate::Water): draws its surface with this material.
 ///
@@ -16,28 +18,19 @@ use bevy::{asset::UntypedHandle, prelude::*};
 /// ```
 #[derive(Component, Clone, Debug)]
 pub struct SurfaceMaterial {
-    handle: UntypedHandle,
-    insert: fn(&mut EntityCommands, UntypedHandle),
+    pub(super) material: AnyMaterial,
     pub(super) normals: bool,
 }
 
 impl SurfaceMaterial {
     /// Uses a material whose `MaterialPlugin` is in the app.
     pub fn new<M: Material>(material: Handle<M>) -> Self {
-        Self {
-            handle: material.untyped(),
-            insert: |entity, handle| _ = entity.insert(MeshMaterial3d(handle.typed::<M>())),
-            normals: true,
-        }
+        Self { material: AnyMaterial::new(material), normals: true }
     }
 
     /// For a material that reads no normals. They are then neither computed nor uploaded.
     #[must_use]
     pub fn without_normals(self) -> Self {
         Self { normals: false, ..self }
-    }
-
-    pub(super) fn insert_on(&self, entity: &mut EntityCommands) {
-        (self.insert)(entity, self.handle.clone());
     }
 }

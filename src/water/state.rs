@@ -71,16 +71,23 @@ impl WaveState {
             self.trains = Some(water.waves.iter().map(fresh).collect());
             return;
         };
-        let (mut old, mut fading): (Vec<_>, Vec<_>) = trains.drain(..).partition(|train| train.wave.is_some());
+        let (mut old, mut fading): (Vec<_>, Vec<_>) =
+            trains.drain(..).partition(|train| train.wave.is_some());
         let is_edit = !old.iter().map(|train| train.wave).eq(water.waves.iter().copied().map(Some));
 
         // Waves have no names, so each takes the likeliest of the old trains that are left.
-        let likenesses: [fn(&Wave, &Wave) -> bool; 3] =
-            [Wave::eq, |a, b| (a.direction, a.wavelength) == (b.direction, b.wavelength), |_, _| true];
+        let likenesses: [fn(&Wave, &Wave) -> bool; 3] = [
+            Wave::eq,
+            |a, b| (a.direction, a.wavelength) == (b.direction, b.wavelength),
+            |_, _| true,
+        ];
         let mut inherited = vec![None; water.waves.len()];
         for is_like in likenesses {
-            for (wave, slot) in water.waves.iter().zip(&mut inherited).filter(|(_, slot)| slot.is_none()) {
-                let index = old.iter().position(|train| train.wave.is_some_and(|old| is_like(&old, wave)));
+            for (wave, slot) in
+                water.waves.iter().zip(&mut inherited).filter(|(_, slot)| slot.is_none())
+            {
+                let index =
+                    old.iter().position(|train| train.wave.is_some_and(|old| is_like(&old, wave)));
                 *slot = index.map(|index| old.remove(index));
             }
         }

@@ -1,11 +1,20 @@
 //! Bevy's whole renderer with no window. The benchmarks use it too.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use bevy::{
     log::LogPlugin,
     prelude::*,
-    render::{RenderPlugin, pipelined_rendering::PipelinedRenderingPlugin, renderer::RenderDevice},
+    render::{
+        RenderPlugin,
+        pipelined_rendering::PipelinedRenderingPlugin,
+        renderer::{
+            RenderAdapter, RenderAdapterInfo, RenderDevice, RenderInstance, RenderQueue,
+            WgpuWrapper,
+        },
+        settings::RenderCreation,
+    },
+    tasks::block_on,
     time::TimeUpdateStrategy,
     window::ExitCondition,
     winit::WinitPlugin,
@@ -33,6 +42,23 @@ pub fn headless(render: RenderPlugin, pipelined: bool, setup: impl FnOnce(&mut A
     app.finish();
     app.cleanup();
     app
+}
+
+/// A device that needs no driver. It validates, and copies buffers, but draws nothing.
+pub fn noop_device() -> RenderCreation {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    descriptor.backends = wgpu::Backends::NOOP;
+    descriptor.backend_options.noop.enable = true;
+    let instance = wgpu::Instance::new(descriptor);
+    let adapter = block_on(instance.request_adapter(&default())).unwrap();
+    let (device, queue) = block_on(adapter.request_device(&default())).unwrap();
+    RenderCreation::manual(
+        device.into(),
+        RenderQueue(Arc::new(WgpuWrapper::new(queue))),
+        RenderAdapterInfo(WgpuWrapper::new(adapter.get_info())),
+        RenderAdapter(Arc::new(WgpuWrapper::new(adapter))),
+        RenderInstance(Arc::new(WgpuWrapper::new(instance))),
+    )
 }
 
 pub fn wait_for_gpu(app: &App) {

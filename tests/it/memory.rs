@@ -2,11 +2,20 @@
 
 use std::{alloc::System, process::Command};
 
-use bevy::prelude::*;
-use bevy_swell::prelude::*;
+use bevy::{
+    prelude::*,
+    render::{RenderApp, mesh::allocator::MeshAllocator},
+};
+use bevy_swell::{
+    prelude::*,
+    stream::{BatchStyle, Batches},
+};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
-use crate::rig::{self, Rig};
+use crate::{
+    grid::grid,
+    rig::{self, Rig},
+};
 
 #[global_allocator]
 static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
@@ -70,5 +79,80 @@ fn settings_past_a_limit_are_refused_before_allocating() {
         app.updates(2);
         assert!(Water::from_preset(&oversized).is_err());
         assert!(region.change().bytes_allocated < 2 << 20, "{:?}", region.change());
+    });
+}
+
+#[test]
+fn ten_thousand_cycles_of_spawn_edit_and_despawn_leave_memory_flat() {
+    alone(|| {
+        let mut app = rig::noop();
+        let material = app.add(StandardMaterial::default());
+        let mut living = std::collections::VecDeque::new();
+        let mut after = |cycles: usize| {
+            for cycle in 0..cycles {
+                let streaming = Streaming::default().occasional(Mesh::ATTRIBUTE_POSITION);
+                let streaming = [
+                    streaming.clone(),
+                    streaming.clone().per_frame(Mesh::ATTRIBUTE_NORMAL),
+                    streaming.interleaved(),
+                ][cycle % 3]
+                    .clone();
+                let mesh =
+                    app.streams(|streams| streams.add(grid(4 + cycle % 25), streaming)).unwrap();
+                living.push_back((
+                    app.spawn((Mesh3d(mesh.clone()), MeshMaterial3d(material.clone()))),
+                    mesh,
+                ));
+                if living.len() > 6 {
+                    app.world_mut().despawn(living.pop_front().unwrap().0);
+                }
+                app.streams(|streams| {
+                    living.iter().for_each(|(_, mesh)| {
+                        streams.edit(mesh, Mesh::ATTRIBUTE_POSITION, 2..9).unwrap().fill(Vec3::ONE)
+                    })
+                });
+                app.with::<Batches, _>(|mut batches| {
+                    _ = batches
+                        .writer(&BatchStyle::points(&material))
+                        .push_unindexed(1 + cycle % 300)
+                        .unwrap()
+                });
+                app.update();
+            }
+            let slabs = app.sub_app(RenderApp).world().resource::<MeshAllocator>().slabs_size();
+            // This device's buffers are on the heap too.
+            (
+                HEAP.stats().bytes_allocated - HEAP.stats().bytes_deallocated,
+                app.stats().resident_bytes + app.stats().staging_bytes + slabs,
+            )
+        };
+        let (early, late) = (after(1200), after(10_200));
+        println!("heap and GPU bytes: {early:?}, then {late:?}");
+        assert!(late.0 < early.0 + 100_000 && late.1 <= early.1, "{early:?}, then {late:?}");
+    });
+}
+
+#[test]
+fn recomputing_normals_allocates_nothing() {
+    alone(|| {
+        let mut app = rig::noop();
+        let streaming = Streaming::default()
+            .occasional(Mesh::ATTRIBUTE_POSITION)
+            .occasional(Mesh::ATTRIBUTE_NORMAL);
+        let mesh = app.streams(|streams| streams.add(grid(200), streaming)).unwrap();
+        app.updates(20);
+        let allocations = [0, 5000, 9000].map(|shift| {
+            app.update();
+            app.streams(|streams| {
+                streams
+                    .edit::<Vec3>(&mesh, Mesh::ATTRIBUTE_POSITION, shift + 1050..shift + 1090)
+                    .unwrap()[7]
+                    .y = 1.0;
+                let region = Region::new(HEAP);
+                streams.recompute_normals(&mesh).unwrap();
+                region.change().allocations + region.change().reallocations
+            })
+        });
+        assert_eq!(allocations[1..], [0, 0]);
     });
 }

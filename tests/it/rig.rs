@@ -1,6 +1,6 @@
 //! Apps for tests, and short ways to reach into them.
 
-use std::sync::{Arc, Once};
+use std::sync::Once;
 
 use bevy::{
     camera::RenderTarget,
@@ -11,10 +11,9 @@ use bevy::{
         RenderPlugin,
         error_handler::{ErrorType, RenderErrorHandler, RenderErrorPolicy},
         render_resource::{TextureFormat, TextureUsages},
-        renderer::{RenderAdapter, RenderAdapterInfo, RenderInstance, RenderQueue, WgpuWrapper},
+        renderer::RenderDevice,
         settings::{RenderCreation, WgpuSettings},
     },
-    tasks::block_on,
     time::TimeUpdateStrategy,
 };
 use bevy_swell::{
@@ -24,7 +23,7 @@ use bevy_swell::{
 use bytemuck::Pod;
 
 use crate::{
-    headless::{FRAME, headless, wait_for_gpu},
+    headless::{FRAME, headless, noop_device, wait_for_gpu},
     wine,
 };
 
@@ -74,28 +73,16 @@ struct Recovery(fn() -> RenderCreation);
 fn strict(app: &mut App) -> &mut App {
     static LOG: Once = Once::new();
     LOG.call_once(|| {
-        tracing_subscriber::fmt().with_max_level(Level::ERROR).with_ansi(false).with_test_writer().init()
+        tracing_subscriber::fmt()
+            .with_max_level(Level::ERROR)
+            .with_ansi(false)
+            .with_test_writer()
+            .init()
     });
     app.insert_resource(RenderErrorHandler(|error, world, _| {
         assert_eq!(error.ty, ErrorType::DeviceLost, "{}", error.description);
         RenderErrorPolicy::Recover(world.resource::<Recovery>().0())
     }))
-}
-
-fn noop_device() -> RenderCreation {
-    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-    descriptor.backends = wgpu::Backends::NOOP;
-    descriptor.backend_options.noop.enable = true;
-    let instance = wgpu::Instance::new(descriptor);
-    let adapter = block_on(instance.request_adapter(&default())).unwrap();
-    let (device, queue) = block_on(adapter.request_device(&default())).unwrap();
-    RenderCreation::manual(
-        device.into(),
-        RenderQueue(Arc::new(WgpuWrapper::new(queue))),
-        RenderAdapterInfo(WgpuWrapper::new(adapter.get_info())),
-        RenderAdapter(Arc::new(WgpuWrapper::new(adapter))),
-        RenderInstance(Arc::new(WgpuWrapper::new(instance))),
-    )
 }
 
 pub trait Rig {
@@ -160,6 +147,13 @@ pub trait Rig {
         self.app().update();
         wait_for_gpu(self.app());
         readback.poll().expect("the GPU has finished").unwrap()
+    }
+
+    /// Destroys the device between frames.
+    fn lose_device(&mut self) {
+        wait_for_gpu(self.app());
+        self.app().world().resource::<RenderDevice>().wgpu_device().destroy();
+        wait_for_gpu(self.app());
     }
 
     /// A camera that looks at the origin, and draws into a square image.

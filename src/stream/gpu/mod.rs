@@ -3,28 +3,33 @@
 mod blocks;
 mod motion;
 mod node;
+mod pages;
 mod phases;
 mod pipelines;
 mod pool;
 mod residents;
+mod targets;
 mod wireframe;
 
 use bevy::{
-    pbr::wireframe::{WireframeWideBindGroups, prepare_wireframe_wide_bind_groups},
+    pbr::{
+        collect_meshes_for_gpu_building,
+        wireframe::{WireframeWideBindGroups, prepare_wireframe_wide_bind_groups},
+    },
     prelude::*,
     render::{
         GpuResourceAppExt, MainWorld, Render, RenderApp, RenderSystems,
         mesh::{RenderMesh, allocator::allocate_and_free_meshes},
         render_asset::{AssetExtractionSystems, ExtractedAssets, prepare_assets},
-        renderer::{RenderDevice, RenderGraph, RenderGraphSystems},
+        renderer::{RenderGraph, RenderGraphSystems},
     },
 };
 
 pub use phases::{StreamPhaseAppExt, StreamPhaseItem};
 
 use super::{
-    mesh::{StreamedMeshes, Users},
-    upload::{Frame, Op, Target, Uploads},
+    mesh::{StreamedMeshes, User, Users},
+    upload::{Frame, Op, Uploads, device_was_replaced},
 };
 use blocks::SplitLayout;
 use residents::Residents;
@@ -34,7 +39,7 @@ pub(super) fn plugin(app: &mut App) {
         return;
     }
     motion::plugin(app);
-    app.add_systems(First, resend_streamed.run_if(resource_exists_and_changed::<RenderDevice>));
+    app.add_systems(First, resend_streamed.run_if(device_was_replaced));
 
     let any_resident = |residents: Res<Residents>| !residents.slabs.is_empty();
     let any_moving = |residents: Res<Residents>| residents.is_unsettled();
@@ -42,6 +47,10 @@ pub(super) fn plugin(app: &mut App) {
         .run_if(resource_exists::<WireframeWideBindGroups>.and_then(any_resident))
         .in_set(RenderSystems::PrepareBindGroups)
         .after(prepare_wireframe_wide_bind_groups);
+    let page_counts = pages::set_index_counts
+        .run_if(|inbox: Res<Inbox>| !inbox.pages.is_empty())
+        .in_set(RenderSystems::PrepareMeshes)
+        .after(collect_meshes_for_gpu_building);
     let placement = (
         residents::divert.before(allocate_and_free_meshes),
         residents::place.after(allocate_and_free_meshes).before(prepare_assets::<RenderMesh>),
@@ -50,16 +59,18 @@ pub(super) fn plugin(app: &mut App) {
     render_app
         .init_resource::<Inbox>()
         .init_resource::<Users>()
+        .init_resource::<targets::Missed>()
+        .init_gpu_resource::<node::Scratch>()
         .init_gpu_resource::<Residents>()
         .init_gpu_resource::<pipelines::Pipelines>()
         .init_gpu_resource::<wireframe::PullParams>()
         .add_systems(ExtractSchedule, extract.after(AssetExtractionSystems))
         .add_systems(Render, placement.run_if(any_moving).in_set(RenderSystems::PrepareAssets))
-        .add_systems(Render, wide_wireframes)
+        .add_systems(Render, (wide_wireframes, page_counts))
         .add_systems(
             Render,
             phases::prepare
-                .run_if(any_resident)
+                .run_if(any_resident.or_else(|users: Res<Users>| !users.0.is_empty()))
                 .after(RenderSystems::Queue)
                 .before(RenderSystems::PhaseSort),
         )
@@ -79,17 +90,24 @@ fn extract(
     mut residents: ResMut<Residents>,
     mut inbox: ResMut<Inbox>,
     mut users: ResMut<Users>,
+    mut missed: ResMut<targets::Missed>,
 ) {
     let mut uploads = main_world.resource_mut::<Uploads>();
     uploads.hand_over(&mut inbox);
     uploads.resident_bytes = residents.slabs.values().map(blocks::Blocks::bytes).sum();
     users.0.clone_from(&main_world.resource::<Users>().0);
+    users.0.extend(
+        inbox
+            .pages
+            .iter()
+            .map(|page| (page.entity.into(), User { mesh: page.mesh, centre: Some(page.centre) })),
+    );
 
     let streamed = main_world.resource::<StreamedMeshes>();
     // A streamed mesh that Bevy uploads whole is newer than anything staged for it.
     let is_resent = |mesh| extracted.added.contains(&mesh) && streamed.streaming(mesh).is_some();
     inbox.ops.retain(|op| match op {
-        Op::Write { to, .. } => !matches!(to.target, Target::Block(mesh, _) | Target::Vertices(mesh) | Target::Indices(mesh) if is_resent(mesh)),
+        Op::Write { to, .. } | Op::Copy { to, .. } => !to.target.mesh().is_some_and(is_resent),
         _ => true,
     });
     let arriving = extracted
@@ -99,18 +117,20 @@ fn extract(
     let leaving = extracted.added.iter().chain(&extracted.modified).chain(&extracted.removed);
     residents.expect(arriving, leaving.copied());
 
-    let mut meshes = main_world.resource_mut::<Assets<Mesh>>();
-    residents.evict_from_sparse_pools(|mesh| resend(&mut meshes, mesh));
+    residents.evict_from_sparse_pools(|mesh| resend(&mut main_world, mesh));
+    missed.images.drain().for_each(|image| resend(&mut main_world, image));
+    missed.buffers.drain().for_each(|buffer| resend(&mut main_world, buffer));
 }
 
 /// After a lost device Bevy uploads the meshes that it had, but not those added in the meantime.
-fn resend_streamed(streamed: Res<StreamedMeshes>, mut meshes: ResMut<Assets<Mesh>>) {
-    streamed.ids().for_each(|mesh| resend(&mut meshes, mesh));
+fn resend_streamed(world: &mut World) {
+    let meshes: Vec<_> = world.resource::<StreamedMeshes>().ids().collect();
+    meshes.into_iter().for_each(|mesh| resend(world, mesh));
 }
 
 /// Has Bevy upload the asset whole, and update the entities that use it.
-fn resend<A: Asset>(assets: &mut Assets<A>, id: AssetId<A>) {
-    if let Some(asset) = assets.get_mut(id) {
+fn resend<A: Asset>(world: &mut World, id: AssetId<A>) {
+    if let Some(asset) = world.resource_mut::<Assets<A>>().get_mut(id) {
         asset.into_inner();
     }
 }

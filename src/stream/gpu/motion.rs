@@ -3,7 +3,6 @@
 use bevy::{
     asset::uuid_handle,
     mesh::VertexBufferLayout,
-    pbr::PrepassPipeline,
     prelude::*,
     render::render_resource::{VertexAttribute, VertexFormat, VertexState},
     shader::ShaderDefVal,
@@ -49,10 +48,9 @@ fn edit_shader(mut shaders: ResMut<Assets<Shader>>, server: Res<AssetServer>) ->
     Ok(shaders.insert(&SHADER, Shader::from_wgsl(source, "bevy_swell/streamed_prepass.wgsl"))?)
 }
 
-/// Adds a slot for the previous positions, if this is Bevy's own shader writing motion vectors.
-pub(super) fn patch(vertex: &mut VertexState, prepass: &PrepassPipeline) -> bool {
-    let writes_motion = vertex.shader == prepass.default_prepass_shader
-        && vertex.shader_defs.contains(&"MOTION_VECTOR_PREPASS".into());
+/// Adds a slot for the previous positions, if this use of Bevy's prepass shader writes motion.
+pub(super) fn patch(vertex: &mut VertexState) -> bool {
+    let writes_motion = vertex.shader_defs.contains(&"MOTION_VECTOR_PREPASS".into());
     let Some(shader_location) = free_location(vertex).filter(|_| writes_motion) else {
         return false;
     };

@@ -1,20 +1,18 @@
-//! The render node: the one place where changed bytes reach the buffers that are drawn.
+//! The render node: the one place where changed bytes reach the buffers and textures that are drawn.
 
 use std::ops::Range;
 
 use bevy::{
-    ecs::system::SystemParam,
     prelude::*,
     render::{
-        mesh::allocator::{ElementClass, MeshAllocationKey, MeshAllocator},
-        render_resource::{Buffer, BufferUsages},
+        render_resource::{Buffer, BufferUsages, CommandEncoder},
         renderer::{RenderContext, RenderDevice},
-        slab_allocator::SlabItemLayout,
     },
 };
+use wgpu::{TexelCopyBufferInfo, TexelCopyBufferLayout};
 
-use super::{Inbox, residents::Residents};
-use crate::stream::upload::{Op, Span, Target};
+use super::{Inbox, blocks, targets::Targets};
+use crate::stream::upload::{IDLE_FRAMES, Op};
 
 /// Every op goes into one encoder, in order. `write_buffer` would run ahead of them all.
 pub(super) fn upload(
@@ -22,6 +20,7 @@ pub(super) fn upload(
     device: Res<RenderDevice>,
     mut inbox: ResMut<Inbox>,
     mut targets: Targets,
+    mut scratch: ResMut<Scratch>,
 ) {
     for blocks in targets.residents.slabs.values_mut().filter(|blocks| blocks.has_motion()) {
         blocks.keep_previous(&device, context.command_encoder());
@@ -33,18 +32,35 @@ pub(super) fn upload(
         match op {
             Op::Write { from, to } => {
                 if let Some((buffer, bytes)) = targets.write_to(&to) {
-                    let chunk = &frame.chunks[from.chunk].buffer;
-                    encoder.copy_buffer_to_buffer(
-                        chunk,
-                        from.offset,
-                        buffer,
-                        bytes.start,
-                        bytes.end - bytes.start,
+                    copy(encoder, &frame.chunks[from.chunk].buffer, from.offset, buffer, bytes);
+                }
+            }
+            Op::WriteImage { from, row_pitch, to } => {
+                if let Some((texture, extent)) = targets.write_to_image(&to) {
+                    let layout = TexelCopyBufferLayout {
+                        offset: from.offset,
+                        bytes_per_row: Some(row_pitch),
+                        rows_per_image: None,
+                    };
+                    let buffer = &frame.chunks[from.chunk].buffer;
+                    encoder.copy_buffer_to_texture(
+                        TexelCopyBufferInfo { buffer, layout },
+                        texture,
+                        extent,
                     );
                 }
             }
+            Op::Copy { from, to } => {
+                let source =
+                    targets.read_from(&from).map(|(buffer, bytes)| (buffer.clone(), bytes.start));
+                if let (Some((source, offset)), Some((buffer, bytes))) =
+                    (source, targets.write_to(&to))
+                {
+                    scratch.copy(&device, encoder, &source, offset, buffer, bytes);
+                }
+            }
             Op::Read { from, reply } => {
-                if let Some((buffer, bytes)) = targets.find(&from, BufferUsages::COPY_SRC) {
+                if let Some((buffer, bytes)) = targets.read_from(&from) {
                     reply.send(device.wgpu_device(), encoder, buffer, bytes);
                 }
             }
@@ -56,52 +72,51 @@ pub(super) fn upload(
         }
     }
     frame.chunks.drain(..).for_each(|chunk| chunk.recycle(context.command_encoder()));
+    scratch.age();
 }
 
-#[derive(SystemParam)]
-pub(super) struct Targets<'w> {
-    residents: ResMut<'w, Residents>,
-    allocator: Res<'w, MeshAllocator>,
+fn copy(
+    encoder: &mut CommandEncoder,
+    source: &wgpu::Buffer,
+    offset: u64,
+    target: &Buffer,
+    bytes: Range<u64>,
+) {
+    encoder.copy_buffer_to_buffer(source, offset, target, bytes.start, bytes.end - bytes.start);
 }
 
-impl Targets<'_> {
-    /// The buffer behind a span, and the span's bytes in it.
-    ///
-    /// `None` if the GPU's copy does not have them. That follows a stock edit too late in the frame
-    /// for Bevy to notice, and the next frame uploads the asset whole.
-    fn find(&self, span: &Span, usage: BufferUsages) -> Option<(&Buffer, Range<u64>)> {
-        let (buffer, share) = match span.target {
-            Target::Block(mesh, attribute) => {
-                let home = self.residents.homes.get(&mesh)?;
-                let blocks = &self.residents.slabs[&home.slab];
-                (&blocks.buffer, blocks.locate(attribute, &home.vertices)?)
-            }
-            Target::Vertices(mesh) => self.share(mesh, ElementClass::Vertex)?,
-            Target::Indices(mesh) => self.share(mesh, ElementClass::Index)?,
-        };
-        let bytes = share.start + span.bytes.start..share.start + span.bytes.end;
-        // Slabs pad each mesh to whole words.
-        let fits = bytes.end <= share.end.next_multiple_of(4).min(buffer.size());
-        (fits && !bytes.is_empty() && buffer.usage().contains(usage)).then_some((buffer, bytes))
-    }
+/// A stop on the way for copies within one buffer, which wgpu forbids.
+#[derive(Resource, Default)]
+pub(super) struct Scratch {
+    buffer: Option<Buffer>,
+    idle_frames: u64,
+}
 
-    fn write_to(&mut self, span: &Span) -> Option<(&Buffer, Range<u64>)> {
-        if let Target::Block(mesh, _) = span.target {
-            let (_, bytes) = self.find(span, BufferUsages::COPY_DST)?;
-            let slab = self.residents.homes[&mesh].slab;
-            let blocks = self.residents.slabs.get_mut(&slab)?;
-            blocks.wrote(bytes.clone());
-            return Some((&blocks.buffer, bytes));
+impl Scratch {
+    fn copy(
+        &mut self,
+        device: &RenderDevice,
+        encoder: &mut CommandEncoder,
+        source: &Buffer,
+        offset: u64,
+        target: &Buffer,
+        bytes: Range<u64>,
+    ) {
+        if source.id() != target.id() {
+            return copy(encoder, source, offset, target, bytes);
         }
-        self.find(span, BufferUsages::COPY_DST)
+        let size = bytes.end - bytes.start;
+        self.idle_frames = 0;
+        self.buffer.take_if(|buffer| buffer.size() < size);
+        let scratch = self.buffer.get_or_insert_with(|| {
+            blocks::create(device, "stream scratch", size, BufferUsages::empty())
+        });
+        copy(encoder, source, offset, scratch, 0..size);
+        copy(encoder, scratch, 0, target, bytes);
     }
 
-    /// A mesh's bytes in one of Bevy's slabs.
-    fn share(&self, mesh: AssetId<Mesh>, class: ElementClass) -> Option<(&Buffer, Range<u64>)> {
-        let key = MeshAllocationKey::new(mesh, class);
-        let slab = *self.allocator.key_to_slab.get(&key)?;
-        let slice = self.allocator.slab_allocation_slice(&key, slab)?;
-        let size = self.allocator.slabs.get(&slab)?.element_layout().size();
-        Some((slice.buffer, u64::from(slice.range.start) * size..u64::from(slice.range.end) * size))
+    fn age(&mut self) {
+        self.idle_frames += 1;
+        self.buffer.take_if(|_| self.idle_frames > IDLE_FRAMES);
     }
 }

@@ -74,10 +74,13 @@ fn derive(
     }
     let mut descriptor = cache.get_render_pipeline_descriptor(stock).clone();
     let first_slot = descriptor.vertex.buffers.len();
+    let is_stock_prepass =
+        prepass.is_some_and(|prepass| descriptor.vertex.shader == prepass.default_prepass_shader);
+    if is_stock_prepass && descriptor.fragment.is_none() {
+        drop_varyings(&mut descriptor.vertex);
+    }
     let mut slots = split(&mut descriptor.vertex, layout)?;
-    if layout.positions().is_some()
-        && prepass.is_some_and(|prepass| motion::patch(&mut descriptor.vertex, prepass))
-    {
+    if is_stock_prepass && layout.positions().is_some() && motion::patch(&mut descriptor.vertex) {
         slots.push(Slot::PreviousPositions);
     }
     let pipeline = cache.queue_render_pipeline(descriptor);
@@ -87,6 +90,16 @@ fn derive(
         cache.block_on_render_pipeline(pipeline);
     }
     Some(Derived { pipeline, first_slot, slots })
+}
+
+/// Bevy's prepass shader passes on UVs and colours even when no fragment shader follows it.
+fn drop_varyings(vertex: &mut VertexState) {
+    const DEFINITIONS: [&str; 4] = ["VERTEX_UVS", "VERTEX_UVS_A", "VERTEX_UVS_B", "VERTEX_COLORS"];
+    const LOCATIONS: [u32; 3] = [1, 2, 7];
+    vertex.shader_defs.retain(|definition| !DEFINITIONS.map(Into::into).contains(definition));
+    if let Some(buffer) = vertex.buffers.first_mut() {
+        buffer.attributes.retain(|attribute| !LOCATIONS.contains(&attribute.shader_location));
+    }
 }
 
 /// Moves the split attributes out of the first buffer. `None` if the pipeline reads none of them.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bevy::{asset::RenderAssetUsages, mesh::Indices, prelude::*};
 
-use super::{Stream, Streaming, values};
+use super::{Stream, Streaming, fill, values};
 use crate::stream::StreamError;
 
 /// The slots that are not for streams: Bevy's own buffer, and the previous positions.
@@ -13,7 +13,7 @@ const RESERVED_SLOTS: usize = 2;
 pub(super) fn mesh(
     mesh: &Mesh,
     streaming: &Streaming,
-    limits: Option<&wgpu::Limits>,
+    limits: &wgpu::Limits,
 ) -> Result<(), StreamError> {
     let vertices = vertex_count(mesh)?;
     if vertices == 0 {
@@ -24,16 +24,23 @@ pub(super) fn mesh(
     if !vertex_size.is_multiple_of(wgpu::VERTEX_ALIGNMENT) {
         return Err(StreamError::UnalignedVertex(vertex_size));
     }
-    for (stream, _) in &streaming.usages {
+    let mut filled = 0;
+    if streaming.fill_missing {
+        filled = fill::check(mesh)?;
+    }
+    for (stream, _) in streaming
+        .usages
+        .iter()
+        .filter(|(stream, _)| !(streaming.fill_missing && fill::offers(*stream)))
+    {
         values::get(mesh, *stream)?;
     }
-    let Some(limits) = limits else { return Ok(()) };
     let streams = streaming.usages.iter().filter(|(stream, _)| streaming.splits(*stream)).count();
     let slots = (limits.max_vertex_buffers as usize).saturating_sub(RESERVED_SLOTS);
     if streams > slots {
         return Err(StreamError::TooManySlots { streams, slots });
     }
-    fits(vertex_size, vertices, limits)
+    fits(vertex_size + filled, vertices, limits)
 }
 
 /// The length that all the attributes have.
@@ -55,7 +62,25 @@ pub(super) fn vertex_count(mesh: &Mesh) -> Result<usize, StreamError> {
     Ok(vertices.unwrap_or(0))
 }
 
-pub(super) fn fits(size: u64, count: usize, limits: &wgpu::Limits) -> Result<(), StreamError> {
+pub(super) fn resize(
+    mesh: &Mesh,
+    vertices: usize,
+    index_count: usize,
+    limits: &wgpu::Limits,
+) -> Result<(), StreamError> {
+    vertex_count(mesh)?;
+    if vertices == 0 {
+        return Err(StreamError::Empty);
+    }
+    if index_count > 0 {
+        let old = values::get(mesh, Stream::Indices)?.field();
+        fits(old.size as u64, index_count, limits)?;
+        indices(mesh, 0..index_count.min(old.len()), vertices)?;
+    }
+    fits(mesh.get_vertex_size(), vertices, limits)
+}
+
+fn fits(size: u64, count: usize, limits: &wgpu::Limits) -> Result<(), StreamError> {
     let (bytes, limit) = (size.saturating_mul(count as u64), limits.max_buffer_size);
     if bytes > limit {
         return Err(StreamError::TooLarge { bytes, limit });
@@ -69,30 +94,34 @@ pub(super) fn indices(
     range: Range<usize>,
     vertices: usize,
 ) -> Result<(), StreamError> {
-    fn find<T: Copy + Eq + Into<u32>>(
-        indices: &[T],
-        restart: Option<T>,
-        vertices: usize,
-    ) -> Option<(usize, usize)> {
-        let is_bad = |index: T| (index.into() as usize >= vertices) & (Some(index) != restart);
-        // Without an early exit this pass vectorises, and it nearly always ends the matter.
-        if !indices.iter().fold(false, |bad, &index| bad | is_bad(index)) {
-            return None;
-        }
-        indices.iter().position(|&index| is_bad(index)).map(|at| (at, indices[at].into() as usize))
-    }
     // In a strip, the largest value starts a new strip.
     let strip = mesh.primitive_topology().is_strip();
     let bad = match mesh.indices() {
         Some(Indices::U16(indices)) => {
-            find(&indices[range.clone()], strip.then_some(u16::MAX), vertices)
+            first_bad_index(&indices[range.clone()], strip.then_some(u16::MAX), vertices)
         }
         Some(Indices::U32(indices)) => {
-            find(&indices[range.clone()], strip.then_some(u32::MAX), vertices)
+            first_bad_index(&indices[range.clone()], strip.then_some(u32::MAX), vertices)
         }
         None => None,
     };
     bad.map_or(Ok(()), |(at, index)| {
         Err(StreamError::IndexOutOfRange { index, at: range.start + at, vertices })
     })
+}
+
+/// The place and value of the first index that is neither a vertex nor `restart`.
+#[inline(always)]
+pub(in crate::stream) fn first_bad_index<T: Copy + Eq + Into<u32>>(
+    indices: &[T],
+    restart: Option<T>,
+    vertices: usize,
+) -> Option<(usize, usize)> {
+    let vertices = u32::try_from(vertices).unwrap_or(u32::MAX);
+    let is_bad = |index: T| (index.into() >= vertices) & (Some(index) != restart);
+    // Without an early exit this pass vectorises, and it nearly always ends the matter.
+    if !indices.iter().fold(false, |bad, &index| bad | is_bad(index)) {
+        return None;
+    }
+    indices.iter().position(|&index| is_bad(index)).map(|at| (at, indices[at].into() as usize))
 }

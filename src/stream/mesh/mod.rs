@@ -2,6 +2,9 @@
 
 mod bounds;
 mod check;
+mod copy;
+mod fill;
+mod normals;
 mod param;
 mod stage;
 mod streaming;
@@ -11,7 +14,8 @@ use std::ops::Range;
 
 use bevy::{platform::collections::HashMap, prelude::*};
 
-pub(super) use bounds::Users;
+pub(super) use bounds::{User, Users};
+pub(super) use check::first_bad_index;
 pub use param::MeshStreams;
 pub use stage::MeshEdited;
 pub use streaming::{Stream, Streaming};
@@ -37,6 +41,7 @@ pub(super) struct StreamedMeshes {
     meshes: HashMap<AssetId<Mesh>, StreamedMesh>,
     /// Ops that must follow all of this frame's writes.
     after_writes: Vec<Op>,
+    copies: copy::Copies,
 }
 
 impl StreamedMeshes {
@@ -58,6 +63,7 @@ struct StreamedMesh {
     /// One for each of `streaming.usages`.
     changes: Vec<Changes>,
     bounds: Bounds,
+    normals: normals::Normals,
     /// Bevy uploads the whole mesh in this frame, so there is nothing for us to stage.
     sent_whole: bool,
 }
@@ -72,7 +78,7 @@ struct Changes {
 impl StreamedMesh {
     fn new(streaming: Streaming) -> Self {
         let changes = streaming.usages.iter().map(|_| Changes::default()).collect();
-        Self { streaming, changes, bounds: Bounds::default(), sent_whole: false }
+        Self { streaming, changes, bounds: default(), normals: default(), sent_whole: false }
     }
 
     /// The stream's place in `changes`, if its usage allows a write to `range` of its `len` values.
@@ -93,15 +99,24 @@ impl StreamedMesh {
 
     /// Records a write to the CPU's copy that is still to be uploaded.
     fn wrote(&mut self, index: usize, range: Range<usize>) {
+        self.changes[index].unstaged.insert(range.clone());
+        self.changed(index, range);
+    }
+
+    /// Records a change to a stream, for all that depends on it.
+    fn changed(&mut self, index: usize, range: Range<usize>) {
         if range.is_empty() {
             return;
         }
-        let changes = &mut self.changes[index];
-        let hull = changes.unannounced.get_or_insert(range.clone());
+        let hull = self.changes[index].unannounced.get_or_insert(range.clone());
         *hull = hull.start.min(range.start)..hull.end.max(range.end);
-        changes.unstaged.insert(range.clone());
-        if self.streaming.usages[index].0 == Mesh::ATTRIBUTE_POSITION.into() {
-            self.bounds.invalidate(range);
+        match self.streaming.usages[index].0 {
+            Stream::Indices => self.normals.indices_changed(),
+            stream if stream == Mesh::ATTRIBUTE_POSITION.into() => {
+                self.normals.moved(range.clone());
+                self.bounds.invalidate(range);
+            }
+            Stream::Attribute(_) => {}
         }
     }
 }

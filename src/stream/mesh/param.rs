@@ -5,7 +5,7 @@ use std::ops::RangeBounds;
 use bevy::{ecs::system::SystemParam, mesh::MeshVertexAttribute, prelude::*};
 use bytemuck::Pod;
 
-use super::{Stream, StreamedMesh, StreamedMeshes, Streaming, check, stage, values};
+use super::{Stream, StreamedMesh, StreamedMeshes, Streaming, check, fill, stage, values};
 use crate::stream::{
     StreamError, StreamReadback, ranges,
     upload::{Op, Uploads},
@@ -19,7 +19,8 @@ use crate::stream::{
 /// A value's type `T` is the one that Bevy stores for its format, such as `[f32; 3]`, `[u8; 4]` or
 /// `u16`. `Vec2`, `Vec3` and `LinearRgba` also stand for the arrays of `f32`.
 ///
-/// This holds `Assets<Mesh>`, so a system reaches that through [`meshes`](Self::meshes).
+/// This holds `Assets<Mesh>`, so a system reaches that through [`meshes`](Self::meshes). It shares
+/// the staging ring with [`Batches`](crate::stream::Batches): to use both, put them in a `ParamSet`.
 #[derive(SystemParam)]
 pub struct MeshStreams<'w> {
     pub(super) meshes: ResMut<'w, Assets<Mesh>>,
@@ -49,8 +50,12 @@ impl MeshStreams<'_> {
     ) -> Result<(), StreamError> {
         let id = mesh.into();
         check::mesh(loaded(&self.meshes, id)?, &streaming, self.uploads.limits())?;
+        let mesh = self.modify(id)?;
         // Bounds that were stored with the mesh would outlive its first edit.
-        self.modify(id)?.final_aabb = None;
+        mesh.final_aabb = None;
+        if streaming.fill_missing {
+            fill::missing(mesh);
+        }
         self.streamed.meshes.insert(id, StreamedMesh::new(streaming));
         Ok(())
     }
@@ -60,6 +65,42 @@ impl MeshStreams<'_> {
         let id = mesh.into();
         self.streamed.meshes.remove(&id).ok_or(StreamError::NotStreamed(id))?;
         self.modify(id).map(drop)
+    }
+
+    /// Puts another mesh in a streamed one's place, if it passes the checks of [`start`](Self::start).
+    pub fn replace(
+        &mut self,
+        mesh: impl Into<AssetId<Mesh>>,
+        with: impl Into<Mesh>,
+    ) -> Result<(), StreamError> {
+        let (id, with) = (mesh.into(), with.into());
+        let streaming = self.streamed.get_mut(id)?.streaming.clone();
+        check::mesh(&with, &streaming, self.uploads.limits())?;
+        *self.modify(id)? = with;
+        self.start(id, streaming)
+    }
+
+    /// Cuts a streamed mesh down, or extends it with zeros, to so many vertices and indices.
+    ///
+    /// Bevy uploads the mesh whole, so leave room ahead rather than resize in every frame. Morph
+    /// targets are not resized: [`replace`](Self::replace) a mesh that has them.
+    pub fn resize(
+        &mut self,
+        mesh: impl Into<AssetId<Mesh>>,
+        vertices: usize,
+        indices: usize,
+    ) -> Result<(), StreamError> {
+        let id = mesh.into();
+        self.streamed.get_mut(id)?;
+        check::resize(loaded(&self.meshes, id)?, vertices, indices, self.uploads.limits())?;
+        let mesh = self.modify(id)?;
+        mesh.attributes_mut()
+            .for_each(|(_, values)| values::of_attribute_mut(values).resize(vertices));
+        if let Ok(values) = values::get_mut(mesh, Stream::Indices) {
+            values.resize(indices);
+        }
+        self.streamed.get_mut(id)?.normals.indices_changed();
+        Ok(())
     }
 
     /// How the mesh is streamed, if it is.
@@ -99,23 +140,12 @@ impl MeshStreams<'_> {
         range: impl RangeBounds<usize>,
     ) -> Result<(&mut [A], &mut [B]), StreamError> {
         let (id, [first, second]) = (mesh.into(), attributes.map(Stream::from));
-        if first == second {
-            return Err(StreamError::Aliased(first));
-        }
         let streamed = self.streamed.get_mut(id)?;
         let mesh = untracked(&mut self.meshes, id)?;
         let vertices = check::vertex_count(mesh)?;
         let range = ranges::resolve(&range, vertices)?;
 
-        let (mut a, mut b) = (Err(StreamError::Missing(first)), Err(StreamError::Missing(second)));
-        for (attribute, values) in mesh.attributes_mut() {
-            match Stream::from(*attribute) {
-                stream if stream == first => a = values::of_attribute_mut(values).typed_mut(),
-                stream if stream == second => b = values::of_attribute_mut(values).typed_mut(),
-                _ => {}
-            }
-        }
-        let (a, b) = (a?, b?);
+        let (a, b) = values::pair_mut(mesh, attributes)?;
         for index in
             [streamed.permit(first, &range, vertices)?, streamed.permit(second, &range, vertices)?]
         {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bevy::prelude::*;
 
-use super::{Stream, StreamedMesh, StreamedMeshes, Streaming, check, values};
+use super::{Stream, StreamedMesh, StreamedMeshes, Streaming, check, copy, values};
 use crate::stream::{
     StreamError,
     ranges::RangeSet,
@@ -39,12 +39,14 @@ pub(super) fn stage(
             AssetEvent::Added { id } | AssetEvent::Modified { id } => {
                 if let Some(mesh) = streamed.meshes.get_mut(id) {
                     mesh.sent_whole = true;
+                    mesh.normals.forget_topology();
                 }
             }
             AssetEvent::Removed { id } if !meshes.contains(*id) => drop(streamed.meshes.remove(id)),
             _ => {}
         }
     }
+    copy::redo_from_resent_sources(streamed);
     for (&id, state) in &mut streamed.meshes {
         let mut changed = state.sent_whole;
         for (changes, &(stream, _)) in state.changes.iter_mut().zip(&state.streaming.usages) {
@@ -70,40 +72,50 @@ fn stage_mesh(
     uploads: &mut Uploads,
     vertices: &mut RangeSet,
 ) -> Result<(), StreamError> {
-    let StreamedMesh { streaming, changes, sent_whole, .. } = state;
     // A stock edit may have left the mesh in any state.
     let count = check::vertex_count(mesh);
-    if std::mem::take(sent_whole) || count.is_err() {
-        changes.iter_mut().for_each(|changes| changes.unstaged.clear());
-        uploads.count(whole_bytes(mesh, streaming, count?));
+    if std::mem::take(&mut state.sent_whole) || count.is_err() {
+        state.changes.iter_mut().for_each(|changes| changes.unstaged.clear());
+        uploads.count(whole_bytes(mesh, &state.streaming, count?));
         return Ok(());
     }
     let (count, mut result) = (count?, Ok(()));
-    for (changes, &(stream, _)) in changes.iter_mut().zip(&streaming.usages) {
-        let field = values::get(mesh, stream).map(|values| values.field());
-        let field = field.unwrap_or(Field { bytes: &[], size: 1 });
-        for range in changes.unstaged.drain(field.len()) {
-            match stream {
-                Stream::Attribute(_) if streaming.interleaved => vertices.insert(range),
-                Stream::Attribute(attribute) => {
-                    uploads.write(
-                        &Packed::Fields(&[field]),
-                        range,
-                        Target::Block(id, attribute.id),
-                    );
-                }
-                Stream::Indices => {
-                    result = result.and(check::indices(mesh, range.clone(), count));
-                    let words = range.start * field.size / 4..(range.end * field.size).div_ceil(4);
-                    uploads.write(&Packed::Words(field.bytes), words, Target::Indices(id));
-                }
-            }
+    for (changes, &(stream, _)) in state.changes.iter_mut().zip(&state.streaming.usages) {
+        if state.streaming.interleaves(stream) {
+            changes.unstaged.drain(count).for_each(|range| vertices.insert(range));
+        } else {
+            result = result.and(stage_stream(id, mesh, stream, &mut changes.unstaged, uploads));
         }
     }
     if !vertices.is_empty() {
         let fields: Vec<_> = mesh.attributes().map(|(_, values)| values::field(values)).collect();
         for range in vertices.drain(count) {
-            uploads.write(&Packed::Fields(&fields), range, Target::Vertices(id));
+            uploads.write(&Packed::Fields(&fields), range, Target::Vertices(id), 0);
+        }
+    }
+    result
+}
+
+/// Stages the edits to a split attribute or to the indices. An index that is out of range is
+/// uploaded all the same, since the CPU's copy has it, and reported.
+pub(super) fn stage_stream(
+    id: AssetId<Mesh>,
+    mesh: &Mesh,
+    stream: Stream,
+    unstaged: &mut RangeSet,
+    uploads: &mut Uploads,
+) -> Result<(), StreamError> {
+    let field =
+        values::get(mesh, stream).map_or(Field { bytes: &[], size: 1 }, |values| values.field());
+    let mut result = Ok(());
+    for range in unstaged.drain(field.len()) {
+        if let Stream::Attribute(attribute) = stream {
+            uploads.write(&Packed::Fields(&[field]), range, Target::Block(id, attribute.id), 0);
+        } else {
+            result = result
+                .and_then(|()| check::indices(mesh, range.clone(), check::vertex_count(mesh)?));
+            let words = range.start * field.size / 4..(range.end * field.size).div_ceil(4);
+            uploads.write(&Packed::Words(field.bytes), words, Target::Indices(id), 0);
         }
     }
     result

@@ -60,7 +60,8 @@ pub(super) enum Usage {
 #[must_use]
 pub struct Streaming {
     pub(super) usages: Vec<(Stream, Usage)>,
-    pub(super) interleaved: bool,
+    interleaved: bool,
+    pub(super) fill_missing: bool,
 }
 
 impl Streaming {
@@ -82,6 +83,14 @@ impl Streaming {
         Self { interleaved: true, ..self }
     }
 
+    /// Gives the mesh whichever of normals, colours and UVs it lacks, when streaming starts.
+    ///
+    /// Normals are weighted by area, and point up for lines and points. Colours are white. UVs run
+    /// from 0 to 1 along the two longest sides of the mesh's bounds.
+    pub fn fill_missing(self) -> Self {
+        Self { fill_missing: true, ..self }
+    }
+
     fn with(mut self, stream: Stream, usage: Usage) -> Self {
         self.usages.retain(|(other, _)| *other != stream);
         self.usages.push((stream, usage));
@@ -91,6 +100,11 @@ impl Streaming {
     pub(super) fn find(&self, stream: Stream) -> Option<(usize, Usage)> {
         let index = self.usages.iter().position(|(other, _)| *other == stream)?;
         Some((index, self.usages[index].1))
+    }
+
+    /// Whether writing to the stream rewrites whole vertices.
+    pub(super) fn interleaves(&self, stream: Stream) -> bool {
+        self.interleaved && stream != Stream::Indices
     }
 
     /// Whether the stream is drawn from a slot of its own.

@@ -3,7 +3,7 @@
 use std::any::{TypeId, type_name};
 
 use bevy::{
-    mesh::{Indices, VertexAttributeValues},
+    mesh::{Indices, MeshVertexAttribute, VertexAttributeValues},
     prelude::*,
 };
 use bytemuck::Pod;
@@ -16,6 +16,7 @@ pub(super) trait Values {
     fn field(&self) -> Field<'_>;
     fn bytes_mut(&mut self) -> &mut [u8];
     fn stored(&self) -> (TypeId, &'static str);
+    fn resize(&mut self, len: usize);
 }
 
 impl<T: Pod> Values for Vec<T> {
@@ -29,6 +30,10 @@ impl<T: Pod> Values for Vec<T> {
 
     fn stored(&self) -> (TypeId, &'static str) {
         (TypeId::of::<T>(), type_name::<T>())
+    }
+
+    fn resize(&mut self, len: usize) {
+        self.resize(len, T::zeroed());
     }
 }
 
@@ -115,4 +120,24 @@ pub(super) fn get_mut(
         }),
     };
     values.map_err(|_| StreamError::NotInBothWorlds)?.ok_or(StreamError::Missing(stream))
+}
+
+/// Two attributes at once, of a mesh that still has its data.
+pub(super) fn pair_mut<A: Pod, B: Pod>(
+    mesh: &mut Mesh,
+    attributes: [MeshVertexAttribute; 2],
+) -> Result<(&mut [A], &mut [B]), StreamError> {
+    let [first, second] = attributes.map(Stream::from);
+    if first == second {
+        return Err(StreamError::Aliased(first));
+    }
+    let (mut a, mut b) = (Err(StreamError::Missing(first)), Err(StreamError::Missing(second)));
+    for (attribute, values) in mesh.attributes_mut() {
+        match Stream::from(*attribute) {
+            stream if stream == first => a = of_attribute_mut(values).typed_mut(),
+            stream if stream == second => b = of_attribute_mut(values).typed_mut(),
+            _ => {}
+        }
+    }
+    Ok((a?, b?))
 }

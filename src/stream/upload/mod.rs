@@ -11,7 +11,10 @@ use bevy::{
     mesh::MeshVertexAttributeId,
     platform::time::Instant,
     prelude::*,
-    render::renderer::{RenderDevice, RenderQueue},
+    render::{
+        renderer::{RenderDevice, RenderQueue},
+        storage::ShaderBuffer,
+    },
 };
 use wgpu::WriteOnly;
 
@@ -19,13 +22,24 @@ pub(super) use pack::{Field, Packed};
 pub use readback::StreamReadback;
 pub(super) use readback::{Reply, Unpack};
 use ring::Ring;
-pub(super) use ring::{Chunk, Staged};
+pub(super) use ring::{Chunk, IDLE_FRAMES, Staged};
 pub use stats::StreamStats;
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Uploads>()
-        .add_systems(First, follow_device.run_if(resource_exists_and_changed::<RenderDevice>));
+    app.init_resource::<Uploads>().add_systems(First, start_ring.run_if(device_was_replaced));
     stats::plugin(app);
+}
+
+/// Whether Bevy has just recovered from a lost device.
+pub(super) fn device_was_replaced(device: Option<Res<RenderDevice>>) -> bool {
+    device.is_some_and(|device| device.is_changed() && !device.is_added())
+}
+
+/// Makes a ring for the current device, if there is one.
+pub(super) fn start_ring(world: &mut World) {
+    let gpu = world.get_resource::<RenderDevice>().zip(world.get_resource::<RenderQueue>());
+    let ring = gpu.map(|(device, queue)| Ring::new(device, queue));
+    world.insert_resource(Uploads { ring, ..default() });
 }
 
 /// A buffer, or a mesh's share of one. Only the render world knows where that is.
@@ -36,6 +50,35 @@ pub(super) enum Target {
     /// Bevy's interleaved vertices.
     Vertices(AssetId<Mesh>),
     Indices(AssetId<Mesh>),
+    Buffer(AssetId<ShaderBuffer>),
+}
+
+impl Target {
+    pub fn mesh(self) -> Option<AssetId<Mesh>> {
+        match self {
+            Self::Block(mesh, _) | Self::Vertices(mesh) | Self::Indices(mesh) => Some(mesh),
+            Self::Buffer(_) => None,
+        }
+    }
+}
+
+/// A rectangle of one mip level of one layer.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Patch {
+    pub image: AssetId<Image>,
+    pub format: wgpu::TextureFormat,
+    pub layer: u32,
+    pub level: u32,
+    pub rect: URect,
+}
+
+/// How much of a mesh of transient batches is in use in this frame.
+#[derive(Clone, Copy)]
+pub(super) struct PageDraw {
+    pub entity: Entity,
+    pub mesh: AssetId<Mesh>,
+    pub indices: u32,
+    pub centre: Vec3,
 }
 
 /// Bytes of a [`Target`]. Both ends are multiples of 4.
@@ -51,6 +94,15 @@ pub(super) enum Op {
         from: Staged,
         to: Span,
     },
+    WriteImage {
+        from: Staged,
+        row_pitch: u32,
+        to: Patch,
+    },
+    Copy {
+        from: Span,
+        to: Span,
+    },
     Read {
         from: Span,
         reply: Reply,
@@ -64,6 +116,7 @@ pub(super) enum Op {
 pub(super) struct Frame {
     pub chunks: Vec<Chunk>,
     pub ops: Vec<Op>,
+    pub pages: Vec<PageDraw>,
 }
 
 /// Collects the current [`Frame`].
@@ -72,6 +125,10 @@ pub(super) struct Uploads {
     /// `None` without a renderer, when edits reach the CPU's copy alone.
     ring: Option<Ring>,
     ops: Vec<Op>,
+    pages: Vec<PageDraw>,
+    /// The pages are final, and a further write to one would spoil this frame's picture.
+    pub pages_closed: bool,
+    pub batches: usize,
     bytes: u64,
     time: Duration,
     /// From the render world, a frame late.
@@ -79,8 +136,10 @@ pub(super) struct Uploads {
 }
 
 impl Uploads {
-    pub fn limits(&self) -> Option<&wgpu::Limits> {
-        self.ring.as_ref().map(Ring::limits)
+    /// The device's, or else those that every desktop has.
+    pub fn limits(&self) -> &wgpu::Limits {
+        const DEFAULTS: &wgpu::Limits = &wgpu::Limits::defaults();
+        self.ring.as_ref().map_or(DEFAULTS, Ring::limits)
     }
 
     pub fn push(&mut self, op: Op) {
@@ -89,52 +148,81 @@ impl Uploads {
         }
     }
 
+    /// Says what to draw of each page of batches in this frame.
+    pub fn close_pages(&mut self, pages: impl Iterator<Item = PageDraw>) {
+        if self.ring.is_some() {
+            self.pages.extend(pages);
+            self.pages_closed = true;
+        }
+    }
+
     /// Counts bytes that reach the GPU without passing through the ring.
     pub fn count(&mut self, bytes: usize) {
         self.bytes += bytes as u64;
     }
 
-    /// Uploads these elements of `source` to the same elements of `target`.
-    pub fn write(&mut self, source: &Packed, elements: Range<usize>, target: Target) {
+    /// Uploads these elements of `source` to `target`, `shift` elements further on.
+    pub fn write(&mut self, source: &Packed, elements: Range<usize>, target: Target, shift: usize) {
         let stride = source.stride();
         let fill = |elements, out: WriteOnly<[u8]>| source.write(elements, out);
-        self.stage(elements, stride, fill, |from, elements| {
-            let bytes = (elements.start * stride) as u64..(elements.end * stride) as u64;
-            Op::Write { from, to: Span { target, bytes } }
-        });
+        self.bytes += self.stage(elements, stride, ring::ALIGNMENT, fill, |from, elements| {
+            let [start, end] =
+                [elements.start, elements.end].map(|element| ((element + shift) * stride) as u64);
+            Op::Write { from, to: Span { target, bytes: start..end } }
+        }) * stride as u64;
     }
 
-    /// Has `fill` write the elements into the ring, and adds an `op` for each chunk that they reach.
-    pub fn stage(
+    /// Uploads a patch of a mip level, whose rows of `width` texels are in `level`.
+    pub fn write_image(&mut self, level: Field, width: usize, patch: Patch) {
+        // Direct3D 12 would have wgpu copy through a new buffer from any other offset.
+        const PLACEMENT_ALIGNMENT: usize = 512;
+        let (left, row_bytes) =
+            (patch.rect.min.x as usize, patch.rect.width() as usize * level.size);
+        let pitch = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
+        let fill = |rows: Range<usize>, mut out: WriteOnly<[u8]>| {
+            for (index, row) in rows.enumerate() {
+                let texels = &level.bytes[(row * width + left) * level.size..][..row_bytes];
+                out.slice(index * pitch..index * pitch + row_bytes).copy_from_slice(texels);
+            }
+        };
+        let rows = patch.rect.min.y as usize..patch.rect.max.y as usize;
+        self.bytes += self.stage(rows, pitch, PLACEMENT_ALIGNMENT, fill, |from, rows| {
+            let rect =
+                URect::new(patch.rect.min.x, rows.start as u32, patch.rect.max.x, rows.end as u32);
+            Op::WriteImage { from, row_pitch: pitch as u32, to: Patch { rect, ..patch } }
+        }) * row_bytes as u64;
+    }
+
+    /// Has `fill` write the elements into the ring, and adds an `op` for each chunk that they
+    /// reach. Says how many got there, which is all of them unless there is no device.
+    fn stage(
         &mut self,
-        mut elements: Range<usize>,
+        elements: Range<usize>,
         stride: usize,
+        alignment: usize,
         fill: impl Fn(Range<usize>, WriteOnly<[u8]>) + Sync,
         op: impl Fn(Staged, Range<usize>) -> Op,
-    ) {
-        let Some(ring) = &mut self.ring else { return };
-        let start = Instant::now();
-        while let Some((staged, done)) = ring.append(elements.clone(), stride, &fill) {
-            self.bytes += (done.len() * stride) as u64;
-            elements.start = done.end;
+    ) -> u64 {
+        let Some(ring) = &mut self.ring else { return 0 };
+        let (start, mut next) = (Instant::now(), elements.start);
+        while let Some((staged, done)) = ring.append(next..elements.end, stride, alignment, &fill) {
+            next = done.end;
             self.ops.push(op(staged, done));
         }
         self.time += start.elapsed();
+        (next - elements.start) as u64
     }
 
     /// Ends the frame. Whatever is still in `frame` was never run, and is dropped.
     pub fn hand_over(&mut self, frame: &mut Frame) {
         frame.ops.clear();
         frame.chunks.clear();
+        frame.pages.clear();
+        frame.pages.append(&mut self.pages);
+        self.pages_closed = false;
         std::mem::swap(&mut self.ops, &mut frame.ops);
         if let Some(ring) = &mut self.ring {
             ring.hand_over(&mut frame.chunks);
         }
     }
-}
-
-/// A new device, first or after a loss, needs a new ring.
-fn follow_device(mut uploads: ResMut<Uploads>, device: Res<RenderDevice>, queue: Res<RenderQueue>) {
-    uploads.ring = Some(Ring::new(&device, &queue));
-    uploads.ops.clear();
 }

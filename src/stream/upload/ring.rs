@@ -15,10 +15,10 @@ use crate::parallel;
 pub(super) const CHUNK_BYTES: usize = 4 << 20;
 
 /// Each piece starts on a cache line, so that write-combined memory is flushed in whole lines.
-const ALIGNMENT: usize = 64;
+pub(super) const ALIGNMENT: usize = 64;
 
-/// A chunk that has not been needed for this many frames is freed.
-const IDLE_FRAMES: u64 = 60;
+/// Memory that has not been needed for this many frames is freed.
+pub(in crate::stream) const IDLE_FRAMES: u64 = 60;
 
 /// Pieces of this size are copied by several threads, in jobs of the second size.
 const PARALLEL_BYTES: usize = 1 << 20;
@@ -118,17 +118,19 @@ impl Ring {
         &mut self,
         elements: Range<usize>,
         stride: usize,
+        alignment: usize,
         fill: &(impl Fn(Range<usize>, WriteOnly<[u8]>) + Sync),
     ) -> Option<(Staged, Range<usize>)> {
         if elements.is_empty() {
             return None;
         }
+        self.cursor = self.cursor.next_multiple_of(alignment);
         if CHUNK_BYTES - self.cursor < stride {
             self.open_chunk()?;
         }
         let (start, count) =
             (self.cursor, elements.len().min((CHUNK_BYTES - self.cursor) / stride));
-        self.cursor = (start + count * stride).next_multiple_of(ALIGNMENT);
+        self.cursor = start + count * stride;
 
         // Strides are multiples of 4, and a mapped range must start on a multiple of 8.
         let per_job = (JOB_BYTES / stride).max(1).next_multiple_of(2);

@@ -28,6 +28,8 @@ pub(super) fn plugin(app: &mut App) {
 pub struct StreamStats {
     /// Bytes sent to the GPU. A streamed mesh that is new, or changed the stock way, counts whole.
     pub uploaded_bytes: u64,
+    /// The transient batches that were submitted.
+    pub batches: usize,
     /// The time spent copying into the staging ring.
     pub staging_time: Duration,
     /// The memory of the staging ring.
@@ -48,6 +50,7 @@ fn report(
     let (chunks, free) = uploads.ring.as_ref().map_or((0, 0), Ring::census);
     *stats = StreamStats {
         uploaded_bytes: take(&mut uploads.bytes),
+        batches: take(&mut uploads.batches),
         staging_time: take(&mut uploads.time),
         staging_bytes: (chunks * CHUNK_BYTES) as u64,
         chunks,

@@ -1,6 +1,9 @@
 //! Tests that draw. They need a graphics driver: `scripts/test` runs them.
 
+mod assets;
+mod batches;
 mod capture;
+mod layouts;
 mod motion;
 mod scene;
 mod twins;

@@ -23,7 +23,7 @@ use crate::{
     rig::{GpuOptions, Rig},
 };
 
-const BESIDE: Transform = Transform::from_xyz(2.5, 0.75, 1.25);
+pub const BESIDE: Transform = Transform::from_xyz(2.5, 0.75, 1.25);
 
 pub fn sun(scene: &mut Scene) {
     scene.app.get_mut::<DirectionalLight>(scene.sun).shadow_maps_enabled = true;
@@ -36,7 +36,7 @@ fn lamp(scene: &mut Scene) {
     ));
 }
 
-fn direct(scene: &mut Scene) {
+pub fn direct(scene: &mut Scene) {
     scene.insert(scene.camera, NoIndirectDrawing);
 }
 
@@ -88,10 +88,10 @@ fn add_waved(
     scene.waved.push(mesh);
 }
 
-const SUN: Case = Case { name: "sun", setup: sun, ..PLAIN };
+pub const SUN: Case = Case { name: "sun", setup: sun, ..PLAIN };
 
 /// The mesh rises through the others, so the order of sorting changes.
-const CROSSING: Case = Case {
+pub const CROSSING: Case = Case {
     name: "blend, crossing",
     material: blended,
     setup: |scene| keep(scene, Transform::from_xyz(0.5, 0.0, 0.25)),
@@ -100,7 +100,7 @@ const CROSSING: Case = Case {
 };
 
 /// Both Bevy's slab and ours outgrow their buffers.
-const SLAB_GROWTH: Case = Case {
+pub const SLAB_GROWTH: Case = Case {
     name: "slab growth",
     frame: |scene, frame| match frame {
         1 => {

@@ -1,9 +1,8 @@
 //! Edits, and the uploads and bounds that follow from them.
 
-use bevy::{camera::primitives::Aabb, render::renderer::RenderDevice};
+use bevy::camera::primitives::Aabb;
 
 use super::*;
-use crate::headless::wait_for_gpu;
 
 fn raise(app: &mut App, mesh: &Handle<Mesh>, range: std::ops::Range<usize>, by: f32) {
     app.streams(|streams| {
@@ -90,9 +89,7 @@ fn edits_made_while_the_device_is_lost_are_there_after_recovery() {
         app.update();
     }
     let doomed = app.streams(|streams| streams.read_back::<Vec3>(&mesh, POSITION, ..)).unwrap();
-    wait_for_gpu(&app);
-    app.world().resource::<RenderDevice>().wgpu_device().destroy();
-    wait_for_gpu(&app);
+    app.lose_device();
 
     let latecomer = app
         .streams(|streams| streams.add(grid(5), Streaming::default().per_frame(NORMAL)))
@@ -104,4 +101,73 @@ fn edits_made_while_the_device_is_lost_are_there_after_recovery() {
     assert_eq!(doomed.poll(), Some(Err(StreamError::Unreadable)));
     assert_gpu_matches_cpu::<Vec3>(&mut app, &mesh, POSITION);
     assert_gpu_matches_cpu::<Vec3>(&mut app, &latecomer, NORMAL);
+}
+
+#[test]
+fn a_copy_between_split_streams_uploads_nothing_and_keeps_its_place_among_the_writes() {
+    let (mut app, mesh) =
+        streaming(grid(20), Streaming::default().occasional(POSITION).occasional(NORMAL));
+    let other = app
+        .streams(|streams| streams.add(grid(9), Streaming::default().occasional(POSITION)))
+        .unwrap();
+    let entity = app.spawn(Mesh3d(other.clone()));
+    app.updates(2);
+
+    raise(&mut app, &mesh, 0..10, 1.0);
+    app.streams(|streams| streams.copy((&mesh, POSITION), 0..50, (&other, POSITION), 20)).unwrap();
+    raise(&mut app, &mesh, 0..10, 1.0);
+    app.streams(|streams| streams.copy((&mesh, POSITION), 0..100, (&mesh, POSITION), 5)).unwrap();
+    assert_eq!(app.upload(), 2 * 10 * 12);
+    assert_eq!(app.get_mut::<Aabb>(entity).max().y, 1.0);
+    assert_eq!(app.streams(|streams| streams.get::<Vec3>(&mesh, POSITION).unwrap()[14].y), 2.0);
+    assert_gpu_matches_cpu::<Vec3>(&mut app, &mesh, POSITION);
+    assert_gpu_matches_cpu::<Vec3>(&mut app, &other, POSITION);
+}
+
+#[test]
+fn stock_picking_hits_the_deformed_surface() {
+    let (mut app, mesh) = streaming(grid(20), Streaming::default().per_frame(POSITION));
+    app.camera(Vec3::splat(9.0), 16);
+    app.spawn(Mesh3d(mesh.clone()));
+    app.update();
+    // Out of its old bounds altogether.
+    app.streams(|streams| {
+        streams
+            .edit::<Vec3>(&mesh, POSITION, ..)
+            .unwrap()
+            .iter_mut()
+            .for_each(|p| *p += Vec3::new(3.0, p.x, 0.0))
+    });
+    app.update();
+    let ray = Ray3d::new(Vec3::new(3.5, 9.0, 0.1), Dir3::NEG_Y);
+    let hit = app.with::<MeshRayCast, _>(|mut cast| cast.cast_ray(ray, &default())[0].1.point);
+    assert!(hit.distance(Vec3::new(3.5, 0.5, 0.1)) < 1e-5);
+}
+
+#[test]
+fn a_users_own_bounds_and_batching_are_left_alone() {
+    use bevy::{camera::visibility::NoAutoAabb, render::batching::NoAutomaticBatching};
+    let (mut app, mesh) = streaming(grid(4), Streaming::default().occasional(POSITION));
+    let bounds = Aabb::from_min_max(Vec3::splat(-50.0), Vec3::splat(50.0));
+    let entity = app.spawn((Mesh3d(mesh.clone()), bounds, NoAutoAabb, NoAutomaticBatching));
+    raise(&mut app, &mesh, 0..4, 1.0);
+    app.update();
+    app.streams(|streams| streams.stop(&mesh)).unwrap();
+    app.updates(2);
+    assert_eq!(*app.get_mut::<Aabb>(entity), bounds);
+    assert!(app.world().entity(entity).contains::<NoAutomaticBatching>());
+}
+
+#[test]
+fn an_edit_too_late_for_one_frame_arrives_in_the_next() {
+    let (mut app, mesh) = streaming(grid(20), Streaming::default().occasional(POSITION));
+    let id = mesh.id();
+    // Bevy has already announced this frame's changes, so its copy is still the small one.
+    let grow = move |mut streams: MeshStreams| {
+        streams.replace(id, grid(40)).unwrap();
+        streams.edit::<Vec3>(id, POSITION, 300..1600).unwrap().fill(Vec3::ONE);
+    };
+    app.add_systems(Last, grow.run_if(run_once).before(StreamSystems::Stage));
+    app.update();
+    assert_gpu_matches_cpu::<Vec3>(&mut app, &mesh, POSITION);
 }

@@ -1,6 +1,12 @@
 //! Streaming with no water, on a device that copies buffers and draws nothing.
 
+mod batches;
+mod errors;
+pub mod images;
+mod layouts;
 mod meshes;
+mod model;
+mod normals;
 
 use bevy::{mesh::MeshVertexAttribute, prelude::*};
 use bevy_swell::stream::*;

@@ -1,0 +1,175 @@
+//! A mesh that holds a frame's batches, and the entity that draws it.
+
+use std::ops::Add;
+
+use bevy::{
+    asset::RenderAssetUsages,
+    camera::{primitives::Aabb, visibility::NoAutoAabb},
+    ecs::system::SystemParam,
+    mesh::Indices,
+    prelude::*,
+};
+
+use super::{BatchStyle, BatchVertex};
+use crate::stream::upload::{Field, IDLE_FRAMES, Packed, PageDraw, Target, Uploads};
+
+/// The least room that a page is made with.
+const MIN_CAPACITY: usize = 256;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Counts {
+    pub vertices: usize,
+    pub indices: usize,
+}
+
+impl Counts {
+    #[inline]
+    pub fn is_within(self, limit: Self) -> bool {
+        self.vertices <= limit.vertices && self.indices <= limit.indices
+    }
+
+    pub fn max(self, other: Self) -> Self {
+        Self {
+            vertices: self.vertices.max(other.vertices),
+            indices: self.indices.max(other.indices),
+        }
+    }
+
+    fn map(self, f: impl Fn(usize) -> usize) -> Self {
+        Self { vertices: f(self.vertices), indices: f(self.indices) }
+    }
+}
+
+impl Add for Counts {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        Self { vertices: self.vertices + other.vertices, indices: self.indices + other.indices }
+    }
+}
+
+/// Marks the entity of a page.
+#[derive(Component)]
+pub(super) struct BatchPage;
+
+#[derive(SystemParam)]
+pub(super) struct PageWorld<'w, 's> {
+    commands: Commands<'w, 's>,
+    meshes: ResMut<'w, Assets<Mesh>>,
+    entities: Query<'w, 's, (&'static mut Aabb, &'static mut Visibility), With<BatchPage>>,
+}
+
+pub(super) struct Page {
+    mesh: Handle<Mesh>,
+    entity: Entity,
+    pub capacity: Counts,
+    /// What has been uploaded in this frame, and its bounds.
+    pub used: Counts,
+    bounds: [Vec3A; 2],
+    /// What to draw of it, once it is closed.
+    pub draw: Option<PageDraw>,
+    /// Frames in a row in which a quarter of the room would have done.
+    slack_frames: u64,
+}
+
+const NO_BOUNDS: [Vec3A; 2] = [Vec3A::INFINITY, Vec3A::NEG_INFINITY];
+
+impl Page {
+    pub fn new(mesh: Handle<Mesh>) -> Self {
+        Self {
+            mesh,
+            entity: Entity::PLACEHOLDER,
+            capacity: default(),
+            used: default(),
+            bounds: NO_BOUNDS,
+            draw: None,
+            slack_frames: 0,
+        }
+    }
+
+    pub fn append(&mut self, vertices: &[BatchVertex], indices: &[u32], uploads: &mut Uploads) {
+        let (mesh, field) = (
+            self.mesh.id(),
+            Field { bytes: bytemuck::cast_slice(vertices), size: size_of::<BatchVertex>() },
+        );
+        uploads.write(
+            &Packed::Fields(&[field]),
+            0..vertices.len(),
+            Target::Vertices(mesh),
+            self.used.vertices,
+        );
+        uploads.write(
+            &Packed::Words(bytemuck::cast_slice(indices)),
+            0..indices.len(),
+            Target::Indices(mesh),
+            self.used.indices,
+        );
+        self.used = self.used + Counts { vertices: vertices.len(), indices: indices.len() };
+        self.bounds = vertices.iter().fold(self.bounds, |[low, high], vertex| {
+            // One load of four floats. The fourth is ignored.
+            let position =
+                Vec3A::from_vec4(Vec4::from_slice(bytemuck::cast_ref::<_, [f32; 12]>(vertex)));
+            [position.min(low), position.max(high)]
+        });
+    }
+
+    /// Ends the frame: sizes, bounds and shows the page. False if it has long been unused, and is gone.
+    pub fn close(&mut self, style: &BatchStyle, world: &mut PageWorld) -> bool {
+        let (used, [low, high]) =
+            (std::mem::take(&mut self.used), std::mem::replace(&mut self.bounds, NO_BOUNDS));
+        let needed = used.map(|count| count.max(MIN_CAPACITY).next_power_of_two());
+        let is_slack = used.indices == 0 || needed.map(|count| 4 * count).is_within(self.capacity);
+        self.slack_frames = if is_slack { self.slack_frames + 1 } else { 0 };
+        if self.slack_frames > IDLE_FRAMES && used.indices == 0 {
+            if world.entities.contains(self.entity) {
+                world.commands.entity(self.entity).try_despawn();
+            }
+            return false;
+        }
+        if self.slack_frames > IDLE_FRAMES {
+            self.allocate(needed, style, world);
+        } else if !needed.is_within(self.capacity) {
+            self.allocate(needed.max(self.capacity), style, world);
+        }
+
+        let bounds = Aabb::from_min_max(low.into(), high.into());
+        let is_drawn = used.indices > 0 && low.cmple(high).all();
+        let visibility = if is_drawn { Visibility::Visible } else { Visibility::Hidden };
+        let bounds = if is_drawn { bounds } else { Aabb::default() };
+        if let Ok((mut old_bounds, mut old_visibility)) = world.entities.get_mut(self.entity) {
+            old_bounds.set_if_neq(bounds);
+            old_visibility.set_if_neq(visibility);
+        } else {
+            let mut entity = world.commands.spawn((
+                BatchPage,
+                Mesh3d(self.mesh.clone()),
+                bounds,
+                NoAutoAabb,
+                visibility,
+            ));
+            style.insert_on(&mut entity);
+            self.entity = entity.id();
+        }
+        self.draw = is_drawn.then(|| PageDraw {
+            entity: self.entity,
+            mesh: self.mesh.id(),
+            indices: used.indices as u32,
+            centre: bounds.center.into(),
+        });
+        true
+    }
+
+    /// Has Bevy set aside GPU memory, by uploading zeros. The node's writes land after those.
+    pub fn allocate(&mut self, capacity: Counts, style: &BatchStyle, world: &mut PageWorld) {
+        let Counts { vertices, indices } = capacity;
+        let mesh = Mesh::new(style.topology, RenderAssetUsages::RENDER_WORLD)
+            .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, vec![[0.0; 3]; vertices])
+            .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, vec![[0.0; 3]; vertices])
+            .with_inserted_attribute(Mesh::ATTRIBUTE_UV_0, vec![[0.0; 2]; vertices])
+            .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, vec![[0.0; 4]; vertices])
+            .with_inserted_indices(Indices::U32(vec![0; indices]));
+        world.meshes.insert(&self.mesh, mesh).expect("the page holds a strong handle");
+        (self.capacity, self.slack_frames) = (capacity, 0);
+    }
+}

@@ -122,6 +122,8 @@ impl Pool {
         self.world.resource_mut::<MeshAllocator>().slabs.extend(recalled);
 
         self.world.run_system_cached(allocate_and_free_meshes)?;
+        // As an app does in each frame. Without it, the world logs each run for ever.
+        self.world.clear_trackers();
         let admitted = std::mem::take(&mut *self.changes()).extracted;
 
         let mut ours = self.world.resource_mut::<MeshAllocator>();

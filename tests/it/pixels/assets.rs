@@ -45,7 +45,7 @@ const SOURCE: &str = "
     @fragment fn fragment(in: VertexOutput) -> @location(0) vec4<f32> {
         let tag = get_tag(in.instance_index);
         let level = tag / 2u % textureNumLevels(image);
-        let at = vec2<u32>(in.uv * 0.9999 * vec2<f32>(textureDimensions(image, level)));
+        let at = vec2<u32>(in.uv * 0.9999 * vec2<f32>(max(textureDimensions(image) >> vec2(level), vec2(1u))));
         return textureLoad(image, at, tag % 2u, level) * tints[tag];
     }";
 

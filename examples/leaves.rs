@@ -37,7 +37,7 @@ struct Leaves {
 
 fn main() -> AppExit {
     let Args { count, flags } = Args::parse();
-    let mut app = flags.app("leaves", DefaultPlugins.build());
+    let mut app = flags.app("leaves", None);
     let material = StandardMaterial {
         perceptual_roughness: 0.6,
         diffuse_transmission: 0.4,

@@ -11,7 +11,10 @@ need_packages() {
     done
     [ ${#missing[@]} -gt 0 ] || return 0
     echo "Installing missing system packages: ${missing[*]}" >&2
-    [ "$(id -u)" = 0 ] || as_root=(sudo)
+    if [ "$(id -u)" != 0 ]; then
+        command -v sudo >/dev/null || { echo "As root, run: apt-get install ${missing[*]}" >&2; return 1; }
+        as_root=(sudo)
+    fi
     # One unreachable source fails the update. The install says whether that mattered.
     "${as_root[@]}" apt-get update -qq >&2 || true
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \

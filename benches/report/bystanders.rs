@@ -25,7 +25,7 @@ pub fn ordinary_meshes() -> Times {
             synchronous_pipeline_compilation: true,
             ..default()
         };
-        headless(render, false, |app| {
+        timing::in_one_thread(headless(render, false, |app| {
             let world = app.init_resource::<Busy>().world_mut();
             let target: Handle<Image> = world.add_asset(Image::new_target_texture(
                 64,
@@ -58,7 +58,7 @@ pub fn ordinary_meshes() -> Times {
                 };
                 app.add_plugins(StreamPlugin).add_systems(Startup, start);
             }
-        })
+        }))
     });
     const TURNS: u32 = 20;
     apps.iter_mut().for_each(|app| _ = timing::turn(app, false));

@@ -29,7 +29,7 @@ pub fn sculpt(side: u32, size: u32) -> Times {
     let raise = |positions: &mut [[f32; 3]]| {
         positions.iter_mut().for_each(|position| position[1] += 0.001 * position[0])
     };
-    let [(ours, our_normals), (baseline, stock_normals)] = [true, false].map(|streamed| {
+    let [(baseline, stock_normals), (ours, our_normals)] = [false, true].map(|streamed| {
         let mut app = timing::app(|app| _ = streamed.then(|| app.add_plugins(StreamPlugin)));
         let mesh: Handle<Mesh> =
             app.world_mut().add_asset(grid(side as usize).with_computed_area_weighted_normals());
@@ -63,7 +63,7 @@ pub fn sculpt(side: u32, size: u32) -> Times {
 
 /// Fills a square of an sRGB image. Neither side has mip levels, since Bevy makes none.
 pub fn paint(side: u32, size: u32) -> Times {
-    let [(ours, our_texels), (baseline, stock_texels)] = [true, false].map(|streamed| {
+    let [(baseline, stock_texels), (ours, our_texels)] = [false, true].map(|streamed| {
         let mut app = timing::app(|app| _ = streamed.then(|| app.add_plugins(StreamPlugin)));
         let extent = Extent3d { width: side, height: side, depth_or_array_layers: 1 };
         let image = Image::new_fill(

@@ -14,6 +14,10 @@ mod timing;
 mod upload;
 mod waves;
 
+use std::process::Command;
+
+use bevy_swell::stream::BatchVertex;
+
 /// Milliseconds: ours, and the baseline's.
 type Times = [f64; 2];
 
@@ -29,8 +33,9 @@ const ROWS: &[(&str, fn() -> Times)] = &[
     ("patch-frame", || waves::frame(256, 32, 1)),
     ("patch-many", || waves::frame(23, 5, 300)),
     ("height-pond", waves::heights),
-    ("leaves-meshes", || leaves::against_meshes(1)),
-    ("leaves-merged", || leaves::against_meshes(10_000)),
+    ("leaves-meshes", || leaves::against_meshes::<BatchVertex>(1)),
+    ("leaves-merged", || leaves::against_meshes::<BatchVertex>(10_000)),
+    ("leaves-lean", || leaves::against_meshes::<leaves::Lean>(1)),
     ("sculpt-brush", || editing::sculpt(513, 40)),
     ("sculpt-whole", || editing::sculpt(150, 150)),
     ("paint-brush", || editing::paint(2048, 100)),
@@ -38,7 +43,17 @@ const ROWS: &[(&str, fn() -> Times)] = &[
     ("bystanders", bystanders::ordinary_meshes),
 ];
 
+/// Names the one row that a child process is to measure. What a heap has been through changes the
+/// baselines by up to three times, so each starts from a fresh one, and runs before ours.
+const ROW: &str = "BEVY_SWELL_ROW";
+
 fn main() {
+    if let Some((name, measure)) =
+        ROWS.iter().find(|(name, _)| std::env::var(ROW).is_ok_and(|row| row == *name))
+    {
+        let [ours, baseline] = measure();
+        return println!("{name}\t{ours:.4}\t{baseline:.4}\t{:.2}", baseline / ours);
+    }
     // Cargo passes `--bench`.
     let prefixes: Vec<_> =
         std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
@@ -49,8 +64,9 @@ fn main() {
         eprintln!("error: no row starts with {prefixes:?}; the rows are {}", names.join(", "));
         std::process::exit(2);
     }
-    for (name, measure) in ROWS.iter().filter(|(name, _)| is_wanted(name)) {
-        let [ours, baseline] = measure();
-        println!("{name}\t{ours:.4}\t{baseline:.4}\t{:.2}", baseline / ours);
+    for (name, _) in ROWS.iter().filter(|(name, _)| is_wanted(name)) {
+        let status =
+            Command::new(std::env::current_exe().unwrap()).env(ROW, name).status().unwrap();
+        assert!(status.success(), "{name} failed");
     }
 }

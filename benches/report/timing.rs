@@ -2,7 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use bevy::{camera::primitives::Aabb, prelude::*, render::RenderPlugin};
+use bevy::{
+    camera::primitives::Aabb, ecs::schedule::SingleThreadedExecutor, prelude::*,
+    render::RenderPlugin,
+};
 
 use crate::headless::{FRAME, headless, wait_for_gpu};
 
@@ -32,7 +35,20 @@ pub fn is_busy(busy: Res<Busy>) -> bool {
 /// Bevy's renderer on the default adapter. With no camera, it uploads and does not rasterise.
 pub fn app(setup: impl FnOnce(&mut App)) -> App {
     let render = RenderPlugin { synchronous_pipeline_compilation: true, ..default() };
-    headless(render, false, |app| setup(app.init_resource::<Busy>()))
+    in_one_thread(headless(render, false, |app| setup(app.init_resource::<Busy>())))
+}
+
+/// Runs systems one after another. Each can still use the task pool.
+///
+/// Waking threads for Bevy's several hundred systems makes an idle frame take milliseconds, and
+/// vary by more than all the work that some rows measure.
+pub fn in_one_thread(mut app: App) -> App {
+    for sub_app in app.sub_apps_mut().iter_mut() {
+        for (_, schedule) in sub_app.world_mut().resource_mut::<Schedules>().iter_mut() {
+            schedule.set_executor(SingleThreadedExecutor::new());
+        }
+    }
+    app
 }
 
 /// The mean milliseconds of `App::update` at 60 frames a second, minus those of an idle frame.
@@ -63,8 +79,11 @@ pub fn turn(app: &mut App, is_busy: bool) -> f64 {
         if frame >= SETTLING {
             total += start.elapsed();
         }
-        std::thread::sleep(FRAME.saturating_sub(start.elapsed()));
         wait_for_gpu(app);
+        // Not a sleep, after which a core is slow to wake and a game's would not be.
+        while start.elapsed() < FRAME {
+            std::hint::spin_loop();
+        }
     }
     total.as_secs_f64() * 1e3 / f64::from(TIMED)
 }

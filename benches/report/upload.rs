@@ -11,7 +11,7 @@ use crate::{
 };
 
 pub fn positions(side: usize, meshes: usize) -> Times {
-    let [(ours, our_result), (baseline, stock_result)] = [true, false].map(|streamed| {
+    let [(baseline, stock_result), (ours, our_result)] = [false, true].map(|streamed| {
         let mut app = timing::app(|app| {
             if streamed {
                 app.add_plugins(StreamPlugin)

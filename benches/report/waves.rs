@@ -167,7 +167,7 @@ pub fn frame(side: u32, count: usize, bodies: usize) -> Times {
         app.add_systems(Update, rewrite.run_if(is_busy));
     });
 
-    let times = [&mut ours, &mut baseline].map(timing::frame);
+    let [baseline_time, our_time] = [&mut baseline, &mut ours].map(timing::frame);
     for attribute in [Mesh::ATTRIBUTE_POSITION, Mesh::ATTRIBUTE_NORMAL] {
         let [ours, baseline] = [&mut ours, &mut baseline].map(|app| {
             let mesh =
@@ -176,7 +176,7 @@ pub fn frame(side: u32, count: usize, bodies: usize) -> Times {
         });
         assert_close(&ours, &baseline);
     }
-    times
+    [our_time, baseline_time]
 }
 
 /// A thousand scattered heights on the pond. The baseline undoes the sway by iteration, as is usual.

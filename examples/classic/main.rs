@@ -40,7 +40,7 @@ enum Mode {
 
 fn main() -> AppExit {
     let Args { mode, no_text, flags } = Args::parse();
-    let mut app = flags.app("classic", DefaultPlugins.build());
+    let mut app = flags.app("classic", None);
     app.add_plugins((WaterPlugin, shader::plugin))
         .insert_resource(ClearColor(Color::srgb(0.02, 0.03, 0.06)))
         .insert_resource(mode)

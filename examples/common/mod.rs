@@ -3,10 +3,13 @@
 mod shot;
 mod wine;
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use bevy::{
-    app::{PluginGroupBuilder, ScheduleRunnerPlugin},
+    app::ScheduleRunnerPlugin,
     prelude::*,
     render::{
         RenderPlugin,
@@ -53,8 +56,14 @@ pub struct Playhead {
 }
 
 impl Flags {
-    /// An app with Bevy's `plugins`, which draws to a window or to a file.
-    pub fn app(&self, name: &str, plugins: PluginGroupBuilder) -> App {
+    /// An app with Bevy's own plugins, which draws to a window or to a file.
+    pub fn app(&self, name: &str, asset_folder: Option<&Path>) -> App {
+        let file_path = asset_folder.unwrap_or(Path::new(".")).display().to_string();
+        let plugins = DefaultPlugins.set(AssetPlugin {
+            file_path,
+            watch_for_changes_override: Some(false),
+            ..default()
+        });
         let settings =
             wine::restrict(WgpuSettings { backends: Some(self.backends()), ..default() });
         let has_display = !cfg!(target_os = "linux")

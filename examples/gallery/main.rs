@@ -6,9 +6,9 @@ mod common;
 mod orbit;
 mod scene;
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
-use bevy::{asset::AssetPath, prelude::*};
+use bevy::{asset::AssetPath, prelude::*, time::common_conditions::on_real_timer};
 use bevy_swell::prelude::*;
 use clap::Parser;
 
@@ -41,18 +41,30 @@ fn main() -> AppExit {
     };
     let (folder, file) =
         path.parent().zip(path.file_name()).expect("a file has a folder and a name");
-    let assets = AssetPlugin {
-        file_path: folder.display().to_string(),
-        watch_for_changes_override: Some(true),
-        ..default()
-    };
-
-    let mut app = flags.app("gallery", DefaultPlugins.set(assets));
+    let mut app = flags.app("gallery", Some(folder));
     app.add_plugins((WaterPlugin, orbit::plugin, scene::plugin));
     if app.is_plugin_added::<bevy::winit::WinitPlugin>() {
         app.add_plugins(WaterInspectorPlugin);
     }
     let handle = app.world().resource::<AssetServer>().load(AssetPath::from_path_buf(file.into()));
     app.world_mut().spawn((Name::new(file.display().to_string()), water, WaterPreset(handle)));
-    app.run()
+    app.add_systems(
+        Update,
+        reload_when_saved(path).run_if(on_real_timer(Duration::from_millis(250))),
+    )
+    .run()
+}
+
+/// A game would turn on Bevy's `file_watcher`. That watches all of a folder, and this may be any.
+fn reload_when_saved(path: PathBuf) -> impl FnMut(Single<&WaterPreset>, Res<AssetServer>) {
+    let saved_at = move || path.metadata().and_then(|metadata| metadata.modified()).ok();
+    let mut last = saved_at();
+    move |preset, assets| {
+        if let Some(time) = saved_at()
+            && last.replace(time) != Some(time)
+            && let Some(path) = preset.0.path()
+        {
+            assets.reload(path);
+        }
+    }
 }

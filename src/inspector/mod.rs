@@ -4,15 +4,19 @@ mod body;
 mod waves;
 mod widgets;
 
-use bevy::{diagnostic::DiagnosticsStore, prelude::*};
-use bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass, egui};
+use bevy::{camera::RenderTarget, diagnostic::DiagnosticsStore, prelude::*};
+use bevy_egui::{
+    EguiContext, EguiContexts, EguiGlobalSettings, EguiPlugin, EguiPrimaryContextPass,
+    PrimaryEguiContext, egui,
+};
 
 use crate::{StreamPlugin, Water, WaterClock, WaterPlugin};
 use widgets::{row, slider};
 
 /// A window in which every [`Water`] can be tuned while the game runs.
 ///
-/// It adds `EguiPlugin` unless the game has, so a game that adds that itself does so first.
+/// It adds `EguiPlugin` unless the game has, so a game that adds that itself does so first. If the
+/// camera with egui's context is despawned, it puts `PrimaryEguiContext` on another.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct WaterInspectorPlugin;
 
@@ -21,11 +25,30 @@ impl Plugin for WaterInspectorPlugin {
         if !app.is_plugin_added::<EguiPlugin>() {
             app.add_plugins(EguiPlugin::default());
         }
-        app.add_systems(EguiPrimaryContextPass, panel);
+        app.add_systems(EguiPrimaryContextPass, panel).add_systems(Update, outlive_cameras);
     }
 
     fn finish(&self, app: &mut App) {
         assert!(app.is_plugin_added::<WaterPlugin>(), "WaterInspectorPlugin needs WaterPlugin");
+    }
+}
+
+/// `EguiPlugin` puts its context on the first camera, and makes no other when that is despawned.
+fn outlive_cameras(
+    mut commands: Commands,
+    settings: Res<EguiGlobalSettings>,
+    contexts: Query<(), With<PrimaryEguiContext>>,
+    cameras: Query<(Entity, &Camera, &RenderTarget), Without<EguiContext>>,
+    mut has_existed: Local<bool>,
+) {
+    *has_existed |= !contexts.is_empty();
+    if *has_existed && contexts.is_empty() && settings.auto_create_primary_context {
+        let on_screen = cameras.iter().filter(|(_, camera, target)| {
+            camera.is_active && matches!(target, RenderTarget::Window(_))
+        });
+        if let Some((entity, ..)) = on_screen.max_by_key(|(_, camera, _)| camera.order) {
+            commands.entity(entity).try_insert(PrimaryEguiContext);
+        }
     }
 }
 

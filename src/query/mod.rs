@@ -48,6 +48,8 @@ pub struct WaterSample {
     pub body: Entity,
     /// The world `y` of the surface directly above or below the point.
     pub height: f32,
+    /// Whether the point is in the water: between the surface and the bed.
+    pub submerged: bool,
     /// The surface's unit normal there.
     pub normal: Vec3,
     /// How the waves move the water at the point, in m/s. Above the surface it is the surface's.
@@ -62,6 +64,13 @@ struct Crossing<'a> {
     height: f32,
 }
 
+impl Crossing<'_> {
+    fn holds(&self, y: f32) -> bool {
+        let bed = self.body.pose.origin.y - self.body.settings.depth as f32;
+        (bed..=self.height).contains(&y)
+    }
+}
+
 impl WaterQuery<'_, '_> {
     /// The world `y` of the topmost surface at `(x, z)`, or `None` where there is no water.
     pub fn height(&self, position: Vec2) -> Option<f32> {
@@ -74,20 +83,17 @@ impl WaterQuery<'_, '_> {
             return None;
         }
         let rank = |crossing: &Crossing| {
-            let bed = crossing.body.pose.origin.y - crossing.body.settings.depth as f32;
-            (
-                !(bed..=crossing.height).contains(&point.y),
-                FloatOrd((crossing.height - point.y).abs()),
-            )
+            (!crossing.holds(point.y), FloatOrd((crossing.height - point.y).abs()))
         };
-        let Crossing { entity, body, point: surface, height } =
-            self.crossings(point.xz()).min_by_key(rank)?;
+        let crossing = self.crossings(point.xz()).min_by_key(rank)?;
+        let Crossing { entity, body, point: surface, height } = crossing;
         let (time, depth) = (self.clock.seconds(), body.settings.depth as f32);
         let velocity = body.waves.velocity_under(&surface, time, height - point.y, depth);
         let rotation = body.pose.rotation();
         Some(WaterSample {
             body: entity,
             height,
+            submerged: crossing.holds(point.y),
             normal: rotation * surface.normal,
             velocity: rotation * velocity,
         })

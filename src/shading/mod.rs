@@ -70,11 +70,11 @@ fn shade(
     mut materials: ResMut<Assets<WaterMaterial>>,
 ) {
     for (body, surface) in &bodies {
-        let look = body.settings.look;
-        if !shaded.get(surface.entity).is_ok_and(|shaded| shaded.0 == look) {
+        let look = &body.settings.look;
+        if !shaded.get(surface.entity).is_ok_and(|shaded| shaded.0 == *look) {
             commands
                 .entity(surface.entity)
-                .try_insert((Shaded(look), MeshMaterial3d(materials.add(material(&look)))));
+                .try_insert((Shaded(look.clone()), MeshMaterial3d(materials.add(material(look)))));
         }
     }
 }

@@ -8,6 +8,11 @@
 }
 #import bevy_render::maths::PI
 
+#ifdef OIT_ENABLED
+#import bevy_core_pipeline::oit::oit_draw
+#import bevy_pbr::pbr_types
+#endif
+
 // x: at the mean level. y: its gain for each metre above.
 @group(#{MATERIAL_BIND_GROUP}) @binding(100) var<uniform> brightness: vec4<f32>;
 
@@ -56,5 +61,13 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> Fragment
 
     var out: FragmentOutput;
     out.color = main_pass_post_lighting_processing(input, color);
+#ifdef OIT_ENABLED
+    // With order-independent transparency, Bevy turns blending off and composes a list.
+    let alpha_mode = input.material.flags & pbr_types::STANDARD_MATERIAL_FLAGS_ALPHA_MODE_RESERVED_BITS;
+    if alpha_mode != pbr_types::STANDARD_MATERIAL_FLAGS_ALPHA_MODE_OPAQUE {
+        oit_draw(in.position, out.color);
+        discard;
+    }
+#endif
     return out;
 }

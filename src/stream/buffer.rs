@@ -44,8 +44,10 @@ impl BufferStreams<'_> {
     ) -> Result<(), StreamError> {
         let id = buffer.into();
         let buffer = self.buffers.get_mut_untracked(id).ok_or(StreamError::NotLoaded(id.into()))?;
-        let in_both = buffer.asset_usage.contains(RenderAssetUsages::all());
-        let data = buffer.data.as_mut().filter(|_| in_both).ok_or(StreamError::NotInBothWorlds)?;
+        if !buffer.asset_usage.contains(RenderAssetUsages::all()) {
+            return Err(StreamError::NotInBothWorlds);
+        }
+        let data = buffer.data.as_mut().ok_or(StreamError::NoData)?;
         if !buffer.buffer_description.usage.contains(wgpu::BufferUsages::COPY_DST) {
             return Err(StreamError::NotWritable);
         }
@@ -68,6 +70,7 @@ fn stage(
     mut edited: ResMut<EditedBuffers>,
     mut uploads: ResMut<Uploads>,
 ) {
+    uploads.doubt_device();
     // An entry outlives its edits by a frame, so that a buffer written in every frame reuses it.
     edited.0.retain(|&id, words| {
         let Some(data) =

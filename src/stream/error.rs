@@ -50,6 +50,12 @@ pub enum StreamError {
         "a batch has {vertices} vertices and {indices} indices, and may have {MAX_BATCH_VERTICES} and {MAX_BATCH_INDICES}"
     )]
     BatchTooLarge { vertices: usize, indices: usize },
+    #[error("`{name}` cannot be the vertex of a batch: it must {rule}")]
+    BadVertexType { name: &'static str, rule: &'static str },
+    #[error("a mesh with morph targets cannot change its number of vertices: replace it")]
+    Morphed,
+    #[error("the asset has no data on the CPU: make it with contents, and not by size alone")]
+    NoData,
     #[error("this frame's batches have been taken: submit them before `StreamSystems::Batches`")]
     TooLate,
     #[error("the asset's GPU usage must include `COPY_DST`")]
@@ -71,7 +77,7 @@ pub enum StreamError {
     #[error("the range {range:?} is not within 0..{len}")]
     OutOfBounds { range: Range<usize>, len: usize },
     #[error(
-        "the data could not be read back: there is no device, it was lost, or the buffer forbids copies"
+        "the data could not be read back: the mesh changed shape, the device is lost, or its buffer forbids copies"
     )]
     Unreadable,
 }

@@ -54,7 +54,8 @@ use bevy::{
 };
 
 pub use batch::{
-    BatchStyle, BatchVertex, BatchWriter, Batches, MAX_BATCH_INDICES, MAX_BATCH_VERTICES,
+    BatchStyle, BatchVertex, BatchVertexType, BatchWriter, Batches, MAX_BATCH_INDICES,
+    MAX_BATCH_VERTICES,
 };
 pub use buffer::BufferStreams;
 pub use error::StreamError;
@@ -79,6 +80,7 @@ impl StreamPlugin {
 
 /// The plugin's system sets, in the order in which they run.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum StreamSystems {
     /// In `PostUpdate`: takes the [`Batches`] that were submitted so far, for this frame.
     Batches,

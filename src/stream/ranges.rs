@@ -34,6 +34,10 @@ impl RangeSet {
         self.0.is_empty()
     }
 
+    pub fn is_only(&self, range: &Range<usize>) -> bool {
+        self.0 == std::slice::from_ref(range)
+    }
+
     pub fn clear(&mut self) {
         self.0.clear();
     }

@@ -24,10 +24,18 @@ pub(crate) fn build(
         Without<WaterMesh>,
     >,
     mut children: Query<&mut RenderLayers, With<WaterMesh>>,
+    owners: Query<(Entity, &WaterMesh)>,
     mut streams: MeshStreams,
     mut cpu_time: ResMut<CpuTime>,
 ) -> Result {
     let start = Instant::now();
+    // Cloning a body with its children, or loading one from a scene, brings a copy of its mesh.
+    for (entity, mesh) in &owners {
+        if !matches!(bodies.get(mesh.body), Ok((_, _, Some(surface), ..)) if surface.entity == entity)
+        {
+            commands.entity(entity).try_despawn();
+        }
+    }
     for (body, Body { settings, .. }, surface, material, layers) in &mut bodies {
         let (look, layers) = (&settings.look, layers.unwrap_or_default());
         let normals = material.as_ref().map_or(look.lit, |material| material.normals);
@@ -72,6 +80,7 @@ pub(crate) fn build(
             custom_material,
             shown: None,
             was_seen: None,
+            warned: false,
         });
     }
     cpu_time.add_since(start);

@@ -6,11 +6,11 @@ use super::{Surface, WaterMesh};
 use crate::{
     stream::MeshStreams,
     water::{Body, CpuTime, WaterClock},
-    waves::{Grid, GridSampler},
+    waves::{Grid, GridSampler, WaveSum},
 };
 
 pub(super) fn deform(
-    mut bodies: Query<(&Body, &mut Surface)>,
+    mut bodies: Query<(NameOrEntity, &Body, &mut Surface)>,
     visibilities: Query<&ViewVisibility, With<WaterMesh>>,
     clock: Res<WaterClock>,
     mut streams: MeshStreams,
@@ -19,7 +19,7 @@ pub(super) fn deform(
 ) -> Result {
     let start = Instant::now();
     let time = clock.seconds();
-    for (body, mut surface) in &mut bodies {
+    for (name, body, mut surface) in &mut bodies {
         let seen = visibilities.get(surface.entity).is_ok_and(|visibility| visibility.get());
         let was_seen = surface.was_seen.replace(seen);
         // Still water looks the same at any time.
@@ -31,6 +31,13 @@ pub(super) fn deform(
         surface.shown = shot;
 
         let grid = Grid::centred(body.pose.size, surface.lattice.points);
+        if !surface.warned && is_too_coarse(&grid, &body.waves) {
+            surface.warned = true;
+            warn!(
+                "water {name}: vertices {:.2} m apart are too few to draw its waves, so things will float above and below what is drawn: raise `resolution`",
+                grid.spacing.max_element()
+            );
+        }
         let (positions, normals) = if surface.lattice.normals {
             let attributes = [Mesh::ATTRIBUTE_POSITION, Mesh::ATTRIBUTE_NORMAL];
             streams
@@ -46,6 +53,12 @@ pub(super) fn deform(
     }
     cpu_time.add_since(start);
     Ok(())
+}
+
+/// Whether the grid leaves out more than a quarter of the waves' height.
+fn is_too_coarse(grid: &Grid, waves: &WaveSum) -> bool {
+    let excess = waves.harmonics().iter().map(|wave| wave.amplitude * (0.75 - grid.shows(wave)));
+    excess.sum::<f64>() > 0.0
 }
 
 /// All that a body's vertices depend on. Moving or turning the body is not part of it.

@@ -36,6 +36,9 @@ pub(crate) fn plugin(app: &mut App) {
 /// The mesh is on a child so that it can lie level, in real metres, whatever the body's transform.
 /// It takes the body's visibility and `RenderLayers`, and casts no shadow. It is not brought up to
 /// date while no camera sees it: for the true surface, use [`WaterQuery`](crate::WaterQuery).
+///
+/// A change of resolution, wireframe, lighting or material makes a new entity. To keep components
+/// of your own on it, add them from an observer of `Add`.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -57,4 +60,6 @@ pub(crate) struct Surface {
     shown: Option<deform::Shot>,
     /// Whether a camera saw it in the last frame, or `None` before its first.
     was_seen: Option<bool>,
+    /// Whether the user has been told that the mesh is too coarse.
+    warned: bool,
 }

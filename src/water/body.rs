@@ -6,7 +6,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::{CpuTime, SettingError, Water, WaterClock, WaveState, pose::Pose};
+use super::{CpuTime, SettingError, Water, WaterClock, WaveState, pose::Pose, state::Edit};
 use crate::waves::WaveSum;
 
 /// The last good water of an entity: all that queries and meshes read.
@@ -37,6 +37,7 @@ impl Body {
 /// The body stays as it last was. One that was never valid is not drawn and answers no query.
 #[derive(Message, thiserror::Error, Clone, Debug, PartialEq, Eq)]
 #[error("water {entity}: {cause}")]
+#[non_exhaustive]
 pub struct WaterError {
     /// The entity with the [`Water`].
     pub entity: Entity,
@@ -103,6 +104,10 @@ pub(super) fn step(
         let Some(settings) = edited.or(body.as_ref().map(|body| &body.settings)) else { continue };
 
         let pose = Pose::new(&world_transform(&transforms, entity), settings.shape.size());
+        // A body that moves with a NaN in its transform has another bad value in every frame.
+        let pose = pose.map_err(|cause| {
+            refusals.pose.clone().filter(|last| last.field == cause.field).unwrap_or(cause)
+        });
         let pose = reporter.accept(entity, pose, &mut refusals.pose);
         // A state that the user inserted holds until the waves' settings themselves change.
         let same_waves = |body: &&mut Body| {
@@ -111,7 +116,9 @@ pub(super) fn step(
             })
         };
         if state.is_fresh() || !body.as_ref().is_some_and(same_waves) {
-            state.retarget(settings, time, settings.blend_time * rate);
+            let radius =
+                f64::from(pose.map_or(settings.shape.size(), |pose| pose.size).length()) / 2.0;
+            state.retarget(settings, Edit { time, duration: settings.blend_time * rate, radius });
         }
         if state.can_settle(time) {
             state.settle(time);
@@ -147,6 +154,15 @@ fn world_transform(
         (world, next) = (*transform * world, parent.map(ChildOf::parent));
     }
     world
+}
+
+/// Without a state the body would stop following its settings.
+pub(super) fn restart(removed: On<Remove, WaveState>, mut commands: Commands) {
+    commands.entity(removed.entity).queue_silenced(|mut entity: EntityWorldMut| {
+        if entity.contains::<Water>() {
+            entity.insert_if_new(WaveState::default());
+        }
+    });
 }
 
 /// Water that is put back on the entity later starts afresh.

@@ -3,21 +3,26 @@
 use std::time::Duration;
 
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::limits::{CLOCK_SECONDS, CLOCK_SPEED, check};
+use super::limits::{CLOCK_SECONDS, CLOCK_SPEED, SettingError, check};
 
 /// The water's time, in `f64` seconds. It follows `Time<Virtual>`, and never wraps.
 ///
 /// Like Bevy's `Time`, in `FixedUpdate` it gives the time of the fixed step. It is worked out from
 /// the time since it was last changed, and not added up, so the frame rate does not alter a bit.
-#[derive(Resource, Clone, Debug, Reflect)]
-#[reflect(Resource, Clone, Debug, Default)]
+///
+/// It is saved as its reading, speed and pause, and carries on from there when it is inserted.
+#[derive(Resource, Clone, Debug, Reflect, Serialize, Deserialize)]
+#[reflect(opaque)]
+#[reflect(Resource, Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(try_from = "Saved", into = "Saved")]
 pub struct WaterClock {
     /// The reading when the clock was last set, paused or scaled.
     anchor_seconds: f64,
-    /// The virtual time at that moment, and now.
-    anchor: Duration,
-    now: Duration,
+    /// The virtual time at that moment, and now. A clock that was just loaded has neither.
+    anchor: Option<Duration>,
+    now: Option<Duration>,
     speed: f64,
     paused: bool,
 }
@@ -26,8 +31,8 @@ impl Default for WaterClock {
     fn default() -> Self {
         Self {
             anchor_seconds: 0.0,
-            anchor: Duration::ZERO,
-            now: Duration::ZERO,
+            anchor: Some(Duration::ZERO),
+            now: Some(Duration::ZERO),
             speed: 1.0,
             paused: false,
         }
@@ -37,7 +42,8 @@ impl Default for WaterClock {
 impl WaterClock {
     /// The current time.
     pub fn seconds(&self) -> f64 {
-        self.anchor_seconds + self.now.saturating_sub(self.anchor).as_secs_f64() * self.rate()
+        let elapsed = self.now.unwrap_or_default().saturating_sub(self.anchor.unwrap_or_default());
+        self.anchor_seconds + elapsed.as_secs_f64() * self.rate()
     }
 
     /// Jumps to a time within ±10¹⁰ s. Any other is logged as an error and ignored.
@@ -80,6 +86,10 @@ impl WaterClock {
         if self.paused { 0.0 } else { self.speed }
     }
 
+    fn follow(&mut self, now: Duration) {
+        (self.anchor, self.now) = (self.anchor.or(Some(now)), Some(now));
+    }
+
     fn anchored(&mut self) -> &mut Self {
         (self.anchor, self.anchor_seconds) = (self.now, self.seconds());
         self
@@ -87,7 +97,7 @@ impl WaterClock {
 }
 
 pub(super) fn follow_frame(mut clock: ResMut<WaterClock>, frame: Res<Time<Virtual>>) {
-    clock.now = frame.elapsed();
+    clock.follow(frame.elapsed());
 }
 
 /// Counts back from the frame, because `Time<Fixed>` falls behind for good when a game discards
@@ -97,5 +107,30 @@ pub(super) fn follow_fixed_step(
     frame: Res<Time<Virtual>>,
     fixed: Res<Time<Fixed>>,
 ) {
-    clock.now = frame.elapsed().saturating_sub(fixed.overstep());
+    clock.follow(frame.elapsed().saturating_sub(fixed.overstep()));
+}
+
+/// The stored form of a [`WaterClock`]. Virtual time means nothing to another run.
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "WaterClock")]
+struct Saved {
+    seconds: f64,
+    speed: f64,
+    paused: bool,
+}
+
+impl From<WaterClock> for Saved {
+    fn from(clock: WaterClock) -> Self {
+        Self { seconds: clock.seconds(), speed: clock.speed, paused: clock.paused }
+    }
+}
+
+impl TryFrom<Saved> for WaterClock {
+    type Error = SettingError;
+
+    fn try_from(Saved { seconds, speed, paused }: Saved) -> Result<Self, SettingError> {
+        check("seconds", seconds, CLOCK_SECONDS)?;
+        check("speed", speed, CLOCK_SPEED)?;
+        Ok(Self { anchor_seconds: seconds, anchor: None, now: None, speed, paused })
+    }
 }

@@ -10,7 +10,7 @@ mod preset_file;
 mod settings;
 mod state;
 
-use bevy::{asset::AssetEventSystems, prelude::*};
+use bevy::{app::AnimationSystems, asset::AssetEventSystems, prelude::*};
 
 pub(crate) use body::Body;
 pub use body::WaterError;
@@ -24,11 +24,12 @@ pub use state::WaveState;
 
 /// The plugin's system sets, in the order in which they run.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum WaterSystems {
     /// Advances the [`WaterClock`], and takes up changes to each body's settings and transform.
     ///
-    /// It runs before each fixed step (`FixedFirst`), before `Update` (`RunFixedMainLoop`) and
-    /// before drawing (`PostUpdate`).
+    /// It runs around each fixed step (`FixedFirst` and `FixedLast`), before `Update`
+    /// (`RunFixedMainLoop`) and before drawing (`PostUpdate`).
     Step,
     /// In `PostUpdate`: makes meshes and materials, and puts them in place.
     Build,
@@ -45,13 +46,18 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<WaveState>()
         .add_message::<WaterError>()
         .add_observer(body::remove)
+        .add_observer(body::restart)
         .configure_sets(RunFixedMainLoop, Step.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop))
         .configure_sets(
             PostUpdate,
-            Step.before(TransformSystems::Propagate).before(AssetEventSystems),
+            Step.after(AnimationSystems)
+                .before(TransformSystems::Propagate)
+                .before(AssetEventSystems),
         )
         .add_systems(FixedFirst, (clock::follow_fixed_step, body::step).chain().in_set(Step))
         .add_systems(RunFixedMainLoop, (clock::follow_frame, body::step).chain().in_set(Step))
+        // So that an edit in a fixed step has that step's time, wherever the frame ends.
+        .add_systems(FixedLast, body::step.in_set(Step))
         .add_systems(PostUpdate, body::step.in_set(Step));
     cpu_time::plugin(app);
     if app.is_plugin_added::<AssetPlugin>() {

@@ -9,6 +9,7 @@ use super::{PresetError, Water, WaterSystems, preset_file::READ_LIMIT};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_asset::<Water>()
+        .register_asset_reflect::<Water>()
         .init_asset_loader::<PresetLoader>()
         .register_type::<WaterPreset>()
         .add_systems(PostUpdate, apply.before(WaterSystems::Step));
@@ -17,6 +18,8 @@ pub(super) fn plugin(app: &mut App) {
 /// Gives its entity the [`Water`] of a `*.water.ron` asset, when that loads and whenever it changes.
 ///
 /// A file that is refused is logged by the asset server, and the last good water stays.
+///
+/// Inserting it replaces the entity's `Water`, so leave it out of a save that must keep later edits.
 ///
 /// ```
 /// # use bevy::prelude::*;

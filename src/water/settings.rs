@@ -100,7 +100,7 @@ impl WaterShape {
 /// How a body of [`Water`] is coloured and shaded.
 ///
 /// In a preset, a colour is `(red, green, blue, alpha)` in sRGB, each from 0 to 1.
-#[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
 #[serde(default, deny_unknown_fields)]
 pub struct WaterLook {

@@ -11,9 +11,22 @@ use super::{
 };
 use crate::waves::{Harmonic, Wave};
 
-/// A wave whose wavevector changes by more than this share is faded out and replaced. Sliding it
-/// that far would race its crests across the water.
+/// A wave whose wavevector changes by more than this share, or by a whole turn of phase at the
+/// body's far corner, is faded out and replaced. Sliding it would race its crests across the water.
 const MAX_SLIDE: f64 = 0.5;
+
+/// A clock this many seconds before a blend is a client's that lags, and waits for it to start. One
+/// further back has been set, and gets the blend's result.
+const MAX_LAG: f64 = 5.0;
+
+/// When an edit is made, and to how large a body.
+#[derive(Clone, Copy)]
+pub(super) struct Edit {
+    pub time: f64,
+    pub duration: f64,
+    /// Metres from the origin to the furthest water.
+    pub radius: f64,
+}
 
 /// The waves of a body, with the phases that its edits have left them in.
 ///
@@ -60,8 +73,8 @@ impl WaveState {
         self.trains.iter().flatten().map(move |train| train.at(time))
     }
 
-    /// Heads for the waves of `water`, from wherever the surface is at `time`, within `duration`.
-    pub(super) fn retarget(&mut self, water: &Water, time: f64, duration: f64) {
+    /// Heads for the waves of `water`, from wherever the surface is.
+    pub(super) fn retarget(&mut self, water: &Water, edit: Edit) {
         let fresh = |wave: &Wave| Train {
             wave: Some(*wave),
             target: wave.harmonic(water.depth),
@@ -93,18 +106,18 @@ impl WaveState {
         }
         for (new, train) in water.waves.iter().map(fresh).zip(inherited) {
             trains.push(match train {
-                Some(train) => train.become_or_fade(new, &mut fading, time, duration),
-                None => new.eased_from(silent(new.target), time, duration),
+                Some(train) => train.become_or_fade(new, &mut fading, edit),
+                None => new.eased_from(silent(new.target), edit),
             });
         }
-        fading.extend(old.into_iter().map(|train| train.faded(time, duration)));
+        fading.extend(old.into_iter().map(|train| train.faded(edit)));
         trains.extend(&fading[fading.len().saturating_sub(MAX_WAVES)..]);
-        if is_edit && duration == 0.0 {
+        if is_edit && edit.duration == 0.0 {
             self.end_blends(|_| true);
         }
     }
 
-    /// Forgets the blends that are over, and those that the clock was set back to before.
+    /// Forgets the blends that are over, or that the clock was set back from.
     pub(super) fn settle(&mut self, time: f64) {
         self.end_blends(|blend| blend.is_over(time));
     }
@@ -129,7 +142,7 @@ impl WaveState {
 
 impl Blend {
     fn is_over(&self, time: f64) -> bool {
-        !(self.start..self.end).contains(&time)
+        !(self.start - MAX_LAG..self.end).contains(&time)
     }
 }
 
@@ -139,7 +152,7 @@ impl Train {
         else {
             return self.target;
         };
-        let (to, share) = (self.target, (time - start) / (end - start));
+        let (to, share) = (self.target, ((time - start) / (end - start)).max(0.0));
         Harmonic {
             wavevector: from.wavevector.lerp(to.wavevector, share),
             angular_frequency: to.angular_frequency,
@@ -150,14 +163,8 @@ impl Train {
     }
 
     /// Continues this train as `new`. If they are too unlike for that, this one joins `fading`.
-    fn become_or_fade(
-        self,
-        mut new: Self,
-        fading: &mut Vec<Self>,
-        time: f64,
-        duration: f64,
-    ) -> Self {
-        let frequency = new.target.angular_frequency;
+    fn become_or_fade(self, mut new: Self, fading: &mut Vec<Self>, edit: Edit) -> Self {
+        let (time, frequency) = (edit.time, new.target.angular_frequency);
         if (self.wave, self.target.angular_frequency) == (new.wave, frequency) {
             return self;
         }
@@ -168,21 +175,25 @@ impl Train {
         new.target.phase = (new.target.phase + anchored(self.target) - set_phase).rem_euclid(TAU);
 
         let now = self.at(time);
-        if now.wavevector.distance(new.target.wavevector) > MAX_SLIDE * now.wavevector.length() {
-            fading.push(self.faded(time, duration));
-            return new.eased_from(silent(new.target), time, duration);
+        let slide = now.wavevector.distance(new.target.wavevector);
+        if slide > MAX_SLIDE * now.wavevector.length() || slide * edit.radius > TAU {
+            fading.push(self.faded(edit));
+            return new.eased_from(silent(new.target), edit);
         }
         let shorter_way = (anchored(now) - new.target.phase + PI).rem_euclid(TAU) - PI;
-        new.eased_from(Harmonic { phase: new.target.phase + shorter_way, ..now }, time, duration)
+        new.eased_from(Harmonic { phase: new.target.phase + shorter_way, ..now }, edit)
     }
 
-    fn faded(self, time: f64, duration: f64) -> Self {
-        let now = self.at(time);
-        Self { wave: None, target: silent(now), blend: None }.eased_from(now, time, duration)
+    fn faded(self, edit: Edit) -> Self {
+        let now = self.at(edit.time);
+        Self { wave: None, target: silent(now), blend: None }.eased_from(now, edit)
     }
 
-    fn eased_from(self, from: Harmonic, time: f64, duration: f64) -> Self {
-        Self { blend: Some(Blend { from, start: time, end: time + duration }), ..self }
+    fn eased_from(self, from: Harmonic, edit: Edit) -> Self {
+        Self {
+            blend: Some(Blend { from, start: edit.time, end: edit.time + edit.duration }),
+            ..self
+        }
     }
 
     /// Refuses what no edit could have made, and would put NaN in the surface.

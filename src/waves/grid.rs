@@ -73,6 +73,7 @@ pub struct GridSampler {
     level: Level,
     threaded: bool,
     weights: Vec<Weights<f32>>,
+    lift: f32,
     /// Every wave for the first block of columns, then every wave for the next.
     columns: Vec<Block>,
     rows: Vec<Block>,
@@ -86,6 +87,7 @@ impl Default for GridSampler {
             level: Level::new(),
             threaded: true,
             weights: Vec::new(),
+            lift: 0.0,
             columns: Vec::new(),
             rows: Vec::new(),
             rest_x: Vec::new(),
@@ -137,7 +139,7 @@ impl GridSampler {
             self.threaded && work >= PARALLEL_WORK,
             bands,
             |(index, positions, normals)| {
-                let band = Band { sampler: self, grid, lift: sum.lift, index };
+                let band = Band { sampler: self, grid, index };
                 match normals {
                     Some(normals) => {
                         dispatch!(self.level, simd => band.fill::<_, true>(simd, positions, normals))
@@ -158,6 +160,8 @@ impl GridSampler {
             let shown = grid.shows(harmonic) as f32;
             harmonic.weights().map(|weight| weight * shown)
         }));
+        self.lift =
+            harmonics.iter().map(|wave| wave.lift() * grid.shows(wave).powi(2)).sum::<f64>() as f32;
         self.rest_x.clear();
         let rest_x = |column| (grid.origin.x + grid.spacing.x * f64::from(column)) as f32;
         self.rest_x.extend((0..grid.points.x).map(rest_x));
@@ -198,7 +202,6 @@ fn tabulate_axis<S: Simd>(
 struct Band<'a> {
     sampler: &'a GridSampler,
     grid: &'a Grid,
-    lift: f32,
     index: usize,
 }
 
@@ -224,7 +227,7 @@ impl Band<'_> {
                 let vertices = first..first + rest_x.len();
                 totals.write_positions(
                     rest_x,
-                    self.lift,
+                    self.sampler.lift,
                     rest_z as f32,
                     &mut positions[vertices.clone()],
                 );

@@ -43,6 +43,11 @@ impl Harmonic {
         DVec3::new(shift.x * k.x, shift.x * k.y, shift.y * k.y)
     }
 
+    /// Sway narrows crests and widens troughs, which lowers the mean level by this much.
+    pub(super) fn lift(&self) -> f64 {
+        self.wavevector.length() * self.amplitude * self.sway / 2.0
+    }
+
     pub(super) fn weights(&self) -> Weights<f32> {
         Weights {
             height: self.amplitude as f32,
@@ -84,9 +89,7 @@ impl WaveSum {
         let (mut lift, mut reach) = (0.0, DVec3::ZERO);
         for harmonic in &mut self.harmonics {
             harmonic.sway *= allowed;
-            // Sway narrows crests and widens troughs. The mean of `y dx` over a wavelength is
-            // `-k · amplitude · sway / 2`.
-            lift += harmonic.wavevector.length() * harmonic.amplitude * harmonic.sway / 2.0;
+            lift += harmonic.lift();
             let shift = harmonic.shift().abs();
             reach += DVec3::new(shift.x, harmonic.amplitude, shift.y);
         }

@@ -166,7 +166,9 @@ fn motion_dies_away_with_depth_as_airy_theory_says() {
 fn a_grid_leaves_out_waves_that_would_alias() {
     let grid = Grid::centred(Vec2::splat(10.0), UVec2::splat(11));
     let tallest = |wavelength| {
-        let sum = WaveSum::new([Wave { wavelength, amplitude: 1.0, ..default() }.harmonic(10.0)]);
+        let sum = WaveSum::new([
+            Wave { wavelength, amplitude: 1.0, steepness: 0.1, ..default() }.harmonic(10.0)
+        ]);
         let mut positions = vec![[0.0; 3]; grid.vertices()];
         GridSampler::default().fill(&sum, 0.0, &grid, &mut positions, None);
         positions.iter().map(|position| position[1]).fold(0.0, f32::max)

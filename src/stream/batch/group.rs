@@ -1,106 +1,147 @@
-//! The batches of one style, on their way into its pages.
+//! The batches of one style and type of vertex, on their way into pages.
 
-use bevy::{asset::AssetHandleProvider, prelude::*};
+use bevy::{asset::AssetHandleProvider, mesh::MeshVertexAttribute, prelude::*};
 
 use super::{
-    BatchStyle, BatchVertex,
+    BatchStyle, BatchVertexType,
     page::{Counts, Page, PageWorld},
 };
-use crate::stream::upload::{PageDraw, Uploads};
+use crate::stream::{
+    StreamError,
+    mesh::first_bad_index,
+    upload::{PageDraw, Uploads},
+};
 
 /// A page takes no more batches past either of these. A larger batch has a page to itself.
 const PAGE: Counts = Counts { vertices: 1 << 16, indices: 1 << 19 };
 
-/// What is gathered before it goes to the ring: about 256 KiB, which is still in the cache then.
-const GATHERED: Counts = Counts { vertices: 4096, indices: 1 << 15 };
+/// The words that are gathered before they go to the ring, few enough to be in the cache still.
+const GATHERED_WORDS: usize = 1 << 15;
 
-#[derive(Default)]
 pub(super) struct Group {
+    pub style: BatchStyle,
+    attributes: &'static [MeshVertexAttribute],
+    vertex_words: usize,
+    handles: AssetHandleProvider,
+    /// Never empty.
     pages: Vec<Page>,
     /// The page that is being filled.
     current: usize,
-    /// What the current page is to get next.
-    vertices: Vec<BatchVertex>,
+    /// The last of the current page's vertices and indices, which are not yet in the ring. The
+    /// vertices are the first `gathered` words.
+    vertices: Vec<f32>,
+    gathered: usize,
     indices: Vec<u32>,
 }
 
 impl Group {
+    pub fn new<V: BatchVertexType>(style: &BatchStyle, handles: &AssetHandleProvider) -> Self {
+        Self {
+            style: style.clone(),
+            attributes: V::ATTRIBUTES,
+            vertex_words: size_of::<V>() / 4,
+            handles: handles.clone(),
+            pages: vec![Page::new(handles)],
+            current: 0,
+            vertices: Vec::new(),
+            gathered: 0,
+            indices: Vec::new(),
+        }
+    }
+
+    /// Adds a batch, and lends the words of its vertices, which hold leftovers.
     #[inline(always)]
     pub fn push(
         &mut self,
         vertices: usize,
-        indices: impl ExactSizeIterator<Item = u32>,
-        handles: &AssetHandleProvider,
+        indices: &[u32],
         uploads: &mut Uploads,
-    ) -> &mut [BatchVertex] {
-        let batch = Counts { vertices, indices: indices.len() };
-        let used = self.pages.get(self.current).map(|page| page.used + self.gathered());
-        let used = match used {
-            Some(used) if (used + batch).is_within(PAGE) && self.gathered().is_within(GATHERED) => {
-                used
-            }
-            _ => self.make_room(batch, handles, uploads),
-        };
-        uploads.batches += 1;
-        self.indices.extend(indices.map(|index| index + used.vertices as u32));
-        let start = self.vertices.len();
-        self.vertices.resize(start + vertices, BatchVertex::default());
-        &mut self.vertices[start..]
-    }
-
-    /// Moves on to a page that can take `batch`, and says how much of that is used.
-    #[cold]
-    fn make_room(
-        &mut self,
-        batch: Counts,
-        handles: &AssetHandleProvider,
-        uploads: &mut Uploads,
-    ) -> Counts {
-        self.flush(uploads);
-        let is_full =
-            |page: &Page| page.used != Counts::default() && !(page.used + batch).is_within(PAGE);
-        self.current += usize::from(self.pages.get(self.current).is_some_and(is_full));
-        if self.current == self.pages.len() {
-            self.pages.push(Page::new(handles.reserve_handle().typed()));
+    ) -> Result<&mut [f32], StreamError> {
+        let mut is_pattern = self.pages[self.current].repeats.is_pattern(vertices, indices);
+        if !is_pattern && let Some((at, index)) = first_bad_index(indices, None, vertices) {
+            return Err(StreamError::IndexOutOfRange { index, at, vertices });
         }
-        self.pages[self.current].used
+        let batch = Counts { vertices, indices: indices.len() };
+        let fits = (self.pages[self.current].used + batch).is_within(PAGE);
+        if !fits || self.gathered + self.indices.len() > GATHERED_WORDS {
+            self.make_room(fits, uploads);
+            is_pattern = self.pages[self.current].repeats.is_pattern(vertices, indices);
+        }
+
+        let page = &mut self.pages[self.current];
+        if !page.repeats.extend(page.used, vertices, indices, is_pattern) {
+            let first = page.used.vertices as u32;
+            self.indices.extend(indices.iter().map(|index| first + index));
+        }
+        page.used = page.used + batch;
+        uploads.batches += 1;
+
+        let start = self.gathered;
+        self.gathered += vertices * self.vertex_words;
+        if self.vertices.len() < self.gathered {
+            self.vertices.resize(self.gathered, 0.0);
+        }
+        Ok(&mut self.vertices[start..self.gathered])
     }
 
-    fn gathered(&self) -> Counts {
-        Counts { vertices: self.vertices.len(), indices: self.indices.len() }
+    #[cold]
+    fn make_room(&mut self, fits_page: bool, uploads: &mut Uploads) {
+        self.flush(uploads);
+        self.current +=
+            usize::from(!fits_page && self.pages[self.current].used != Counts::default());
+        if self.current == self.pages.len() {
+            self.pages.push(Page::new(&self.handles));
+        }
     }
 
     fn flush(&mut self, uploads: &mut Uploads) {
-        if let Some(page) = self.pages.get_mut(self.current) {
-            page.append(&self.vertices, &self.indices, uploads);
-        }
-        self.vertices.clear();
+        let page = &mut self.pages[self.current];
+        page.upload_vertices(&self.vertices[..self.gathered], self.vertex_words, uploads);
+        page.upload_indices(&self.indices, page.used.indices, uploads);
+        self.gathered = 0;
         self.indices.clear();
     }
 
     /// Ends the frame. False once the group has nothing left to keep.
-    pub fn close(
-        &mut self,
-        style: &BatchStyle,
-        uploads: &mut Uploads,
-        world: &mut PageWorld,
-    ) -> bool {
+    pub fn close(&mut self, uploads: &mut Uploads, world: &mut PageWorld) -> bool {
         self.flush(uploads);
         self.current = 0;
-        self.pages.retain_mut(|page| page.close(style, world));
+        self.pages.retain_mut(|page| {
+            let used = page.used;
+            let is_kept = page.close(&self.style, self.attributes, world);
+            let missing = page.repeats.close(used);
+            for batch in missing.clone() {
+                page.repeats.write(batch, &mut self.indices);
+                if self.indices.len() > GATHERED_WORDS || batch + 1 == missing.end {
+                    page.upload_indices(
+                        &self.indices,
+                        page.repeats.extent(batch + 1).indices,
+                        uploads,
+                    );
+                    self.indices.clear();
+                }
+            }
+            is_kept
+        });
         // The largest batch lately fits in the largest page, so room past that is left from a spike.
-        let largest =
-            self.pages.iter().map(|page| page.capacity).fold(Counts::default(), Counts::max);
-        self.vertices.shrink_to(2 * largest.vertices);
+        let largest = self.largest_page();
+        self.vertices.truncate(largest.vertices * self.vertex_words);
+        self.vertices.shrink_to(2 * largest.vertices * self.vertex_words);
         self.indices.shrink_to(2 * largest.indices);
         !self.pages.is_empty()
+    }
+
+    pub fn largest_page(&self) -> Counts {
+        self.pages.iter().map(|page| page.capacity).fold(Counts::default(), Counts::max)
     }
 
     pub fn draws(&self) -> impl Iterator<Item = PageDraw> {
         self.pages.iter().filter_map(|page| page.draw)
     }
 
-    pub fn remake(&mut self, style: &BatchStyle, world: &mut PageWorld) {
-        self.pages.iter_mut().for_each(|page| page.allocate(page.capacity, style, world));
+    pub fn remake(&mut self, world: &mut PageWorld) {
+        for page in &mut self.pages {
+            page.allocate(page.capacity, &self.style, self.attributes, world);
+        }
     }
 }

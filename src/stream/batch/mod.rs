@@ -7,12 +7,17 @@
 mod group;
 mod page;
 mod param;
+mod repeats;
 mod style;
+mod vertex;
 
-use bevy::{asset::AssetHandleProvider, platform::collections::HashMap, prelude::*};
+use std::any::TypeId;
 
-pub use param::{BatchVertex, BatchWriter, Batches, MAX_BATCH_INDICES, MAX_BATCH_VERTICES};
+use bevy::{platform::collections::HashMap, prelude::*};
+
+pub use param::{BatchWriter, Batches, MAX_BATCH_INDICES, MAX_BATCH_VERTICES};
 pub use style::BatchStyle;
+pub use vertex::{BatchVertex, BatchVertexType};
 
 use super::{
     StreamSystems,
@@ -23,24 +28,33 @@ use page::PageWorld;
 
 pub(super) fn plugin(app: &mut App) {
     let handles = app.world().resource::<Assets<Mesh>>().get_handle_provider();
-    app.insert_resource(Groups { by_style: default(), handles })
+    app.insert_resource(Groups { groups: default(), handles, ascending: Vec::new() })
         .add_systems(First, remake.run_if(device_was_replaced))
         .add_systems(PostUpdate, close.in_set(StreamSystems::Batches));
 }
 
 #[derive(Resource)]
 struct Groups {
-    by_style: HashMap<BatchStyle, Group>,
+    /// By style and type of vertex.
+    groups: HashMap<(BatchStyle, TypeId), Group>,
     /// A page's id is needed for its first write, before its size is known.
-    handles: AssetHandleProvider,
+    handles: bevy::asset::AssetHandleProvider,
+    /// 0, 1, 2 and so on: the indices of batches that have none.
+    ascending: Vec<u32>,
 }
 
-fn close(mut groups: ResMut<Groups>, mut uploads: ResMut<Uploads>, mut world: PageWorld) {
-    groups.by_style.retain(|style, group| group.close(style, &mut uploads, &mut world));
-    uploads.close_pages(groups.by_style.values().flat_map(Group::draws));
+fn close(groups: ResMut<Groups>, mut uploads: ResMut<Uploads>, mut world: PageWorld) {
+    let Groups { groups, ascending, .. } = groups.into_inner();
+    uploads.doubt_device();
+    groups.retain(|_, group| group.close(&mut uploads, &mut world));
+    uploads.close_pages(groups.values().flat_map(Group::draws));
+
+    let largest = groups.values().map(|group| group.largest_page().vertices).max().unwrap_or(0);
+    ascending.truncate(largest);
+    ascending.shrink_to(2 * largest);
 }
 
 /// Pages keep no data in the main world for Bevy to recover them from.
 fn remake(mut groups: ResMut<Groups>, mut world: PageWorld) {
-    groups.by_style.iter_mut().for_each(|(style, group)| group.remake(style, &mut world));
+    groups.groups.values_mut().for_each(|group| group.remake(&mut world));
 }

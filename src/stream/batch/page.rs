@@ -3,15 +3,18 @@
 use std::ops::Add;
 
 use bevy::{
-    asset::RenderAssetUsages,
+    asset::{AssetHandleProvider, RenderAssetUsages},
     camera::{primitives::Aabb, visibility::NoAutoAabb},
     ecs::system::SystemParam,
-    mesh::Indices,
+    mesh::{Indices, MeshVertexAttribute},
     prelude::*,
 };
 
-use super::{BatchStyle, BatchVertex};
-use crate::stream::upload::{Field, IDLE_FRAMES, Packed, PageDraw, Target, Uploads};
+use super::{BatchStyle, repeats::Repeats};
+use crate::stream::{
+    mesh::zeroed,
+    upload::{Field, IDLE_FRAMES, Packed, PageDraw, Target, Uploads},
+};
 
 /// The least room that a page is made with.
 const MIN_CAPACITY: usize = 256;
@@ -64,8 +67,9 @@ pub(super) struct Page {
     mesh: Handle<Mesh>,
     entity: Entity,
     pub capacity: Counts,
-    /// What has been uploaded in this frame, and its bounds.
+    /// What this frame's batches take so far.
     pub used: Counts,
+    pub repeats: Repeats,
     bounds: [Vec3A; 2],
     /// What to draw of it, once it is closed.
     pub draw: Option<PageDraw>,
@@ -76,9 +80,10 @@ pub(super) struct Page {
 const NO_BOUNDS: [Vec3A; 2] = [Vec3A::INFINITY, Vec3A::NEG_INFINITY];
 
 impl Page {
-    pub fn new(mesh: Handle<Mesh>) -> Self {
+    pub fn new(handles: &AssetHandleProvider) -> Self {
         Self {
-            mesh,
+            mesh: handles.reserve_handle().typed(),
+            repeats: default(),
             entity: Entity::PLACEHOLDER,
             capacity: default(),
             used: default(),
@@ -88,34 +93,40 @@ impl Page {
         }
     }
 
-    pub fn append(&mut self, vertices: &[BatchVertex], indices: &[u32], uploads: &mut Uploads) {
-        let (mesh, field) = (
-            self.mesh.id(),
-            Field { bytes: bytemuck::cast_slice(vertices), size: size_of::<BatchVertex>() },
-        );
+    /// Uploads the last of the used vertices, which have `stride` words each.
+    pub fn upload_vertices(&mut self, words: &[f32], stride: usize, uploads: &mut Uploads) {
+        let field = Field { bytes: bytemuck::cast_slice(words), size: 4 * stride };
+        let first = self.used.vertices - field.len();
         uploads.write(
             &Packed::Fields(&[field]),
-            0..vertices.len(),
-            Target::Vertices(mesh),
-            self.used.vertices,
+            0..field.len(),
+            Target::Vertices(self.mesh.id()),
+            first,
         );
-        uploads.write(
-            &Packed::Words(bytemuck::cast_slice(indices)),
-            0..indices.len(),
-            Target::Indices(mesh),
-            self.used.indices,
-        );
-        self.used = self.used + Counts { vertices: vertices.len(), indices: indices.len() };
-        self.bounds = vertices.iter().fold(self.bounds, |[low, high], vertex| {
-            // One load of four floats. The fourth is ignored.
-            let position =
-                Vec3A::from_vec4(Vec4::from_slice(bytemuck::cast_ref::<_, [f32; 12]>(vertex)));
-            [position.min(low), position.max(high)]
+        self.bounds = words.chunks_exact(stride).fold(self.bounds, |[low, high], vertex| {
+            // `min` and `max` would spread a NaN, on Arm.
+            let position = Vec3A::from_slice(vertex);
+            [
+                Vec3A::select(position.cmplt(low), position, low),
+                Vec3A::select(position.cmpgt(high), position, high),
+            ]
         });
     }
 
+    /// Uploads the indices that come just before `end`.
+    pub fn upload_indices(&self, indices: &[u32], end: usize, uploads: &mut Uploads) {
+        let (words, target) =
+            (Packed::Words(bytemuck::cast_slice(indices)), Target::Indices(self.mesh.id()));
+        uploads.write(&words, 0..indices.len(), target, end - indices.len());
+    }
+
     /// Ends the frame: sizes, bounds and shows the page. False if it has long been unused, and is gone.
-    pub fn close(&mut self, style: &BatchStyle, world: &mut PageWorld) -> bool {
+    pub fn close(
+        &mut self,
+        style: &BatchStyle,
+        attributes: &[MeshVertexAttribute],
+        world: &mut PageWorld,
+    ) -> bool {
         let (used, [low, high]) =
             (std::mem::take(&mut self.used), std::mem::replace(&mut self.bounds, NO_BOUNDS));
         let needed = used.map(|count| count.max(MIN_CAPACITY).next_power_of_two());
@@ -128,13 +139,13 @@ impl Page {
             return false;
         }
         if self.slack_frames > IDLE_FRAMES {
-            self.allocate(needed, style, world);
+            self.allocate(needed, style, attributes, world);
         } else if !needed.is_within(self.capacity) {
-            self.allocate(needed.max(self.capacity), style, world);
+            self.allocate(needed.max(self.capacity), style, attributes, world);
         }
 
         let bounds = Aabb::from_min_max(low.into(), high.into());
-        let is_drawn = used.indices > 0 && low.cmple(high).all();
+        let is_drawn = used.indices > 0 && bounds.half_extents.is_finite();
         let visibility = if is_drawn { Visibility::Visible } else { Visibility::Hidden };
         let bounds = if is_drawn { bounds } else { Aabb::default() };
         if let Ok((mut old_bounds, mut old_visibility)) = world.entities.get_mut(self.entity) {
@@ -161,14 +172,19 @@ impl Page {
     }
 
     /// Has Bevy set aside GPU memory, by uploading zeros. The node's writes land after those.
-    pub fn allocate(&mut self, capacity: Counts, style: &BatchStyle, world: &mut PageWorld) {
-        let Counts { vertices, indices } = capacity;
-        let mesh = Mesh::new(style.topology, RenderAssetUsages::RENDER_WORLD)
-            .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, vec![[0.0; 3]; vertices])
-            .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, vec![[0.0; 3]; vertices])
-            .with_inserted_attribute(Mesh::ATTRIBUTE_UV_0, vec![[0.0; 2]; vertices])
-            .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, vec![[0.0; 4]; vertices])
-            .with_inserted_indices(Indices::U32(vec![0; indices]));
+    pub fn allocate(
+        &mut self,
+        capacity: Counts,
+        style: &BatchStyle,
+        attributes: &[MeshVertexAttribute],
+        world: &mut PageWorld,
+    ) {
+        let mut mesh = Mesh::new(style.topology, RenderAssetUsages::RENDER_WORLD);
+        mesh.insert_indices(Indices::U32(vec![0; capacity.indices]));
+        for attribute in attributes {
+            mesh.insert_attribute(*attribute, zeroed(attribute.format, capacity.vertices));
+        }
+        self.repeats.forget();
         world.meshes.insert(&self.mesh, mesh).expect("the page holds a strong handle");
         (self.capacity, self.slack_frames) = (capacity, 0);
     }

@@ -1,43 +1,23 @@
 //! The system parameter through which batches are submitted.
 
-use bevy::{asset::AssetHandleProvider, ecs::system::SystemParam, prelude::*};
-use bytemuck::{Pod, Zeroable};
+use std::{any::TypeId, marker::PhantomData};
+
+use bevy::{ecs::system::SystemParam, prelude::*};
 use fearless_simd::{Level, dispatch};
 
-use super::{BatchStyle, Group, Groups};
-use crate::stream::{StreamError, mesh::first_bad_index, upload::Uploads};
+use super::{BatchStyle, BatchVertex, BatchVertexType, Group, Groups, vertex};
+use crate::stream::{StreamError, upload::Uploads};
 
 /// The most vertices in one batch. A frame can have any number of batches.
-pub const MAX_BATCH_VERTICES: usize = 1 << 22;
+pub const MAX_BATCH_VERTICES: usize = 1 << 20;
 /// The most indices in one batch.
-pub const MAX_BATCH_INDICES: usize = 1 << 25;
-
-/// A vertex of a batch, in world space.
-// The fields are in the order in which Bevy interleaves these attributes.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct BatchVertex {
-    /// Where it is, in metres. By default the origin.
-    pub position: Vec3,
-    /// Its unit normal. By default up.
-    pub normal: Vec3,
-    /// Its texture coordinates. By default zero.
-    pub uv: Vec2,
-    /// Multiplies the material's colour. By default white.
-    pub color: LinearRgba,
-}
-
-impl Default for BatchVertex {
-    fn default() -> Self {
-        Self { position: Vec3::ZERO, normal: Vec3::Y, uv: Vec2::ZERO, color: LinearRgba::WHITE }
-    }
-}
+pub const MAX_BATCH_INDICES: usize = 1 << 23;
 
 /// Draws small pieces of geometry for one frame, lit and casting shadows like any mesh.
 ///
 /// Submit them in every frame, before [`StreamSystems::Batches`](crate::stream::StreamSystems).
-/// They have no motion vectors of their own, and cannot be picked. Transparent ones are drawn in
-/// the order in which they were submitted.
+/// They have no motion vectors of their own, and cannot be picked. Transparent ones of a style are
+/// sorted as one mesh for every 65,536 vertices, and drawn within that in the order submitted.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -63,49 +43,59 @@ pub struct Batches<'w> {
 impl Batches<'_> {
     /// Starts or carries on this frame's batches of a style.
     pub fn writer(&mut self, style: &BatchStyle) -> BatchWriter<'_> {
-        let Groups { by_style, handles } = &mut *self.groups;
-        let (style, group) = by_style
-            .raw_entry_mut()
-            .from_key(style)
-            .or_insert_with(|| (style.clone(), Group::default()));
-        BatchWriter { style, group, handles, uploads: &mut self.uploads, level: Level::new() }
+        self.unchecked_writer(style)
+    }
+
+    /// As [`writer`](Self::writer), for vertices of your own type.
+    pub fn writer_of<V: BatchVertexType>(
+        &mut self,
+        style: &BatchStyle,
+    ) -> Result<BatchWriter<'_, V>, StreamError> {
+        vertex::check::<V>().map(|()| self.unchecked_writer(style))
+    }
+
+    fn unchecked_writer<V: BatchVertexType>(&mut self, style: &BatchStyle) -> BatchWriter<'_, V> {
+        let Groups { groups, handles, ascending } = &mut *self.groups;
+        let group = groups
+            .entry((style.clone(), TypeId::of::<V>()))
+            .or_insert_with(|| Group::new::<V>(style, handles));
+        self.uploads.doubt_device();
+        BatchWriter {
+            group,
+            ascending,
+            uploads: &mut self.uploads,
+            level: Level::new(),
+            vertex: PhantomData,
+        }
     }
 }
 
 /// Takes batches of one [`BatchStyle`].
-pub struct BatchWriter<'a> {
-    style: &'a BatchStyle,
+pub struct BatchWriter<'a, V = BatchVertex> {
     group: &'a mut Group,
-    handles: &'a AssetHandleProvider,
+    ascending: &'a mut Vec<u32>,
     uploads: &'a mut Uploads,
     level: Level,
+    vertex: PhantomData<V>,
 }
 
-impl BatchWriter<'_> {
-    /// Adds a batch of so many `vertices`, which `indices` count from 0, and lends them to be filled.
-    #[inline]
-    pub fn push(
-        &mut self,
-        vertices: usize,
-        indices: &[u32],
-    ) -> Result<&mut [BatchVertex], StreamError> {
+impl<V: BatchVertexType> BatchWriter<'_, V> {
+    /// Adds a batch of so many `vertices`, which `indices` count from 0, and lends them to be
+    /// filled. They start as the default vertex.
+    ///
+    /// Indices that are the same for batch after batch are uploaded once, and not in every frame.
+    pub fn push(&mut self, vertices: usize, indices: &[u32]) -> Result<&mut [V], StreamError> {
         self.check(vertices, indices.len())?;
-        dispatch!(self.level, _ => {
-            if let Some((at, index)) = first_bad_index(indices, None, vertices) {
-                return Err(StreamError::IndexOutOfRange { index, at, vertices });
-            }
-            Ok(self.group.push(vertices, indices.iter().copied(), self.handles, self.uploads))
-        })
+        dispatch!(self.level, _ => self.group.push(vertices, indices, self.uploads).map(reset))
     }
 
-    /// Adds a batch whose vertices are its primitives' corners, in order, and lends them to be filled.
-    #[inline]
-    pub fn push_unindexed(&mut self, vertices: usize) -> Result<&mut [BatchVertex], StreamError> {
+    /// As [`push`](Self::push), for vertices that are the corners of their primitives, in order.
+    pub fn push_unindexed(&mut self, vertices: usize) -> Result<&mut [V], StreamError> {
         self.check(vertices, vertices)?;
-        Ok(self.group.push(vertices, 0..vertices as u32, self.handles, self.uploads))
+        self.ascending.extend(self.ascending.len() as u32..vertices as u32);
+        dispatch!(self.level, _ => self.group.push(vertices, &self.ascending[..vertices], self.uploads).map(reset))
     }
 
-    #[inline]
     fn check(&self, vertices: usize, indices: usize) -> Result<(), StreamError> {
         if self.uploads.pages_closed {
             return Err(StreamError::TooLate);
@@ -113,12 +103,17 @@ impl BatchWriter<'_> {
         if vertices > MAX_BATCH_VERTICES || indices > MAX_BATCH_INDICES {
             return Err(StreamError::BatchTooLarge { vertices, indices });
         }
-        if !indices.is_multiple_of(self.style.indices_per_primitive()) {
-            return Err(StreamError::PartialPrimitive {
-                count: indices,
-                topology: self.style.topology,
-            });
+        let style = &self.group.style;
+        if !style.makes_whole_primitives(indices) {
+            return Err(StreamError::PartialPrimitive { count: indices, topology: style.topology });
         }
         Ok(())
     }
+}
+
+#[inline(always)]
+fn reset<V: BatchVertexType>(words: &mut [f32]) -> &mut [V] {
+    let vertices = bytemuck::cast_slice_mut(words);
+    vertices.fill(V::default());
+    vertices
 }

@@ -49,11 +49,12 @@ impl BatchStyle {
         Self { shadows: false, ..self }
     }
 
-    pub(super) fn indices_per_primitive(&self) -> usize {
+    #[inline]
+    pub(super) fn makes_whole_primitives(&self, indices: usize) -> bool {
         match self.topology {
-            PrimitiveTopology::TriangleList => 3,
-            PrimitiveTopology::LineList => 2,
-            _ => 1,
+            PrimitiveTopology::TriangleList => indices.is_multiple_of(3),
+            PrimitiveTopology::LineList => indices.is_multiple_of(2),
+            _ => true,
         }
     }
 

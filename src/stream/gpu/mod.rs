@@ -28,8 +28,9 @@ use bevy::{
 pub use phases::{StreamPhaseAppExt, StreamPhaseItem};
 
 use super::{
+    image::EditedImages,
     mesh::{StreamedMeshes, User, Users},
-    upload::{Frame, Op, Uploads, device_was_replaced},
+    upload::{Frame, Uploads, device_was_replaced},
 };
 use blocks::SplitLayout;
 use residents::Residents;
@@ -106,10 +107,7 @@ fn extract(
     let streamed = main_world.resource::<StreamedMeshes>();
     // A streamed mesh that Bevy uploads whole is newer than anything staged for it.
     let is_resent = |mesh| extracted.added.contains(&mesh) && streamed.streaming(mesh).is_some();
-    inbox.ops.retain(|op| match op {
-        Op::Write { to, .. } | Op::Copy { to, .. } => !to.target.mesh().is_some_and(is_resent),
-        _ => true,
-    });
+    inbox.ops.retain(|op| !op.written_mesh().is_some_and(is_resent));
     let arriving = extracted
         .extracted
         .iter()
@@ -118,7 +116,10 @@ fn extract(
     residents.expect(arriving, leaving.copied());
 
     residents.evict_from_sparse_pools(|mesh| resend(&mut main_world, mesh));
-    missed.images.drain().for_each(|image| resend(&mut main_world, image));
+    // Bevy would send an image's largest level alone.
+    for patch in missed.patches.drain(..) {
+        main_world.resource_mut::<EditedImages>().insert(patch.image, patch.layer, patch.rect);
+    }
     missed.buffers.drain().for_each(|buffer| resend(&mut main_world, buffer));
 }
 

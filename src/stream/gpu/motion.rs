@@ -1,10 +1,7 @@
 //! Motion vectors for edited positions: Bevy's prepass shader, given each vertex's last position.
 
 use bevy::{
-    asset::uuid_handle,
-    mesh::VertexBufferLayout,
-    prelude::*,
-    render::render_resource::{VertexAttribute, VertexFormat, VertexState},
+    asset::uuid_handle, mesh::VertexBufferLayout, prelude::*, render::render_resource::VertexState,
     shader::ShaderDefVal,
 };
 
@@ -54,13 +51,16 @@ pub(super) fn patch(vertex: &mut VertexState) -> bool {
     let Some(shader_location) = free_location(vertex).filter(|_| writes_motion) else {
         return false;
     };
-    let format = VertexFormat::Float32x3;
-    let attributes = vec![VertexAttribute { format, offset: 0, shader_location }];
-    vertex.buffers.push(VertexBufferLayout {
-        array_stride: format.size(),
-        attributes,
-        ..default()
-    });
+    // Positions may have any format, so this is their slot again, at another location.
+    let is_positions = |buffer: &&VertexBufferLayout| {
+        buffer.attributes.iter().any(|attribute| attribute.shader_location == 0)
+    };
+    let Some(mut previous) = vertex.buffers.iter().find(is_positions).cloned() else {
+        return false;
+    };
+    previous.attributes.truncate(1);
+    previous.attributes[0].shader_location = shader_location;
+    vertex.buffers.push(previous);
     vertex.shader_defs.push(ShaderDefVal::UInt("PREVIOUS_POSITION".into(), shader_location));
     vertex.shader = SHADER;
     true

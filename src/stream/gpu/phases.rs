@@ -25,7 +25,7 @@ use super::{
 };
 use crate::stream::mesh::Users;
 
-/// An item of a render phase that can draw split meshes. All of Bevy's are.
+/// An item of a render phase that can draw split meshes. All of Bevy's 3D ones are.
 ///
 /// A phase of your own draws a split mesh as Bevy last uploaded it, until you implement this and
 /// register it with [`StreamPhaseAppExt`].

@@ -1,8 +1,8 @@
 //! Finds the buffer or texture that an op names.
 //!
 //! The GPU's copy may lack the bytes, after a stock edit too late in the frame for Bevy to notice, or
-//! while `RenderAssetBytesPerFrame` holds an asset back. Then the op is skipped, and the asset is
-//! uploaded whole in a later frame.
+//! while `RenderAssetBytesPerFrame` holds an asset back. Then the op is skipped, and its data is
+//! sent again in a later frame.
 
 use std::ops::Range;
 
@@ -24,10 +24,11 @@ use wgpu::{Extent3d, Origin3d, TexelCopyTextureInfo, TextureUsages};
 use super::residents::Residents;
 use crate::stream::upload::{Patch, Span, Target};
 
-/// Assets that missed a write. Bevy may be holding an older copy of them, so they are sent again.
+/// Writes that found nothing to write to. Bevy may be holding an older copy, so they are made again.
 #[derive(Resource, Default)]
 pub(super) struct Missed {
-    pub images: HashSet<AssetId<Image>>,
+    /// Of the largest level, from which the others follow.
+    pub patches: Vec<Patch>,
     pub buffers: HashSet<AssetId<ShaderBuffer>>,
 }
 
@@ -82,7 +83,7 @@ impl Targets<'_> {
                 && descriptor.mip_level_size(level).is_some_and(holds)
         };
         let Some(image) = self.images.get(image).filter(fits) else {
-            self.missed.images.insert(image);
+            self.missed.patches.extend((level == 0).then_some(*patch));
             return None;
         };
         let origin = Origin3d { x: rect.min.x, y: rect.min.y, z: layer };

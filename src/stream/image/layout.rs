@@ -41,8 +41,10 @@ impl Layout {
         if levels > 1 {
             mips::filter(format)?;
         }
-        let in_both = image.asset_usage.contains(RenderAssetUsages::all());
-        let data = image.data.as_mut().filter(|_| in_both).ok_or(StreamError::NotInBothWorlds)?;
+        if !image.asset_usage.contains(RenderAssetUsages::all()) {
+            return Err(StreamError::NotInBothWorlds);
+        }
+        let data = image.data.as_mut().ok_or(StreamError::NoData)?;
 
         let size = UVec3::new(size.width, size.height, size.depth_or_array_layers);
         let layout =

@@ -59,7 +59,8 @@ impl ImageStreams<'_> {
         let (old, data) = Layout::of(&mut image)?;
         mips::filter(old.format)?;
         let levels = old.size.xy().max_element().max(1).ilog2() + 1;
-        let layout = Layout { levels, order: TextureDataOrder::LayerMajor, ..old };
+        // After a stock edit, Bevy takes the data to start with the largest level of every layer.
+        let layout = Layout { levels, order: TextureDataOrder::MipMajor, ..old };
         let mut chains = vec![0; layout.total_bytes()];
         for layer in 0..layout.size.z {
             chains[layout.bytes(layer, 0)].copy_from_slice(&data[old.bytes(layer, 0)]);

@@ -1,19 +1,29 @@
 //! Keeps the bounds of streamed meshes right. Bevy refits only on an `AssetEvent`.
 
-use std::ops::Range;
+use std::{
+    ops::Range,
+    sync::{Mutex, PoisonError},
+};
 
 use bevy::{
     camera::{
         primitives::Aabb,
         visibility::{DynamicSkinnedMeshBounds, NoAutoAabb},
     },
+    ecs::{entity_disabling::Disabled, query::Allow},
     prelude::*,
     render::sync_world::MainEntityHashMap,
 };
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 
-use super::{StreamedMeshes, values};
-use crate::{parallel, stream::ranges::RangeSet};
+use super::{Stream, StreamedMesh, StreamedMeshes, values};
+use crate::{
+    parallel,
+    stream::{
+        ranges::RangeSet,
+        upload::{Field, Packed, Target, Uploads},
+    },
+};
 
 /// Vertices that share a box. An edit refits the boxes that it touches, and no others.
 const BLOCK: usize = 2048;
@@ -35,7 +45,7 @@ pub(in crate::stream) struct User {
 
 #[derive(Default)]
 pub(super) struct Bounds {
-    /// Empty until the first edit.
+    /// Empty until an edit of a part needs them.
     blocks: Vec<[Vec3; 2]>,
     stale: RangeSet,
     whole: Option<Aabb>,
@@ -47,7 +57,7 @@ impl Bounds {
     }
 
     /// After a stock edit, which may have moved any vertex.
-    fn forget(&mut self) {
+    pub fn forget(&mut self) {
         self.blocks.clear();
         self.whole = None;
     }
@@ -68,9 +78,45 @@ impl Bounds {
                 }
             });
         }
-        let [low, high] = self.blocks.iter().copied().fold(EMPTY, union);
+        self.set(self.blocks.iter().copied().fold(EMPTY, union));
+    }
+
+    fn set(&mut self, [low, high]: [Vec3; 2]) {
         self.whole =
             Some(Aabb::from_min_max(low, high)).filter(|aabb| aabb.half_extents.is_finite());
+    }
+}
+
+impl StreamedMesh {
+    /// Positions that were replaced whole are staged now, and bounded on the way, since both are
+    /// limited by reading them from memory.
+    fn refit(&mut self, id: AssetId<Mesh>, positions: &[[f32; 3]], uploads: &mut Uploads) {
+        let (stream, all) = (Stream::from(Mesh::ATTRIBUTE_POSITION), 0..positions.len());
+        let split = self
+            .streaming
+            .find(stream)
+            .filter(|_| self.streaming.splits(stream) && !self.sent_whole);
+        if let Some(unstaged) = split.map(|(index, _)| &mut self.changes[index].unstaged)
+            && unstaged.is_only(&all)
+        {
+            let (level, bounds) = (Level::new(), Mutex::new(EMPTY));
+            let bound = |vertices: Range<usize>| {
+                let part = dispatch!(level, simd => enclose(simd, &positions[vertices]));
+                let mut bounds = bounds.lock().unwrap_or_else(PoisonError::into_inner);
+                *bounds = union(*bounds, part);
+            };
+            let field = Field { bytes: bytemuck::cast_slice(positions), size: size_of::<Vec3>() };
+            let target = Target::Block(id, Mesh::ATTRIBUTE_POSITION.id);
+            if uploads.write_and(&Packed::Fields(&[field]), all, target, 0, bound) {
+                unstaged.clear();
+                self.bounds.stale.clear();
+                self.bounds.forget();
+                return self
+                    .bounds
+                    .set(bounds.into_inner().unwrap_or_else(PoisonError::into_inner));
+            }
+        }
+        self.bounds.refit(positions);
     }
 }
 
@@ -84,6 +130,11 @@ fn union([low, high]: [Vec3; 2], other: [Vec3; 2]) -> [Vec3; 2] {
 /// Sixteen vertices fill three vectors, so each lane meets the same axis every time round.
 #[inline(always)]
 fn enclose<S: Simd>(simd: S, positions: &[[f32; 3]]) -> [Vec3; 2] {
+    let point = |&point: &[f32; 3]| [Vec3::from(point); 2];
+    // Reducing the lanes at the end costs as much as this many vertices do.
+    if positions.len() < 32 {
+        return positions.iter().map(point).fold(EMPTY, union);
+    }
     let (groups, rest) = positions.as_chunks::<16>();
     let mut low = [f32x16::splat(simd, f32::INFINITY); 3];
     let mut high = [f32x16::splat(simd, f32::NEG_INFINITY); 3];
@@ -97,50 +148,54 @@ fn enclose<S: Simd>(simd: S, positions: &[[f32; 3]]) -> [Vec3; 2] {
     let [lows, highs]: [[Vec3; 16]; 2] =
         bytemuck::cast([*low[0], *low[1], *low[2], *high[0], *high[1], *high[2]]);
     let lanes = lows.into_iter().zip(highs).map(<[Vec3; 2]>::from);
-    lanes.chain(rest.iter().map(|&point| [point.into(); 2])).fold(EMPTY, union)
+    lanes.chain(rest.iter().map(point)).fold(EMPTY, union)
 }
+
+type AnyMesh = AnyOf<(&'static Mesh3d, &'static Mesh2d)>;
 
 pub(super) fn refit(
     meshes: Res<Assets<Mesh>>,
     mut streamed: ResMut<StreamedMeshes>,
     mut users: ResMut<Users>,
-    mut events: MessageReader<AssetEvent<Mesh>>,
-    changed: Query<(Entity, &Mesh3d), Changed<Mesh3d>>,
-    mut entities: Query<(
-        &Mesh3d,
-        &GlobalTransform,
-        Option<&mut Aabb>,
-        Has<NoAutoAabb>,
-        Has<DynamicSkinnedMeshBounds>,
-    )>,
+    mut uploads: ResMut<Uploads>,
+    changed: Query<(Entity, AnyMesh), (Or<(Changed<Mesh3d>, Changed<Mesh2d>)>, Allow<Disabled>)>,
+    mut entities: Query<
+        (
+            AnyMesh,
+            &GlobalTransform,
+            Option<&mut Aabb>,
+            Has<NoAutoAabb>,
+            Has<DynamicSkinnedMeshBounds>,
+        ),
+        Allow<Disabled>,
+    >,
 ) {
-    for event in events.read() {
-        if let AssetEvent::Modified { id } = event
-            && let Some(mesh) = streamed.meshes.get_mut(id)
-        {
-            mesh.bounds.forget();
+    let id = |(solid, flat): (Option<&Mesh3d>, Option<&Mesh2d>)| {
+        solid.map(|mesh| mesh.id()).or(flat.map(|mesh| mesh.id())).unwrap_or_default()
+    };
+    for (entity, mesh) in changed.iter().map(|(entity, mesh)| (entity, id(mesh))) {
+        if streamed.meshes.contains_key(&mesh) {
+            users.0.insert(entity.into(), User { mesh, centre: None });
         }
     }
-    let joined = changed.iter().filter(|(_, mesh)| streamed.meshes.contains_key(&mesh.id()));
-    users.0.extend(
-        joined.map(|(entity, mesh)| (entity.into(), User { mesh: mesh.id(), centre: None })),
-    );
 
+    uploads.doubt_device();
     users.0.retain(|entity, user| {
         let Ok((mesh, transform, aabb, manual, skinned)) = entities.get_mut(entity.id()) else {
             return false;
         };
-        let Some(state) = streamed.meshes.get_mut(&mesh.id()) else { return false };
+        let mesh = id(mesh);
+        let Some(state) = streamed.meshes.get_mut(&mesh) else { return false };
         let bounds = if manual || skinned {
             aabb.as_deref().copied()
         } else {
             // The first entity to need them pays, so bounds that nobody needs cost nothing.
             if !state.bounds.stale.is_empty()
-                && let Some(mesh) = meshes.get(mesh)
-                && let Ok(positions) = values::get(mesh, Mesh::ATTRIBUTE_POSITION.into())
-                    .and_then(|values| values.typed())
+                && let Some(asset) = meshes.get(mesh)
+                && let Ok(values) = values::get(asset, Mesh::ATTRIBUTE_POSITION.into())
+                && let Ok(positions) = values.typed()
             {
-                state.bounds.refit(positions);
+                state.refit(mesh, positions, &mut uploads);
             }
             if let (Some(mut aabb), Some(whole)) = (aabb, state.bounds.whole) {
                 aabb.set_if_neq(whole);

@@ -68,7 +68,9 @@ pub(super) fn resize(
     index_count: usize,
     limits: &wgpu::Limits,
 ) -> Result<(), StreamError> {
-    vertex_count(mesh)?;
+    if vertex_count(mesh)? != vertices && mesh.has_morph_targets() {
+        return Err(StreamError::Morphed);
+    }
     if vertices == 0 {
         return Err(StreamError::Empty);
     }

@@ -64,7 +64,9 @@ impl MeshStreams<'_> {
             .bytes
             .extend(&read.field().bytes[range.start * size..range.end * size]);
         let spans = self.gpu_span(source, from, range).zip(self.gpu_span(target, to, into.clone()));
-        if let Some((from_span, to_span)) = spans {
+        // Indices of two bytes lie closer than an attribute of two bytes does.
+        let len = |span: &Span| span.bytes.end - span.bytes.start;
+        if let Some((from_span, to_span)) = spans.filter(|(from, to)| len(from) == len(to)) {
             self.catch_up(source, from)?;
             self.uploads.push(Op::Copy { from: from_span, to: to_span });
             self.streamed.copies.this_frame.push(Copied {
@@ -92,6 +94,7 @@ impl MeshStreams<'_> {
 
     /// Stages a stream's edits so far, so that the GPU copies what the CPU does.
     fn catch_up(&mut self, id: AssetId<Mesh>, stream: Stream) -> Result<(), StreamError> {
+        self.uploads.doubt_device();
         let state = self.streamed.get_mut(id)?;
         let (index, _) = state.streaming.find(stream).ok_or(StreamError::Immutable(stream))?;
         let unstaged = &mut state.changes[index].unstaged;

@@ -12,14 +12,14 @@ mod values;
 
 use std::ops::Range;
 
-use bevy::{platform::collections::HashMap, prelude::*};
+use bevy::{asset::AssetMut, platform::collections::HashMap, prelude::*};
 
 pub(super) use bounds::{User, Users};
 pub(super) use check::first_bad_index;
 pub use param::MeshStreams;
 pub use stage::MeshEdited;
 pub use streaming::{Stream, Streaming};
-pub(super) use values::field;
+pub(super) use values::{field, zeroed};
 
 use super::{StreamError, StreamSystems, ranges::RangeSet, upload::Op};
 use bounds::Bounds;
@@ -32,8 +32,47 @@ pub(super) fn plugin(app: &mut App) {
     app.init_resource::<StreamedMeshes>()
         .init_resource::<Users>()
         .add_message::<MeshEdited>()
-        .add_systems(PostUpdate, bounds::refit.run_if(any_streamed).in_set(StreamSystems::Bounds))
+        .add_systems(
+            PostUpdate,
+            (follow_assets, interleave_2d, bounds::refit)
+                .chain()
+                .run_if(any_streamed)
+                .in_set(StreamSystems::Bounds),
+        )
         .add_systems(Last, stage::stage.in_set(StreamSystems::Stage));
+}
+
+/// Bevy's 2D phases read its own buffer, and a crate that does not depend on them cannot wrap them.
+fn interleave_2d(users: Query<&Mesh2d, Changed<Mesh2d>>, mut streams: MeshStreams) {
+    for mesh in &users {
+        if let Some(state) = streams.streamed.meshes.get_mut(&mesh.id())
+            && !state.streaming.interleaved
+        {
+            state.streaming.interleaved = true;
+            streams.meshes.get_mut(mesh).map(AssetMut::into_inner);
+        }
+    }
+}
+
+/// Takes in what was done to streamed meshes the stock way.
+fn follow_assets(
+    meshes: Res<Assets<Mesh>>,
+    mut events: MessageReader<AssetEvent<Mesh>>,
+    mut streamed: ResMut<StreamedMeshes>,
+) {
+    for event in events.read() {
+        match event {
+            AssetEvent::Added { id } | AssetEvent::Modified { id } => {
+                if let Some(mesh) = streamed.meshes.get_mut(id) {
+                    mesh.sent_whole = true;
+                    mesh.bounds.forget();
+                    mesh.normals.forget_topology();
+                }
+            }
+            AssetEvent::Removed { id } if !meshes.contains(*id) => _ = streamed.meshes.remove(id),
+            _ => {}
+        }
+    }
 }
 
 #[derive(Resource, Default)]

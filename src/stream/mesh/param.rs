@@ -64,6 +64,7 @@ impl MeshStreams<'_> {
     pub fn stop(&mut self, mesh: impl Into<AssetId<Mesh>>) -> Result<(), StreamError> {
         let id = mesh.into();
         self.streamed.meshes.remove(&id).ok_or(StreamError::NotStreamed(id))?;
+        self.uploads.forget(id);
         self.modify(id).map(drop)
     }
 
@@ -82,8 +83,7 @@ impl MeshStreams<'_> {
 
     /// Cuts a streamed mesh down, or extends it with zeros, to so many vertices and indices.
     ///
-    /// Bevy uploads the mesh whole, so leave room ahead rather than resize in every frame. Morph
-    /// targets are not resized: [`replace`](Self::replace) a mesh that has them.
+    /// Bevy uploads the mesh whole, so leave room ahead rather than resize in every frame.
     pub fn resize(
         &mut self,
         mesh: impl Into<AssetId<Mesh>>,
@@ -160,6 +160,8 @@ impl MeshStreams<'_> {
     }
 
     /// Reads a range of any stream from the GPU, as it is after this frame's uploads.
+    ///
+    /// The read fails if the mesh is started, stopped, replaced or resized later in the frame.
     pub fn read_back<T: Pod>(
         &mut self,
         mesh: impl Into<AssetId<Mesh>>,
@@ -186,8 +188,11 @@ impl MeshStreams<'_> {
         &mut self.meshes
     }
 
-    /// The mesh, which Bevy will take to be modified.
-    pub(super) fn modify(&mut self, id: AssetId<Mesh>) -> Result<&mut Mesh, StreamError> {
+    /// The mesh, which Bevy will upload whole. That outdates what is queued for it.
+    fn modify(&mut self, id: AssetId<Mesh>) -> Result<&mut Mesh, StreamError> {
+        self.streamed
+            .after_writes
+            .retain(|op| !matches!(op, Op::Read { from, .. } if from.target.mesh() == Some(id)));
         Ok(self.meshes.get_mut(id).ok_or(StreamError::NotLoaded(id.into()))?.into_inner())
     }
 }

@@ -29,23 +29,11 @@ pub(super) fn stage(
     meshes: Res<Assets<Mesh>>,
     streamed: ResMut<StreamedMeshes>,
     mut uploads: ResMut<Uploads>,
-    mut events: MessageReader<AssetEvent<Mesh>>,
     mut edited: MessageWriter<MeshEdited>,
     mut vertices: Local<RangeSet>,
 ) {
     let streamed = streamed.into_inner();
-    for event in events.read() {
-        match event {
-            AssetEvent::Added { id } | AssetEvent::Modified { id } => {
-                if let Some(mesh) = streamed.meshes.get_mut(id) {
-                    mesh.sent_whole = true;
-                    mesh.normals.forget_topology();
-                }
-            }
-            AssetEvent::Removed { id } if !meshes.contains(*id) => drop(streamed.meshes.remove(id)),
-            _ => {}
-        }
-    }
+    uploads.doubt_device();
     copy::redo_from_resent_sources(streamed);
     for (&id, state) in &mut streamed.meshes {
         let mut changed = state.sent_whole;

@@ -60,7 +60,7 @@ pub(super) enum Usage {
 #[must_use]
 pub struct Streaming {
     pub(super) usages: Vec<(Stream, Usage)>,
-    interleaved: bool,
+    pub(super) interleaved: bool,
     pub(super) fill_missing: bool,
 }
 
@@ -78,7 +78,8 @@ impl Streaming {
     /// Rewrites whole vertices in Bevy's own buffer, in place of a slot for each attribute.
     ///
     /// That uploads more, and the edits get no motion vectors. In return any third-party pass that
-    /// reads Bevy's vertex buffer sees them, and any number of attributes can change.
+    /// reads Bevy's vertex buffer sees them, and any number of attributes can change. A mesh that a
+    /// `Mesh2d` uses is interleaved without being asked.
     pub fn interleaved(self) -> Self {
         Self { interleaved: true, ..self }
     }

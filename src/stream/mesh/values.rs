@@ -3,7 +3,7 @@
 use std::any::{TypeId, type_name};
 
 use bevy::{
-    mesh::{Indices, MeshVertexAttribute, VertexAttributeValues},
+    mesh::{Indices, MeshVertexAttribute, VertexAttributeValues, VertexFormat},
     prelude::*,
 };
 use bytemuck::Pod;
@@ -65,28 +65,29 @@ impl dyn Values {
     }
 }
 
-/// The `Vec` in a `VertexAttributeValues`, borrowed as that is.
-macro_rules! vec_of {
-    ($values:expr) => {
-        vec_of!($values;
-            Uint8 Uint8x2 Uint8x4 Sint8 Sint8x2 Sint8x4 Unorm8 Unorm8x2 Unorm8x4 Snorm8 Snorm8x2 Snorm8x4
-            Uint16 Uint16x2 Uint16x4 Sint16 Sint16x2 Sint16x4 Unorm16 Unorm16x2 Unorm16x4
-            Snorm16 Snorm16x2 Snorm16x4 Float16 Float16x2 Float16x4
-            Uint32 Uint32x2 Uint32x3 Uint32x4 Sint32 Sint32x2 Sint32x3 Sint32x4
-            Float32 Float32x2 Float32x3 Float32x4 Float64 Float64x2 Float64x3 Float64x4
-            Unorm10_10_10_2 Unorm8x4Bgra)
-    };
-    ($values:expr; $($format:ident)*) => {
-        match $values { $(VertexAttributeValues::$format(values) => values,)* }
+macro_rules! for_every_format {
+    ($($format:ident)*) => {
+        pub(super) fn of_attribute(values: &VertexAttributeValues) -> &(dyn Values + 'static) {
+            match values { $(VertexAttributeValues::$format(values) => values,)* }
+        }
+
+        pub(super) fn of_attribute_mut(values: &mut VertexAttributeValues) -> &mut (dyn Values + 'static) {
+            match values { $(VertexAttributeValues::$format(values) => values,)* }
+        }
+
+        pub(in crate::stream) fn zeroed(format: VertexFormat, len: usize) -> VertexAttributeValues {
+            match format { $(VertexFormat::$format => VertexAttributeValues::$format(vec![default(); len]),)* }
+        }
     };
 }
 
-pub(super) fn of_attribute(values: &VertexAttributeValues) -> &(dyn Values + 'static) {
-    vec_of!(values)
-}
-
-pub(super) fn of_attribute_mut(values: &mut VertexAttributeValues) -> &mut (dyn Values + 'static) {
-    vec_of!(values)
+for_every_format! {
+    Uint8 Uint8x2 Uint8x4 Sint8 Sint8x2 Sint8x4 Unorm8 Unorm8x2 Unorm8x4 Snorm8 Snorm8x2 Snorm8x4
+    Uint16 Uint16x2 Uint16x4 Sint16 Sint16x2 Sint16x4 Unorm16 Unorm16x2 Unorm16x4
+    Snorm16 Snorm16x2 Snorm16x4 Float16 Float16x2 Float16x4
+    Uint32 Uint32x2 Uint32x3 Uint32x4 Sint32 Sint32x2 Sint32x3 Sint32x4
+    Float32 Float32x2 Float32x3 Float32x4 Float64 Float64x2 Float64x3 Float64x4
+    Unorm10_10_10_2 Unorm8x4Bgra
 }
 
 pub(in crate::stream) fn field(values: &VertexAttributeValues) -> Field<'_> {

@@ -25,6 +25,11 @@ use ring::Ring;
 pub(super) use ring::{Chunk, IDLE_FRAMES, Staged};
 pub use stats::StreamStats;
 
+const CACHE_LINE: usize = 64;
+
+/// Direct3D 12 would have wgpu copy to a texture through a new buffer from any other offset.
+pub(super) const PLACEMENT_ALIGNMENT: usize = 512;
+
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Uploads>().add_systems(First, start_ring.run_if(device_was_replaced));
     stats::plugin(app);
@@ -111,6 +116,15 @@ pub(super) enum Op {
     CutMotion(AssetId<Mesh>),
 }
 
+impl Op {
+    pub fn written_mesh(&self) -> Option<AssetId<Mesh>> {
+        match self {
+            Self::Write { to, .. } | Self::Copy { to, .. } => to.target.mesh(),
+            _ => None,
+        }
+    }
+}
+
 /// What one frame hands to the render node, which runs the ops in order.
 #[derive(Default)]
 pub(super) struct Frame {
@@ -142,6 +156,18 @@ impl Uploads {
         self.ring.as_ref().map_or(DEFAULTS, Ring::limits)
     }
 
+    /// Has the next write check that the device is still there. Each system that writes starts so.
+    pub fn doubt_device(&mut self) {
+        if let Some(ring) = &mut self.ring {
+            ring.is_probed = false;
+        }
+    }
+
+    /// Drops this frame's writes to a mesh so far, which Bevy is about to upload whole.
+    pub fn forget(&mut self, mesh: AssetId<Mesh>) {
+        self.ops.retain(|op| op.written_mesh() != Some(mesh));
+    }
+
     pub fn push(&mut self, op: Op) {
         if self.ring.is_some() {
             self.ops.push(op);
@@ -163,19 +189,42 @@ impl Uploads {
 
     /// Uploads these elements of `source` to `target`, `shift` elements further on.
     pub fn write(&mut self, source: &Packed, elements: Range<usize>, target: Target, shift: usize) {
+        self.write_and(source, elements, target, shift, |_| {});
+    }
+
+    /// As [`write`](Self::write), and calls `visit` on each run of elements while it is in the
+    /// cache. False if there is no device, and so some were not visited.
+    pub fn write_and(
+        &mut self,
+        source: &Packed,
+        elements: Range<usize>,
+        target: Target,
+        shift: usize,
+        visit: impl Fn(Range<usize>) + Sync,
+    ) -> bool {
         let stride = source.stride();
-        let fill = |elements, out: WriteOnly<[u8]>| source.write(elements, out);
-        self.bytes += self.stage(elements, stride, ring::ALIGNMENT, fill, |from, elements| {
+        // On a cache line, so that write-combined memory is flushed in whole lines. A piece smaller
+        // than one is packed as closely as mapping allows.
+        let alignment = if elements.len() * stride < CACHE_LINE {
+            wgpu::MAP_ALIGNMENT as usize
+        } else {
+            CACHE_LINE
+        };
+        let fill = |elements: Range<usize>, out: WriteOnly<[u8]>| {
+            source.write(elements.clone(), out);
+            visit(elements);
+        };
+        let staged = self.stage(elements.clone(), stride, alignment, fill, |from, elements| {
             let [start, end] =
                 [elements.start, elements.end].map(|element| ((element + shift) * stride) as u64);
             Op::Write { from, to: Span { target, bytes: start..end } }
-        }) * stride as u64;
+        });
+        self.bytes += staged * stride as u64;
+        staged == elements.len() as u64
     }
 
     /// Uploads a patch of a mip level, whose rows of `width` texels are in `level`.
     pub fn write_image(&mut self, level: Field, width: usize, patch: Patch) {
-        // Direct3D 12 would have wgpu copy through a new buffer from any other offset.
-        const PLACEMENT_ALIGNMENT: usize = 512;
         let (left, row_bytes) =
             (patch.rect.min.x as usize, patch.rect.width() as usize * level.size);
         let pitch = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);

@@ -14,9 +14,6 @@ use crate::parallel;
 
 pub(super) const CHUNK_BYTES: usize = 4 << 20;
 
-/// Each piece starts on a cache line, so that write-combined memory is flushed in whole lines.
-pub(super) const ALIGNMENT: usize = 64;
-
 /// Memory that has not been needed for this many frames is freed.
 pub(in crate::stream) const IDLE_FRAMES: u64 = 60;
 
@@ -77,6 +74,8 @@ pub(super) struct Ring {
     open: Vec<Chunk>,
     cursor: usize,
     frame: u64,
+    /// Cleared when some time has passed, in which the render thread may have lost the device.
+    pub is_probed: bool,
 }
 
 impl Ring {
@@ -96,6 +95,7 @@ impl Ring {
             open: Vec::new(),
             cursor: CHUNK_BYTES,
             frame: 0,
+            is_probed: false,
         }
     }
 
@@ -126,7 +126,11 @@ impl Ring {
         }
         self.cursor = self.cursor.next_multiple_of(alignment);
         if CHUNK_BYTES - self.cursor < stride {
-            self.open_chunk()?;
+            self.open_chunk();
+        }
+        self.is_probed = self.is_probed || self.probe.device_is_alive();
+        if !self.is_probed {
+            return None;
         }
         let (start, count) =
             (self.cursor, elements.len().min((CHUNK_BYTES - self.cursor) / stride));
@@ -151,7 +155,7 @@ impl Ring {
         Some((staged, elements.start..elements.start + count))
     }
 
-    fn open_chunk(&mut self) -> Option<()> {
+    fn open_chunk(&mut self) {
         // The latest to return, which is the warmest, and leaves the others to grow idle.
         let recycled = self.free.lock().unwrap_or_else(PoisonError::into_inner).pop();
         let buffer = recycled.map(|chunk| chunk.buffer).unwrap_or_else(|| {
@@ -162,14 +166,8 @@ impl Ring {
                 mapped_at_creation: true,
             })
         });
-        self.probe.device_is_alive().then(|| {
-            self.open.push(Chunk {
-                buffer,
-                last_used: self.frame,
-                home: Arc::downgrade(&self.free),
-            });
-            self.cursor = 0;
-        })
+        self.open.push(Chunk { buffer, last_used: self.frame, home: Arc::downgrade(&self.free) });
+        (self.cursor, self.is_probed) = (0, false);
     }
 
     /// Ends the frame, and gives up its chunks.

@@ -184,7 +184,7 @@ fn an_edit_to_an_image_that_bevy_is_holding_back_is_not_lost() {
         .into_inner();
     board.app.update();
     board.paint(default(), 200);
-    board.app.updates(3);
+    board.app.update();
     board.app.insert_resource(RenderAssetBytesPerFrame::default());
     board.app.updates(3);
     let after = board.with_new_material();

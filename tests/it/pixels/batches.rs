@@ -16,7 +16,11 @@ use crate::rig::Rig;
 
 /// Each frame's pieces, and the vertices along a piece's side. The load rises, falls, stops, spills
 /// over several pages, and comes as one batch that is larger than a chunk.
-const LOADS: [(usize, usize); 6] = [(40, 3), (300, 3), (7, 4), (0, 3), (900, 10), (1, 330)];
+const LOADS: [(usize, usize); 9] =
+    [(40, 3), (300, 3), (20, 3), (0, 3), (200, 3), (250, 3), (7, 4), (900, 10), (1, 330)];
+
+/// In this frame one piece is unlike the rest, and so overwrites indices that later frames need.
+const MIXED: usize = 4;
 
 type Piece = (Vec<BatchVertex>, Vec<u32>);
 
@@ -37,7 +41,8 @@ fn pieces(frame: usize) -> Vec<Piece> {
             normal: turn * vertex.normal,
             ..*vertex
         };
-        (template.iter().map(moved).collect(), indices.clone())
+        let indices = if (frame, i) == (MIXED, 9) { &indices[6..] } else { &indices };
+        (template.iter().map(moved).collect(), indices.to_vec())
     };
     (0..count).map(piece).collect()
 }

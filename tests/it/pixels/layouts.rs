@@ -1,6 +1,7 @@
 //! More twins: the interleaved layout, and all that a mesh can have besides float attributes.
 
 use bevy::{
+    camera::RenderTarget,
     mesh::{
         MeshVertexAttribute, VertexAttributeValues, VertexFormat,
         morph::{MeshMorphWeights, MorphAttributes},
@@ -11,6 +12,7 @@ use bevy::{
 use bevy_swell::stream::{Stream, Streaming};
 
 use super::{
+    capture::{self, differing},
     scene::*,
     twins::{BESIDE, CROSSING, SLAB_GROWTH, SUN, sun},
 };
@@ -208,4 +210,27 @@ fn skinned_and_morphed() {
             Case { name: "morphed", setup: morphed, ..PLAIN },
         ],
     );
+}
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn two_dimensions() {
+    let [stock, ours, control] = [Mode::Stock, Mode::Streamed, Mode::Unreported].map(|mode| {
+        let mut app = drawing_app(mode, default(), |_| {});
+        let mut scene = Scene::new(&mut app, mode, PLAIN);
+        scene.app.world_mut().entity_mut(scene.camera).despawn();
+        scene.app.spawn((Camera2d, Msaa::Off, RenderTarget::from(scene.targets[0].clone())));
+        let mesh =
+            scene.mesh(Mesh::from(Circle::new(50.0)).translated_by(Vec3::X * 900.0), &[POSITION]);
+        let material = scene.app.add(ColorMaterial::default());
+        scene.app.spawn((Mesh2d(mesh.clone()), MeshMaterial2d(material)));
+        // Into view, from outside its old bounds, and then onward.
+        for shift in [0.0, -900.0, 30.0] {
+            capture::settle(scene.app);
+            scene.edit(&mesh, POSITION, 0..32, |_, position| position[0] += shift);
+        }
+        capture::shoot(scene.app, &scene.targets[0])
+    });
+    assert_eq!(differing(&ours, &stock), 0);
+    assert!(differing(&control, &stock) > 5000);
 }

@@ -3,6 +3,7 @@
 use bevy::{
     camera::ScalingMode,
     core_pipeline::{
+        oit::OrderIndependentTransparencySettings,
         prepass::{DeferredPrepass, DepthPrepass, MotionVectorPrepass},
         tonemapping::{DebandDither, Tonemapping},
     },
@@ -131,4 +132,37 @@ fn with_no_water_in_view_the_picture_is_as_without_the_plugin() {
     });
     assert!(covered(&without) > 5000);
     assert_eq!(differing(&with, &without), 0);
+}
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn clear_water_shows_the_bed_with_either_kind_of_transparency() {
+    let mut app = app(true);
+    let bed = (
+        Mesh3d(app.add(Mesh::from(Cuboid::new(30.0, 0.1, 30.0)))),
+        MeshMaterial3d(
+            app.add(StandardMaterial { unlit: true, ..Color::srgb(1.0, 0.0, 0.0).into() }),
+        ),
+    );
+    app.spawn((bed, Transform::from_xyz(0.0, -1.0, 0.0)));
+    app.spawn(Water {
+        look: WaterLook { color: Color::srgba(0.0, 0.0, 1.0, 0.5), lit: false, ..default() },
+        ..default()
+    });
+    for order_independent in [false, true] {
+        let (camera, target) = app.camera(Vec3::new(0.0, 8.0, 1.0), PIXELS);
+        app.world_mut().entity_mut(camera).insert(Tonemapping::None);
+        if order_independent {
+            app.world_mut()
+                .entity_mut(camera)
+                .insert(OrderIndependentTransparencySettings::default());
+        }
+        let picture = shoot(&mut app, &target);
+        let [red, _, blue, _] = picture[picture.len() / 2 + 128];
+        assert!(
+            red.abs_diff(188) < 4 && blue.abs_diff(188) < 4,
+            "{red} red and {blue} blue, order-independent: {order_independent}"
+        );
+        app.world_mut().despawn(camera);
+    }
 }

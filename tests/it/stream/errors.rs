@@ -162,3 +162,12 @@ fn a_stock_edit_that_breaks_the_contract_does_no_harm() {
         Err(StreamError::NotInBothWorlds)
     );
 }
+
+#[test]
+fn a_morphed_mesh_keeps_its_vertex_count() {
+    let (mut app, mesh) = streaming(
+        grid(3).with_morph_targets(vec![default(); 9]),
+        Streaming::default().per_frame(POSITION),
+    );
+    assert_eq!(app.streams(|streams| streams.resize(&mesh, 12, 24)), Err(StreamError::Morphed));
+}

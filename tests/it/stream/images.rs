@@ -55,12 +55,13 @@ fn mip_levels_stay_the_box_filter_of_the_largest_after_any_edits() {
 
         let data = app.world().resource::<Assets<Image>>().get(&image).unwrap().data.clone().unwrap();
         let data: Vec<f32> = bytemuck::pod_collect_to_vec(&data);
-        for layer in data.chunks(data.len() / 2) {
-            let (largest, mut rest) = layer.split_at((width * height) as usize);
-            let mut level = (largest.iter().copied().map(f64::from).collect::<Vec<_>>(), size);
+        for layer in 0..2 {
+            let mut rest = &data[..];
+            let mut next = |len: usize| &rest.split_off(..2 * len).unwrap()[layer * len..][..len];
+            let mut level = (next((width * height) as usize).iter().copied().map(f64::from).collect::<Vec<_>>(), size);
             while level.1 != UVec2::ONE {
                 level = reduced(&level.0, level.1);
-                let ours = rest.split_off(..level.0.len()).unwrap();
+                let ours = next(level.0.len());
                 prop_assert!(ours.iter().zip(&level.0).all(|(ours, exact)| (f64::from(*ours) - exact).abs() < 1e-4));
             }
             prop_assert!(rest.is_empty());
@@ -131,7 +132,7 @@ fn an_image_or_a_write_that_does_not_fit_is_refused() {
                 default(),
                 "a texel of R8Unorm cannot be taken as `u32`",
             ),
-            (changed(|image| image.data = None), default(), "must stay in both worlds"),
+            (changed(|image| image.data = None), default(), "has no data on the CPU"),
             (
                 changed(|image| image.texture_descriptor.usage = TextureUsages::TEXTURE_BINDING),
                 default(),
@@ -179,4 +180,21 @@ fn a_buffer_uploads_the_words_that_were_written() {
         );
     });
     assert_eq!([app.upload(), app.upload()], [32 + 4, 0]);
+}
+
+#[test]
+fn scattered_texels_cost_no_more_than_the_whole_image() {
+    let mut app = rig::noop();
+    let image = app
+        .with::<ImageStreams, _>(|mut images| {
+            images.add_with_mips(blank(UVec3::new(512, 512, 1), TextureFormat::Rgba8Unorm))
+        })
+        .unwrap();
+    app.with::<ImageStreams, _>(|mut images| {
+        for at in (0..10_000).map(|i| UVec2::new(i % 100, i / 100) * 5) {
+            images.edit::<u32>(&image, URect { min: at, max: at + 1 }).unwrap();
+        }
+    });
+    app.update();
+    assert_eq!(app.stats().chunks, 1);
 }

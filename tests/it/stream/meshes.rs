@@ -171,3 +171,38 @@ fn an_edit_too_late_for_one_frame_arrives_in_the_next() {
     app.update();
     assert_gpu_matches_cpu::<Vec3>(&mut app, &mesh, POSITION);
 }
+
+#[test]
+fn stopping_after_a_copy_does_not_copy_twice() {
+    let (mut app, mesh) = streaming(grid(4), Streaming::default().occasional(Stream::Indices));
+    app.streams(|streams| {
+        streams.copy((&mesh, Stream::Indices), 0..12, (&mesh, Stream::Indices), 3).unwrap();
+        streams.stop(&mesh).unwrap();
+    });
+    // Streaming again, too late for Bevy to upload the mesh again, shows what the GPU has.
+    app.update();
+    let (id, (sender, receiver)) = (mesh.id(), std::sync::mpsc::channel());
+    let read = move |mut streams: MeshStreams| {
+        streams.start(id, Streaming::default()).unwrap();
+        sender.send(streams.read_back::<u32>(id, Stream::Indices, ..).unwrap()).unwrap();
+    };
+    app.add_systems(Last, read.run_if(run_once).before(StreamSystems::Stage));
+    app.update();
+    let on_gpu = app.receive(receiver.recv().unwrap());
+    assert!(app.streams(|streams| streams.get::<u32>(&mesh, Stream::Indices).unwrap() == on_gpu));
+}
+
+#[test]
+fn an_entity_that_was_disabled_still_gets_its_bounds() {
+    use bevy::ecs::entity_disabling::Disabled;
+    let (mut app, mesh) = streaming(grid(4), Streaming::default().per_frame(POSITION));
+    let entity = app.spawn(Mesh3d(mesh.clone()));
+    app.update();
+    app.world_mut().entity_mut(entity).insert(Disabled);
+    app.update();
+    app.world_mut().entity_mut(entity).remove::<Disabled>();
+    raise(&mut app, &mesh, 0..16, 2.0);
+    app.update();
+    assert_eq!(app.get_mut::<Aabb>(entity).center.y, 2.0);
+    assert_gpu_matches_cpu::<Vec3>(&mut app, &mesh, POSITION);
+}

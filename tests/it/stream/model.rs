@@ -148,8 +148,8 @@ impl Run {
                 }
             }
             Op::Copy { from, to, stream, cross, range, at } => {
-                // Positions and normals have one type, and so do left and right.
-                let target = if cross && stream != INDICES { stream ^ 1 } else { stream };
+                // Positions and normals have one type, and so do left, right and the indices.
+                let target = if cross { [1, 0, 3, 2, 2][stream] } else { stream };
                 let (from, to) = (from.index(count), to.index(count));
                 let room = self.meshes[to].values[target].len();
                 let range = within(range, self.meshes[from].values[stream].len().min(room));

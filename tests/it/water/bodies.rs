@@ -103,8 +103,11 @@ fn height_is_the_topmost_surface_and_a_sample_is_of_the_water_around_the_point()
         app.water(|water| [water.height(Vec2::ZERO), water.height(Vec2::splat(9.0))]),
         [Some(10.0), Some(0.0)]
     );
-    for (y, body) in [(50.0, tank), (2.5, tank), (1.5, sea), (-30.0, sea)] {
-        assert_eq!(app.water(|water| water.sample(Vec3::Y * y)).unwrap().body, body, "at {y} m");
+    for (y, body, submerged) in
+        [(50.0, tank, false), (2.5, tank, true), (1.5, sea, false), (-30.0, sea, true)]
+    {
+        let sample = app.water(|water| water.sample(Vec3::Y * y)).unwrap();
+        assert_eq!((sample.body, sample.submerged), (body, submerged), "at {y} m");
     }
 }
 

@@ -44,8 +44,8 @@ fn the_frame_rate_does_not_change_a_bit_in_update_or_in_fixed_update() {
     #[derive(Resource, Default)]
     struct Gauge(Vec<f32>);
 
-    // The slow frames have two or three fixed steps, and most of the fast ones have none.
-    let [slow, fast] = [35, 7].map(|milliseconds| {
+    // The slow frames have two or three fixed steps, and some of the fast ones have none.
+    let [slow, fast] = [35, 10].map(|milliseconds| {
         let mut app = at_frames_of(milliseconds);
         app.init_resource::<Gauge>().add_systems(
             FixedUpdate,
@@ -80,4 +80,24 @@ fn the_water_is_as_smooth_when_bevys_clock_wraps_and_after_a_thousand_hours() {
             assert!((f64::from(height) - expected).abs() < 1e-6);
         }
     }
+}
+
+#[test]
+fn a_saved_clock_carries_on_in_another_run() {
+    let mut long_run = at_frames_of(200);
+    long_run.updates(50);
+    long_run.clock().set_speed(2.0);
+    let saved = ron::to_string(&*long_run.clock()).unwrap();
+    assert_eq!(saved, "(seconds:10.0,speed:2.0,paused:false)");
+
+    let mut app = at_frames_of(125);
+    app.insert_resource(Time::<Fixed>::from_seconds(10.0))
+        .insert_resource(ron::from_str::<WaterClock>(&saved).unwrap());
+    assert_eq!([1, 8].map(|frames| (app.updates(frames), app.clock().seconds()).1), [10.0, 12.0]);
+    assert!(
+        ron::from_str::<WaterClock>(&saved.replace("2.0", "NaN"))
+            .unwrap_err()
+            .to_string()
+            .contains("`speed` is NaN")
+    );
 }

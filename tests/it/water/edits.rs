@@ -118,7 +118,7 @@ fn a_saved_state_gives_a_late_joiner_the_same_bits_even_in_mid_edit() {
 }
 
 #[test]
-fn the_default_state_starts_a_body_afresh() {
+fn removing_the_state_starts_a_body_afresh() {
     let (mut app, body) = after_an_hour();
     app.clock().pause();
     let before = survey(&mut app);
@@ -130,7 +130,7 @@ fn the_default_state_starts_a_body_afresh() {
     app.clock().set_seconds(3600.3);
     assert_ne!(survey(&mut app), before);
 
-    *app.get_mut(body) = WaveState::default();
+    app.world_mut().entity_mut(body).remove::<WaveState>();
     app.update();
     assert_eq!(survey(&mut app), before);
 }
@@ -158,4 +158,37 @@ fn a_damaged_state_is_refused_by_name() {
         let error = ron::from_str::<WaveState>(&SAVED_VERSION_1.replace(good, bad)).unwrap_err();
         assert!(error.to_string().contains(cause), "{error}");
     }
+}
+
+#[test]
+fn a_new_wavelength_does_not_race_the_crests_at_the_edge_of_a_lake() {
+    let mut app = server();
+    let wave = Wave { amplitude: 1.0, pace: Pace::Speed(0.0), ..default() };
+    let body = app.spawn(Water {
+        shape: WaterShape::rectangle(1000.0, 1000.0),
+        waves: vec![wave],
+        ..default()
+    });
+    app.update();
+    app.get_mut::<Water>(body).waves[0].wavelength = 4.4;
+    let heights: Vec<_> = (0..30)
+        .map(|_| (app.water(|water| water.height(Vec2::splat(490.0))).unwrap(), app.update()).0)
+        .collect();
+    assert!(largest_difference(&heights, &heights[1..]) < 2.0 / 15.0);
+    assert!((heights[29] - (490.0 / 4.4 * std::f32::consts::TAU).sin()).abs() < 1e-3);
+}
+
+#[test]
+fn a_client_that_lags_sees_the_blend_when_its_clock_gets_there() {
+    let (mut host, body) = after_an_hour();
+    host.get_mut::<Water>(body).waves[0].amplitude = 0.9;
+    host.updates(5);
+    let mut guest = server();
+    guest.spawn((host.get_mut::<Water>(body).clone(), host.get_mut::<WaveState>(body).clone()));
+    guest.clock().pause();
+    for lag in [0.5, 0.0] {
+        guest.clock().set_seconds(host.clock().seconds() - lag);
+        guest.update();
+    }
+    assert_eq!(survey(&mut guest), survey(&mut host));
 }

@@ -206,3 +206,20 @@ fn taking_the_water_away_frees_its_mesh() {
         assert_eq!(app.stats().resident_bytes, 0);
     }
 }
+
+#[test]
+fn a_clone_with_its_children_has_one_mesh_of_its_own() {
+    let (mut app, body, _) = in_view(classic());
+    let clone = app
+        .world_mut()
+        .entity_mut(body)
+        .clone_and_spawn_with_opt_out(|builder| _ = builder.linked_cloning(true));
+    app.updates(2);
+    let meshes = app.with::<Query<(&WaterMesh, &Mesh3d)>, _>(|meshes| {
+        meshes.iter().map(|(owner, mesh)| (owner.body, mesh.id())).collect::<Vec<_>>()
+    });
+    assert!(
+        matches!(meshes[..], [(a, x), (b, y)] if x != y && ([a, b] == [body, clone] || [b, a] == [body, clone])),
+        "{meshes:?}"
+    );
+}

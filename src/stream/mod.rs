@@ -42,6 +42,7 @@
 mod batch;
 mod buffer;
 mod error;
+mod extent;
 mod gpu;
 mod image;
 mod mesh;

@@ -12,6 +12,7 @@ use bevy::{
 
 use super::{BatchStyle, repeats::Repeats};
 use crate::stream::{
+    extent::Extent,
     mesh::zeroed,
     upload::{Field, IDLE_FRAMES, Packed, PageDraw, Target, Uploads},
 };
@@ -70,14 +71,12 @@ pub(super) struct Page {
     /// What this frame's batches take so far.
     pub used: Counts,
     pub repeats: Repeats,
-    bounds: [Vec3A; 2],
+    bounds: Extent,
     /// What to draw of it, once it is closed.
     pub draw: Option<PageDraw>,
     /// Frames in a row in which a quarter of the room would have done.
     slack_frames: u64,
 }
-
-const NO_BOUNDS: [Vec3A; 2] = [Vec3A::INFINITY, Vec3A::NEG_INFINITY];
 
 impl Page {
     pub fn new(handles: &AssetHandleProvider) -> Self {
@@ -87,7 +86,7 @@ impl Page {
             entity: Entity::PLACEHOLDER,
             capacity: default(),
             used: default(),
-            bounds: NO_BOUNDS,
+            bounds: Extent::EMPTY,
             draw: None,
             slack_frames: 0,
         }
@@ -103,14 +102,7 @@ impl Page {
             Target::Vertices(self.mesh.id()),
             first,
         );
-        self.bounds = words.chunks_exact(stride).fold(self.bounds, |[low, high], vertex| {
-            // `min` and `max` would spread a NaN, on Arm.
-            let position = Vec3A::from_slice(vertex);
-            [
-                Vec3A::select(position.cmplt(low), position, low),
-                Vec3A::select(position.cmpgt(high), position, high),
-            ]
-        });
+        self.bounds = self.bounds.union(Extent::of_vertices(words, stride));
     }
 
     /// Uploads the indices that come just before `end`.
@@ -127,8 +119,7 @@ impl Page {
         attributes: &[MeshVertexAttribute],
         world: &mut PageWorld,
     ) -> bool {
-        let (used, [low, high]) =
-            (std::mem::take(&mut self.used), std::mem::replace(&mut self.bounds, NO_BOUNDS));
+        let used = std::mem::take(&mut self.used);
         let needed = used.map(|count| count.max(MIN_CAPACITY).next_power_of_two());
         let is_slack = used.indices == 0 || needed.map(|count| 4 * count).is_within(self.capacity);
         self.slack_frames = if is_slack { self.slack_frames + 1 } else { 0 };
@@ -144,10 +135,9 @@ impl Page {
             self.allocate(needed.max(self.capacity), style, attributes, world);
         }
 
-        let bounds = Aabb::from_min_max(low.into(), high.into());
-        let is_drawn = used.indices > 0 && bounds.half_extents.is_finite();
+        let bounds = std::mem::replace(&mut self.bounds, Extent::EMPTY).aabb();
+        let (is_drawn, bounds) = (used.indices > 0 && bounds.is_some(), bounds.unwrap_or_default());
         let visibility = if is_drawn { Visibility::Visible } else { Visibility::Hidden };
-        let bounds = if is_drawn { bounds } else { Aabb::default() };
         if let Ok((mut old_bounds, mut old_visibility)) = world.entities.get_mut(self.entity) {
             old_bounds.set_if_neq(bounds);
             old_visibility.set_if_neq(visibility);

@@ -21,6 +21,7 @@ use bevy::{
 
 use super::{
     pipelines::{Pipelines, Slot},
+    pool::LentIds,
     residents::Residents,
 };
 use crate::stream::mesh::Users;
@@ -32,6 +33,11 @@ use crate::stream::mesh::Users;
 pub trait StreamPhaseItem: CachedRenderPipelinePhaseItem {
     /// A copy of this item that names another pipeline.
     fn with_pipeline(&self, pipeline: CachedRenderPipelineId) -> Self;
+
+    /// The slabs of the item's mesh, if the item has them. That spares ordinary meshes a lookup.
+    fn slabs(&self) -> Option<MeshSlabs> {
+        None
+    }
 
     /// For a phase that sorts by distance: the mesh's centre in the world, as it is now.
     fn set_centre(&mut self, _centre: Vec3) {}
@@ -62,7 +68,9 @@ impl StreamPhaseAppExt for SubApp {
                         phase.batchable_meshes.keys().chain(phase.unbatchable_meshes.keys());
                     for key in phase.multidrawable_meshes.keys().chain(binned.map(|(key, _)| key)) {
                         let (pipeline, slabs) = batch(key);
-                        draws.expect(pipeline, slabs.vertex_slab_id);
+                        if LentIds::is_lent(slabs.vertex_slab_id) {
+                            draws.expect(pipeline, slabs.vertex_slab_id);
+                        }
                     }
                 }
             },
@@ -165,6 +173,9 @@ impl<P: StreamPhaseItem> Draw<P> for Wrapped<P> {
         item: &P,
     ) -> Result<(), DrawError> {
         let split = || {
+            if item.slabs().is_some_and(|slabs| !LentIds::is_lent(slabs.vertex_slab_id)) {
+                return None;
+            }
             let mesh = world.resource::<RenderMeshInstances>().mesh_asset_id(item.main_entity())?;
             let blocks = world.resource::<Residents>().blocks_of(mesh)?;
             let derived =
@@ -196,6 +207,10 @@ macro_rules! stock_phases {
                 key.pipeline = pipeline;
                 let (range, index) = (self.batch_range.clone(), self.extra_index.clone());
                 Self::new(key, self.bin_key.clone(), self.representative_entity, range, index)
+            }
+
+            fn slabs(&self) -> Option<MeshSlabs> {
+                Some(self.batch_set_key.slabs)
             }
         })*
 

@@ -40,6 +40,11 @@ impl Default for LentIds {
 }
 
 impl LentIds {
+    /// Tells a pool's slab from one of Bevy's with no lookup.
+    pub fn is_lent(slab: MeshSlabId) -> bool {
+        slab.id.get() > u32::MAX / 2
+    }
+
     fn next(&mut self) -> MeshSlabId {
         self.0 -= 1;
         let mut id = MeshSlabId::default();

@@ -14,12 +14,12 @@ use bevy::{
     prelude::*,
     render::sync_world::MainEntityHashMap,
 };
-use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 
 use super::{Stream, StreamedMesh, StreamedMeshes, values};
 use crate::{
     parallel,
     stream::{
+        extent::Extent,
         ranges::RangeSet,
         upload::{Field, Packed, Target, Uploads},
     },
@@ -46,7 +46,7 @@ pub(in crate::stream) struct User {
 #[derive(Default)]
 pub(super) struct Bounds {
     /// Empty until an edit of a part needs them.
-    blocks: Vec<[Vec3; 2]>,
+    blocks: Vec<Extent>,
     stale: RangeSet,
     whole: Option<Aabb>,
 }
@@ -65,25 +65,19 @@ impl Bounds {
     fn refit(&mut self, positions: &[[f32; 3]]) {
         let count = positions.len().div_ceil(BLOCK);
         if self.blocks.len() != count {
-            self.blocks.resize(count, EMPTY);
+            self.blocks.resize(count, Extent::EMPTY);
             self.stale.insert(0..count);
         }
-        let level = Level::new();
         for range in self.stale.drain(count) {
             let sources = positions[range.start * BLOCK..].chunks(JOB_BLOCKS * BLOCK);
             let jobs = self.blocks[range.clone()].chunks_mut(JOB_BLOCKS).zip(sources);
             parallel::for_each(range.len() >= PARALLEL_BLOCKS, jobs, |(blocks, positions)| {
                 for (block, positions) in blocks.iter_mut().zip(positions.chunks(BLOCK)) {
-                    *block = dispatch!(level, simd => enclose(simd, positions));
+                    *block = Extent::of_positions(positions);
                 }
             });
         }
-        self.set(self.blocks.iter().copied().fold(EMPTY, union));
-    }
-
-    fn set(&mut self, [low, high]: [Vec3; 2]) {
-        self.whole =
-            Some(Aabb::from_min_max(low, high)).filter(|aabb| aabb.half_extents.is_finite());
+        self.whole = self.blocks.iter().copied().fold(Extent::EMPTY, Extent::union).aabb();
     }
 }
 
@@ -99,11 +93,11 @@ impl StreamedMesh {
         if let Some(unstaged) = split.map(|(index, _)| &mut self.changes[index].unstaged)
             && unstaged.is_only(&all)
         {
-            let (level, bounds) = (Level::new(), Mutex::new(EMPTY));
+            let bounds = Mutex::new(Extent::EMPTY);
             let bound = |vertices: Range<usize>| {
-                let part = dispatch!(level, simd => enclose(simd, &positions[vertices]));
+                let part = Extent::of_positions(&positions[vertices]);
                 let mut bounds = bounds.lock().unwrap_or_else(PoisonError::into_inner);
-                *bounds = union(*bounds, part);
+                *bounds = bounds.union(part);
             };
             let field = Field { bytes: bytemuck::cast_slice(positions), size: size_of::<Vec3>() };
             let target = Target::Block(id, Mesh::ATTRIBUTE_POSITION.id);
@@ -111,44 +105,13 @@ impl StreamedMesh {
                 unstaged.clear();
                 self.bounds.stale.clear();
                 self.bounds.forget();
-                return self
-                    .bounds
-                    .set(bounds.into_inner().unwrap_or_else(PoisonError::into_inner));
+                self.bounds.whole =
+                    bounds.into_inner().unwrap_or_else(PoisonError::into_inner).aabb();
+                return;
             }
         }
         self.bounds.refit(positions);
     }
-}
-
-const EMPTY: [Vec3; 2] = [Vec3::INFINITY, Vec3::NEG_INFINITY];
-
-/// `Vec3::min` takes its second operand if either is NaN, so a NaN in `other` is passed over.
-fn union([low, high]: [Vec3; 2], other: [Vec3; 2]) -> [Vec3; 2] {
-    [other[0].min(low), other[1].max(high)]
-}
-
-/// Sixteen vertices fill three vectors, so each lane meets the same axis every time round.
-#[inline(always)]
-fn enclose<S: Simd>(simd: S, positions: &[[f32; 3]]) -> [Vec3; 2] {
-    let point = |&point: &[f32; 3]| [Vec3::from(point); 2];
-    // Reducing the lanes at the end costs as much as this many vertices do.
-    if positions.len() < 32 {
-        return positions.iter().map(point).fold(EMPTY, union);
-    }
-    let (groups, rest) = positions.as_chunks::<16>();
-    let mut low = [f32x16::splat(simd, f32::INFINITY); 3];
-    let mut high = [f32x16::splat(simd, f32::NEG_INFINITY); 3];
-    for group in groups {
-        for part in 0..3 {
-            let values = f32x16::from_slice(simd, &group.as_flattened()[part * 16..][..16]);
-            low[part] = values.min_precise(low[part]);
-            high[part] = values.max_precise(high[part]);
-        }
-    }
-    let [lows, highs]: [[Vec3; 16]; 2] =
-        bytemuck::cast([*low[0], *low[1], *low[2], *high[0], *high[1], *high[2]]);
-    let lanes = lows.into_iter().zip(highs).map(<[Vec3; 2]>::from);
-    lanes.chain(rest.iter().map(point)).fold(EMPTY, union)
 }
 
 type AnyMesh = AnyOf<(&'static Mesh3d, &'static Mesh2d)>;
@@ -230,14 +193,5 @@ mod tests {
                 prop_assert_eq!(bounds.whole, Aabb::enclosing(positions.iter().map(|p| Vec3::from(*p))));
             }
         }
-    }
-
-    #[test]
-    fn a_nan_vertex_does_not_spoil_the_bounds() {
-        let mut positions = vec![[1.0; 3]; 35];
-        (positions[3], positions[19], positions[34]) = ([-1.0; 3], [f32::NAN; 3], [f32::NAN; 3]);
-        let mut bounds = Bounds::default();
-        bounds.refit(&positions);
-        assert_eq!(bounds.whole, Some(Aabb::from_min_max(Vec3::NEG_ONE, Vec3::ONE)));
     }
 }

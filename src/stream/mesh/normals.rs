@@ -154,23 +154,29 @@ impl Topology {
                 around(range).flat_map(corners).for_each(|vertex| stale_vertices.insert(vertex));
             }
         }
-        if stale_vertices.is_full() {
-            needed_triangles.insert_range(..);
-        } else {
-            stale_vertices
-                .ones()
-                .flat_map(|vertex| around(vertex..vertex + 1))
-                .for_each(|triangle| needed_triangles.insert(triangle));
-        }
+        let face = |[a, b, c]: [usize; 3]| {
+            (positions[b] - positions[a]).cross(positions[c] - positions[a])
+        };
 
-        stale_vertices.ones().for_each(|vertex| normals[vertex] = Vec3::ZERO);
-        for [a, b, c] in needed_triangles.ones().map(corners) {
-            let normal = (positions[b] - positions[a]).cross(positions[c] - positions[a]);
-            for vertex in [a, b, c] {
-                if stale_vertices.contains(vertex) {
-                    normals[vertex] += normal;
-                }
+        // Cloth moves whole, and is spared the marks.
+        if stale_vertices.is_full() {
+            normals.fill(Vec3::ZERO);
+            for corners in (0..needed_triangles.len()).map(corners) {
+                let normal = face(corners);
+                corners.into_iter().for_each(|vertex| normals[vertex] += normal);
             }
+            return normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+        }
+        for vertex in stale_vertices.ones() {
+            normals[vertex] = Vec3::ZERO;
+            around(vertex..vertex + 1).for_each(|triangle| needed_triangles.insert(triangle));
+        }
+        for corners in needed_triangles.ones().map(corners) {
+            let normal = face(corners);
+            corners
+                .into_iter()
+                .filter(|&vertex| stale_vertices.contains(vertex))
+                .for_each(|vertex| normals[vertex] += normal);
         }
         stale_vertices
             .ones()

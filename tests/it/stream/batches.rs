@@ -137,6 +137,7 @@ fn losing_the_device_with_a_chunk_half_full_is_survived() {
             (0..3).for_each(|_| _ = batches.writer(&style).push_unindexed(4998).unwrap())
         })
     };
+    app.update();
     submit(&mut app);
     app.lose_device();
     for _ in 0..6 {

@@ -16,7 +16,7 @@ const SIDE: usize = 5;
 const CANOPY: f32 = 9.0;
 
 const MAX_LEAVES: u32 = 200_000;
-const HAZE: Color = Color::srgb(0.95, 0.9, 0.82);
+const HAZE: Color = Color::srgb(1.25, 1.2, 1.05);
 
 /// Thousands of falling leaves, each bent on the CPU. Up and Down double and halve their number.
 #[derive(Parser)]
@@ -39,7 +39,8 @@ fn main() -> AppExit {
     let Args { count, flags } = Args::parse();
     let mut app = flags.app("leaves", None);
     let material = StandardMaterial {
-        perceptual_roughness: 0.6,
+        perceptual_roughness: 0.8,
+        reflectance: 0.2,
         diffuse_transmission: 0.4,
         double_sided: true,
         cull_mode: None,
@@ -54,7 +55,7 @@ fn main() -> AppExit {
     app.add_plugins(StreamPlugin)
         .insert_resource(Leaves { count, style, indices })
         .insert_resource(ClearColor(HAZE))
-        .insert_resource(GlobalAmbientLight { color: HAZE, brightness: 700.0, ..default() })
+        .insert_resource(GlobalAmbientLight { color: HAZE, brightness: 450.0, ..default() })
         .add_systems(Startup, setup)
         .add_systems(Update, ((read_keys, submit).chain(), report))
         .run()
@@ -70,7 +71,9 @@ fn submit(mut batches: Batches, leaves: Res<Leaves>, playhead: Res<common::Playh
 
 /// A leaf has no state: its number and the time say where it is, and how it curls.
 fn shape(leaf: u32, seconds: f64, vertices: &mut [BatchVertex]) {
-    let random = |which| -> f32 { UNorm.any_value(NoiseRng(which).rand_u32(leaf)) };
+    // Hashed twice, since one round leaves neighbouring inputs related.
+    let hash = |bits: u32| NoiseRng(1).rand_u32(bits);
+    let random = |which: u32| -> f32 { UNorm.any_value(hash(hash(leaf * 10 + which))) };
     let fallen = (f64::from(random(0)) + seconds * f64::from(0.06 + 0.05 * random(1)))
         .rem_euclid(1.0) as f32;
     let swing = TAU * (random(2) + fallen * (3.0 + 3.0 * random(3)));
@@ -111,10 +114,10 @@ fn setup(
     commands.spawn((
         Camera3d::default(),
         Hdr,
-        Transform::from_xyz(0.0, 2.2, 10.5).looking_at(Vec3::Y * 1.7, Vec3::Y),
+        Transform::from_xyz(0.0, 2.2, 12.5).looking_at(Vec3::Y * 1.7, Vec3::Y),
         DistanceFog {
             color: HAZE,
-            falloff: FogFalloff::ExponentialSquared { density: 0.022 },
+            falloff: FogFalloff::ExponentialSquared { density: 0.014 },
             ..default()
         },
     ));

@@ -12,7 +12,7 @@ const SIZE: f32 = 16.0;
 
 pub fn plugin(app: &mut App) {
     app.insert_resource(ClearColor(SKY))
-        .insert_resource(GlobalAmbientLight { color: SKY, brightness: 1300.0, ..default() })
+        .insert_resource(GlobalAmbientLight { brightness: 750.0, ..default() })
         .add_systems(Startup, setup)
         .add_systems(Update, (fit, float));
 }
@@ -52,7 +52,7 @@ fn setup(
         },
     ));
     commands.spawn((
-        DirectionalLight { illuminance: 8000.0, shadow_maps_enabled: true, ..default() },
+        DirectionalLight { illuminance: 9000.0, shadow_maps_enabled: true, ..default() },
         CascadeShadowConfigBuilder {
             num_cascades: 1,
             minimum_distance: 0.0,
@@ -60,7 +60,7 @@ fn setup(
             ..default()
         }
         .build(),
-        Transform::from_xyz(-6.0, 4.0, -7.0).looking_at(Vec3::ZERO, Vec3::Y),
+        Transform::from_xyz(-1.0, 4.2, -8.0).looking_at(Vec3::ZERO, Vec3::Y),
     ));
 
     let mut paint = |color, perceptual_roughness| {

@@ -29,9 +29,10 @@ fn alone(body: impl FnOnce()) {
     let thread = std::thread::current();
     let arguments =
         ["--exact", thread.name().expect("a test's thread has its name"), "--nocapture"];
+    // With backtraces on, a debug build of wgpu allocates one for every lock that it takes.
     let output = Command::new(std::env::current_exe().unwrap())
         .args(arguments)
-        .env(CHILD, "1")
+        .envs([(CHILD, "1"), ("RUST_LIB_BACKTRACE", "0")])
         .output()
         .unwrap();
     let [out, err] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));

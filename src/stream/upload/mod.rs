@@ -1,6 +1,7 @@
 //! The main world's half of an upload: a frame's bytes, in the staging ring, and what to do with them.
 
 mod pack;
+mod probe;
 mod readback;
 mod ring;
 mod stats;

@@ -9,7 +9,7 @@ use std::{
 use bytemuck::Pod;
 use wgpu::{Buffer, BufferDescriptor, BufferUsages, CommandEncoder, Device, MapMode};
 
-use super::{Op, Span, Uploads, ring::Probe};
+use super::{Op, Span, Uploads, probe::Probe};
 use crate::stream::StreamError;
 
 /// Where `count` values lie in the bytes that are read.

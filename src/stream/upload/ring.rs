@@ -6,10 +6,9 @@ use std::{
 };
 
 use bevy::render::renderer::{RenderDevice, RenderQueue};
-use wgpu::{
-    Buffer, BufferDescriptor, BufferSize, BufferUsages, CommandEncoder, MapMode, WriteOnly,
-};
+use wgpu::{Buffer, BufferDescriptor, BufferUsages, CommandEncoder, MapMode, WriteOnly};
 
+use super::probe::Probe;
 use crate::parallel;
 
 pub(super) const CHUNK_BYTES: usize = 4 << 20;
@@ -48,23 +47,6 @@ impl Chunk {
     }
 }
 
-/// Tells whether the device is still there.
-///
-/// Bevy keeps the main world running on a lost device, where reaching mapped memory panics. wgpu
-/// has no question for that, but `write_buffer_with` answers `None`.
-#[derive(Clone)]
-pub(super) struct Probe {
-    queue: RenderQueue,
-    canary: Buffer,
-}
-
-impl Probe {
-    pub fn device_is_alive(&self) -> bool {
-        const WORD: BufferSize = BufferSize::new(wgpu::COPY_BUFFER_ALIGNMENT).unwrap();
-        self.queue.write_buffer_with(&self.canary, 0, WORD).is_some()
-    }
-}
-
 pub(super) struct Ring {
     device: wgpu::Device,
     limits: wgpu::Limits,
@@ -80,17 +62,11 @@ pub(super) struct Ring {
 
 impl Ring {
     pub fn new(device: &RenderDevice, queue: &RenderQueue) -> Self {
-        let device = device.wgpu_device().clone();
-        let canary = device.create_buffer(&BufferDescriptor {
-            label: Some("stream canary"),
-            size: wgpu::COPY_BUFFER_ALIGNMENT,
-            usage: BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        });
+        let (probe, device) = (Probe::new(device, queue), device.wgpu_device().clone());
         Self {
             limits: device.limits(),
             device,
-            probe: Probe { queue: queue.clone(), canary },
+            probe,
             free: Arc::default(),
             open: Vec::new(),
             cursor: CHUNK_BYTES,
@@ -172,6 +148,7 @@ impl Ring {
 
     /// Ends the frame, and gives up its chunks.
     pub fn hand_over(&mut self, chunks: &mut Vec<Chunk>) {
+        self.probe.tidy();
         chunks.append(&mut self.open);
         self.cursor = CHUNK_BYTES;
         self.frame += 1;

@@ -196,11 +196,19 @@ fn skinned_and_morphed() {
             scene.app.add(SkinnedMeshInverseBindposes::from(vec![Mat4::IDENTITY; 2]));
         scene.insert(entity, SkinnedMesh { inverse_bindposes, joints: joints.into() });
     };
+    // Under Wine, what a morph reads shifts with the base vertex. So both twins get the same one,
+    // and not zero, from a layout of their own. The unused target keeps such reads in bounds.
     let morphed = |scene: &mut Scene| {
-        let target = (0..81)
+        let wide = |side| {
+            grid(side).with_inserted_attribute(Mesh::ATTRIBUTE_UV_1, vec![Vec2::ZERO; side * side])
+        };
+        let first = scene.mesh(wide(3), &[POSITION, NORMAL]);
+        scene.kept.push(first);
+        scene.app.update();
+        let targets = (0..2 * 81)
             .map(|i| MorphAttributes::new(Vec3::Y * (i % 4) as f32 * 0.3, Vec3::ZERO, Vec3::ZERO));
-        let entity = add(scene, grid(9).with_morph_targets(target.collect()), &[POSITION, NORMAL]);
-        scene.insert(entity, MeshMorphWeights::Value { weights: vec![0.7] });
+        let entity = add(scene, wide(9).with_morph_targets(targets.collect()), &[POSITION, NORMAL]);
+        scene.insert(entity, MeshMorphWeights::Value { weights: vec![0.7, 0.0] });
     };
     assert_twins_match(
         default(),

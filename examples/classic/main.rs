@@ -4,7 +4,10 @@
 mod common;
 mod shader;
 
-use bevy::{core_pipeline::tonemapping::Tonemapping, prelude::*};
+use bevy::{
+    core_pipeline::tonemapping::{DebandDither, Tonemapping},
+    prelude::*,
+};
 use bevy_swell::{WaterMesh, prelude::*, stream::StreamStats};
 use clap::{Parser, ValueEnum};
 
@@ -69,7 +72,7 @@ fn setup(mut commands: Commands) -> Result {
         Camera3d::default(),
         Transform::from_xyz(0.0, 5.0, 9.0).looking_at(Vec3::new(0.0, -0.4, 0.0), Vec3::Y),
         // The colours as they are, and the same lines on every backend.
-        (Tonemapping::None, Msaa::Off),
+        (Tonemapping::None, DebandDither::Disabled, Msaa::Off),
     ));
     Ok(())
 }

@@ -15,7 +15,7 @@ use bevy::{
         RenderPlugin,
         pipelined_rendering::PipelinedRenderingPlugin,
         renderer::RenderAdapterInfo,
-        settings::{Backends, WgpuSettings},
+        settings::{Backends, WgpuLimits, WgpuSettings},
     },
     tasks::block_on,
     time::TimeUpdateStrategy,
@@ -64,8 +64,15 @@ impl Flags {
             watch_for_changes_override: Some(false),
             ..default()
         });
-        let settings =
-            wine::restrict(WgpuSettings { backends: Some(self.backends()), ..default() });
+        let backends = self.backends();
+        // Bevy's ambient occlusion does not compile for OpenGL, and is left out below this limit.
+        let gl_limits = WgpuLimits { max_storage_textures_per_shader_stage: 4, ..default() };
+        let constrained_limits = (backends == Backends::GL).then_some(gl_limits);
+        let settings = wine::restrict(WgpuSettings {
+            backends: Some(backends),
+            constrained_limits,
+            ..default()
+        });
         let has_display = !cfg!(target_os = "linux")
             || std::env::var_os("DISPLAY").is_some_and(|name| !name.is_empty());
         let shot =
@@ -98,6 +105,7 @@ impl Flags {
             app.add_plugins(
                 plugins.set(render).set(WindowPlugin { primary_window: Some(window), ..default() }),
             )
+            .add_systems(Update, spare_software_adapter)
             .add_systems(
                 PreUpdate,
                 |mut playhead: ResMut<Playhead>, time: Res<Time>| {
@@ -133,6 +141,16 @@ impl Flags {
             std::process::exit(1);
         }
         backends
+    }
+}
+
+/// Multisampling makes a software rasteriser too slow to play with.
+fn spare_software_adapter(
+    adapter: Res<RenderAdapterInfo>,
+    mut cameras: Query<&mut Msaa, Added<Msaa>>,
+) {
+    if adapter.device_type == wgpu::DeviceType::Cpu {
+        cameras.iter_mut().for_each(|mut msaa| *msaa = Msaa::Off);
     }
 }
 

@@ -30,9 +30,10 @@ fn orbit(
     let (mut orbit, mut transform) = camera.into_inner();
     let drag: Vec2 = cursor.read().filter_map(|moved| moved.delta).sum();
     if !egui.is_some_and(|egui| egui.wants_any_pointer_input()) {
-        if buttons.pressed(orbit.button) {
+        // Motion in the frame of the press may have come before it, on the way to a panel.
+        if buttons.pressed(orbit.button) && !buttons.just_pressed(orbit.button) {
             orbit.angles += drag * Vec2::new(-0.005, 0.005);
-            orbit.angles.y = orbit.angles.y.clamp(0.03, 1.5);
+            orbit.angles.y = orbit.angles.y.clamp(0.1, 1.5);
         }
         orbit.distance *= match scroll.unit {
             MouseScrollUnit::Line => 0.9_f32.powf(scroll.delta.y),

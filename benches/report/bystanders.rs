@@ -17,9 +17,9 @@ use crate::{
 const MESHES: usize = 10_000;
 
 /// Whole frames, with the plugin and without. The device draws nothing, so that the time is Bevy's
-/// own and not a rasteriser's. One mesh is streamed, so that every hook is live.
-pub fn ordinary_meshes() -> Times {
-    let mut apps = [true, false].map(|streamed| {
+/// own and not a rasteriser's. The first `streamed` meshes are streamed.
+pub fn ordinary_meshes(streamed: usize) -> Times {
+    let mut apps = [true, false].map(|with_plugin| {
         let render = RenderPlugin {
             render_creation: noop_device(),
             synchronous_pipeline_compilation: true,
@@ -47,14 +47,13 @@ pub fn ordinary_meshes() -> Times {
                 );
                 world.spawn((Mesh3d(mesh.clone()), material.clone(), place));
             }
-            if streamed {
+            if with_plugin {
                 let start = move |mut streams: MeshStreams| {
-                    streams
-                        .start(
-                            &meshes[0],
-                            Streaming::default().occasional(Mesh::ATTRIBUTE_POSITION),
-                        )
-                        .unwrap()
+                    for mesh in &meshes[..streamed] {
+                        streams
+                            .start(mesh, Streaming::default().occasional(Mesh::ATTRIBUTE_POSITION))
+                            .unwrap();
+                    }
                 };
                 app.add_plugins(StreamPlugin).add_systems(Startup, start);
             }

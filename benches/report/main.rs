@@ -40,7 +40,8 @@ const ROWS: &[(&str, fn() -> Times)] = &[
     ("sculpt-whole", || editing::sculpt(150, 150)),
     ("paint-brush", || editing::paint(2048, 100)),
     ("paint-whole", || editing::paint(1000, 1000)),
-    ("bystanders", bystanders::ordinary_meshes),
+    ("bystanders-alone", || bystanders::ordinary_meshes(0)),
+    ("bystanders-mixed", || bystanders::ordinary_meshes(1)),
 ];
 
 /// Names the one row that a child process is to measure. What a heap has been through changes the

@@ -61,14 +61,14 @@ mod inspector;
 #[cfg(feature = "inspector")]
 pub use inspector::WaterInspectorPlugin;
 pub use plugin::WaterPlugin;
-pub use query::{WaterQuery, WaterSample};
+pub use query::{WaterHit, WaterQuery, WaterSample, WaterSnapshot, WaterSurface};
 #[cfg(feature = "render")]
 pub use stream::{MeshStreams, StreamPlugin};
 #[cfg(feature = "render")]
-pub use surface::{SurfaceMaterial, WaterMesh};
+pub use surface::{SurfaceMaterial, WaterMesh, WaterQuality};
 pub use water::{
-    PresetError, SettingError, Water, WaterClock, WaterError, WaterLook, WaterPreset, WaterShape,
-    WaterSystems, WaveState, limits,
+    PresetError, SettingError, Water, WaterClock, WaterError, WaterLook, WaterOrigin, WaterPreset,
+    WaterShape, WaterSystems, WaveState, limits,
 };
 
 /// What most games need. No name clashes with Bevy's prelude.
@@ -76,11 +76,11 @@ pub mod prelude {
     #[cfg(feature = "inspector")]
     pub use crate::WaterInspectorPlugin;
     #[cfg(feature = "render")]
-    pub use crate::{MeshStreams, StreamPlugin, SurfaceMaterial, stream::Streaming};
+    pub use crate::{MeshStreams, StreamPlugin, SurfaceMaterial, WaterQuality, stream::Streaming};
     pub use crate::{
-        Water, WaterClock, WaterLook, WaterPlugin, WaterPreset, WaterQuery, WaterShape,
-        WaterSystems, WaveState,
-        waves::{Pace, Wave},
+        Water, WaterClock, WaterLook, WaterOrigin, WaterPlugin, WaterPreset, WaterQuery,
+        WaterShape, WaterSystems, WaveState,
+        waves::{Pace, Sea, Spectrum, Swell, Wave},
     };
 }
 

@@ -10,16 +10,16 @@ mod grid;
 #[path = "../../tests/it/headless.rs"]
 mod headless;
 mod leaves;
+mod ocean;
+mod rows;
 mod timing;
 mod upload;
 mod waves;
 
-use std::process::Command;
+use bevy::utils::default;
+use bevy_swell::{WaterQuality, stream::BatchVertex};
 
-use bevy_swell::stream::BatchVertex;
-
-/// Milliseconds: ours, and the baseline's.
-type Times = [f64; 2];
+use rows::Times;
 
 const ROWS: &[(&str, fn() -> Times)] = &[
     ("upload-256", || upload::positions(256, 1)),
@@ -33,6 +33,14 @@ const ROWS: &[(&str, fn() -> Times)] = &[
     ("patch-frame", || waves::frame(256, 32, 1)),
     ("patch-many", || waves::frame(23, 5, 300)),
     ("height-pond", waves::heights),
+    ("ocean-frame", || ocean::frame(ocean::Scene::default())),
+    ("ocean-step", || ocean::frame(ocean::Scene { fixed_hertz: Some(64.0), ..default() })),
+    ("ocean-step-240", || ocean::frame(ocean::Scene { fixed_hertz: Some(240.0), ..default() })),
+    ("ocean-weather", || ocean::frame(ocean::Scene { changing_weather: true, ..default() })),
+    ("ocean-cameras", || ocean::frame(ocean::Scene { second_camera: true, ..default() })),
+    ("ocean-normals", || ocean::frame(ocean::Scene { own_material: true, ..default() })),
+    ("ocean-low", || ocean::frame(ocean::Scene { quality: WaterQuality::Low, ..default() })),
+    ("ocean-ultra", || ocean::frame(ocean::Scene { quality: WaterQuality::Ultra, ..default() })),
     ("leaves-meshes", || leaves::against_meshes::<BatchVertex>(1)),
     ("leaves-merged", || leaves::against_meshes::<BatchVertex>(10_000)),
     ("leaves-lean", || leaves::against_meshes::<leaves::Lean>(1)),
@@ -44,30 +52,6 @@ const ROWS: &[(&str, fn() -> Times)] = &[
     ("bystanders-mixed", || bystanders::ordinary_meshes(1)),
 ];
 
-/// Names the one row that a child process is to measure. What a heap has been through changes the
-/// baselines by up to three times, so each starts from a fresh one, and runs before ours.
-const ROW: &str = "BEVY_SWELL_ROW";
-
 fn main() {
-    if let Some((name, measure)) =
-        ROWS.iter().find(|(name, _)| std::env::var(ROW).is_ok_and(|row| row == *name))
-    {
-        let [ours, baseline] = measure();
-        return println!("{name}\t{ours:.4}\t{baseline:.4}\t{:.2}", baseline / ours);
-    }
-    // Cargo passes `--bench`.
-    let prefixes: Vec<_> =
-        std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let is_wanted =
-        |name: &str| prefixes.is_empty() || prefixes.iter().any(|prefix| name.starts_with(prefix));
-    if !ROWS.iter().any(|(name, _)| is_wanted(name)) {
-        let names: Vec<_> = ROWS.iter().map(|(name, _)| *name).collect();
-        eprintln!("error: no row starts with {prefixes:?}; the rows are {}", names.join(", "));
-        std::process::exit(2);
-    }
-    for (name, _) in ROWS.iter().filter(|(name, _)| is_wanted(name)) {
-        let status =
-            Command::new(std::env::current_exe().unwrap()).env(ROW, name).status().unwrap();
-        assert!(status.success(), "{name} failed");
-    }
+    rows::run(ROWS);
 }

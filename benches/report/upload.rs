@@ -11,38 +11,41 @@ use crate::{
 };
 
 pub fn positions(side: usize, meshes: usize) -> Times {
-    let [(baseline, stock_result), (ours, our_result)] = [false, true].map(|streamed| {
-        let mut app = timing::app(|app| {
-            if streamed {
-                app.add_plugins(StreamPlugin)
-                    .add_systems(Startup, start)
-                    .add_systems(Update, edit_streamed.run_if(is_busy));
-            } else {
-                app.add_systems(Update, edit_stock.run_if(is_busy));
-            }
-        });
-        let world = app.world_mut();
-        let material =
-            MeshMaterial3d::<StandardMaterial>(world.add_asset(StandardMaterial::default()));
-        let meshes: Vec<_> = (0..meshes).map(|_| world.add_asset::<Mesh>(grid(side))).collect();
-        world.spawn_batch(meshes.iter().map(|mesh| (Mesh3d(mesh.clone()), material.clone())));
-
-        let time = timing::frame(&mut app);
-        let bounds = timing::bounds(&mut app);
-        (
-            time,
-            (
-                bounds,
-                if streamed {
-                    on_gpu(&mut app, &meshes[0])
-                } else {
-                    on_cpu(&app, &meshes[0], Mesh::ATTRIBUTE_POSITION)
-                },
-            ),
-        )
-    });
+    let [(baseline, stock_result), (ours, our_result)] =
+        [false, true].map(|streamed| measure(side, meshes, streamed));
     assert!(our_result == stock_result);
     [ours, baseline]
+}
+
+/// The milliseconds of a frame, and the bounds and positions that it ends with.
+pub fn measure(side: usize, meshes: usize, streamed: bool) -> (f64, ([Vec3A; 2], Vec<[f32; 3]>)) {
+    let mut app = timing::app(|app| {
+        if streamed {
+            app.add_plugins(StreamPlugin)
+                .add_systems(Startup, start)
+                .add_systems(Update, edit_streamed.run_if(is_busy));
+        } else {
+            app.add_systems(Update, edit_stock.run_if(is_busy));
+        }
+    });
+    let world = app.world_mut();
+    let material = MeshMaterial3d::<StandardMaterial>(world.add_asset(StandardMaterial::default()));
+    let meshes: Vec<_> = (0..meshes).map(|_| world.add_asset::<Mesh>(grid(side))).collect();
+    world.spawn_batch(meshes.iter().map(|mesh| (Mesh3d(mesh.clone()), material.clone())));
+
+    let time = timing::frame(&mut app);
+    let bounds = timing::bounds(&mut app);
+    (
+        time,
+        (
+            bounds,
+            if streamed {
+                on_gpu(&mut app, &meshes[0])
+            } else {
+                on_cpu(&app, &meshes[0], Mesh::ATTRIBUTE_POSITION)
+            },
+        ),
+    )
 }
 
 fn rewrite(positions: &mut [[f32; 3]], busy: &Busy) {

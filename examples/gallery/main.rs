@@ -1,10 +1,11 @@
 //! Any preset in a test scene, with the inspector. Saving the file changes the water.
 
+mod basin;
 #[path = "../common/mod.rs"]
 mod common;
+mod open_sea;
 #[path = "../common/orbit.rs"]
 mod orbit;
-mod scene;
 
 use std::{path::PathBuf, time::Duration};
 
@@ -17,7 +18,7 @@ use clap::Parser;
 /// Drag to orbit, and scroll to zoom.
 #[derive(Parser)]
 struct Args {
-    /// The preset to show [default: the pond]
+    /// The preset to show [default: the ocean]
     #[arg(value_name = "PRESET.water.ron")]
     preset: Option<PathBuf>,
     #[command(flatten)]
@@ -27,7 +28,7 @@ struct Args {
 fn main() -> AppExit {
     let Args { preset, flags } = Args::parse();
     let preset = preset.unwrap_or_else(|| {
-        concat!(env!("CARGO_MANIFEST_DIR"), "/assets/presets/pond.water.ron").into()
+        concat!(env!("CARGO_MANIFEST_DIR"), "/assets/presets/ocean.water.ron").into()
     });
     // Read now, so that a bad file ends the program with its cause.
     let (water, path) = match Water::from_preset_file(&preset)
@@ -42,7 +43,8 @@ fn main() -> AppExit {
     let (folder, file) =
         path.parent().zip(path.file_name()).expect("a file has a folder and a name");
     let mut app = flags.app("gallery", Some(folder));
-    app.add_plugins((WaterPlugin, orbit::plugin, scene::plugin));
+    let scene = if water.shape == WaterShape::Endless { open_sea::plugin } else { basin::plugin };
+    app.add_plugins((WaterPlugin, orbit::plugin, scene));
     if app.is_plugin_added::<bevy::winit::WinitPlugin>() {
         app.add_plugins(WaterInspectorPlugin);
     }

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_egui::egui::Ui;
 
 use super::{
-    waves,
+    sea, waves,
     widgets::{color_button, log_slider, row, section, slider},
 };
 use crate::{Water, WaterLook, WaterShape, limits, waves::Grid};
@@ -15,13 +15,50 @@ pub(super) fn edit(ui: &mut Ui, water: &mut Water, stretch: Vec2) {
         ui.colored_label(ui.visuals().error_fg_color, error.to_string());
     }
     section(ui, "Shape", |ui| shape(ui, water));
+    section(ui, "Sea", |ui| sea::edit(ui, &mut water.sea, water.depth));
     section(ui, "Look", |ui| look(ui, &mut water.look));
-    let grid = Grid::centred(water.shape.size() * stretch, water.resolution);
-    waves::edit(ui, &mut water.waves, water.depth, &grid);
+    let size = Some(water.shape.size() * stretch).filter(|size| size.is_finite());
+    waves::edit(
+        ui,
+        &mut water.waves,
+        water.depth,
+        size.map(|size| Grid::centred(size, water.resolution)),
+    );
 }
 
 fn shape(ui: &mut Ui, water: &mut Water) {
-    let WaterShape::Rectangle { size } = &mut water.shape;
+    row(ui, "Outline", "Endless water reaches the horizon, with detail around each camera", |ui| {
+        let mut is_endless = water.shape == WaterShape::Endless;
+        let response = ui.checkbox(&mut is_endless, "Endless");
+        if response.changed() {
+            water.shape = if is_endless { WaterShape::Endless } else { Water::default().shape };
+        }
+        response
+    });
+    if let WaterShape::Rectangle { size } = &mut water.shape {
+        rectangle(ui, size, &mut water.resolution);
+    }
+    row(ui, "Depth", "Shallow water slows long waves", |ui| {
+        ui.add(log_slider(&mut water.depth, limits::DEPTH, " m"))
+    });
+    row(ui, "Tide", "Raises the mean level", |ui| {
+        ui.add(slider(&mut water.tide, -10.0..=10.0, " m"))
+    });
+    for (label, speed) in [("Current x", &mut water.current.x), ("Current z", &mut water.current.y)]
+    {
+        row(ui, label, "Carries the water and its waves", |ui| {
+            ui.add(slider(speed, -5.0..=5.0, " m/s"))
+        });
+    }
+    row(
+        ui,
+        "Blend time",
+        "How long an edit to the sea, waves, tide or current takes to ease in",
+        |ui| ui.add(log_slider(&mut water.blend_time, limits::BLEND_TIME, " s")),
+    );
+}
+
+fn rectangle(ui: &mut Ui, size: &mut Vec2, resolution: &mut UVec2) {
     for (label, metres) in [("Size x", &mut size.x), ("Size z", &mut size.y)] {
         row(ui, label, "The extent before the transform's scale", |ui| {
             ui.add(log_slider(metres, limits::SIZE, " m"))
@@ -29,19 +66,11 @@ fn shape(ui: &mut Ui, water: &mut Water) {
     }
     // Short of each axis's own limit, so that the two together are always allowed.
     let points = *limits::RESOLUTION.start()..=limits::MAX_VERTICES.isqrt() as u32;
-    for (label, count) in
-        [("Vertices x", &mut water.resolution.x), ("Vertices z", &mut water.resolution.y)]
-    {
+    for (label, count) in [("Vertices x", &mut resolution.x), ("Vertices z", &mut resolution.y)] {
         row(ui, label, "The mesh's resolution. Queries ignore it", |ui| {
             ui.add(log_slider(count, points.clone(), ""))
         });
     }
-    row(ui, "Depth", "Shallow water slows long waves", |ui| {
-        ui.add(log_slider(&mut water.depth, limits::DEPTH, " m"))
-    });
-    row(ui, "Blend time", "How long an edit to the waves takes to ease in", |ui| {
-        ui.add(log_slider(&mut water.blend_time, limits::BLEND_TIME, " s"))
-    });
 }
 
 fn look(ui: &mut Ui, look: &mut WaterLook) {

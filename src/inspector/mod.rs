@@ -1,6 +1,7 @@
 //! The egui panel.
 
 mod body;
+mod sea;
 mod waves;
 mod widgets;
 

@@ -5,13 +5,13 @@ use std::mem::discriminant;
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Ui, collapsing_header::CollapsingState};
 
-use super::widgets::{angle_slider, log_slider, row, slider};
+use super::widgets::{angle_slider, direction_row, log_slider, row, slider};
 use crate::{
     limits,
     waves::{Grid, Pace, Wave},
 };
 
-pub(super) fn edit(ui: &mut Ui, waves: &mut Vec<Wave>, depth: f64, grid: &Grid) {
+pub(super) fn edit(ui: &mut Ui, waves: &mut Vec<Wave>, depth: f64, grid: Option<Grid>) {
     ui.horizontal(|ui| {
         ui.strong(format!("Waves: {}", waves.len()));
         if ui.add_enabled(waves.len() < limits::MAX_WAVES, egui::Button::new("Add wave")).clicked()
@@ -32,7 +32,7 @@ pub(super) fn edit(ui: &mut Ui, waves: &mut Vec<Wave>, depth: f64, grid: &Grid) 
                 if ui.small_button("Remove").clicked() {
                     removed = Some(index);
                 }
-                if grid.shows(&wave.harmonic(depth)) < 1.0 {
+                if grid.is_some_and(|grid| grid.shows(&wave.harmonic(depth)) < 1.0) {
                     ui.colored_label(ui.visuals().warn_fg_color, "⚠")
                         .on_hover_text("Too short for the mesh to show in full. Add vertices.");
                 }
@@ -54,14 +54,7 @@ fn companion(wave: &Wave) -> Wave {
 }
 
 fn edit_wave(ui: &mut Ui, wave: &mut Wave, depth: f64) {
-    let mut heading = f64::from(wave.direction.to_angle());
-    if row(ui, "Direction", "Where the crests go: 0° is +x, and 90° is +z", |ui| {
-        angle_slider(ui, &mut heading)
-    })
-    .changed()
-    {
-        wave.direction = Vec2::from_angle(heading as f32);
-    }
+    direction_row(ui, "Direction", &mut wave.direction);
     row(ui, "Wavelength", "From crest to crest", |ui| {
         ui.add(log_slider(&mut wave.wavelength, limits::WAVELENGTH, " m"))
     });

@@ -46,6 +46,15 @@ pub(super) fn angle_slider(ui: &mut Ui, radians: &mut f64) -> Response {
     response
 }
 
+/// A row for where waves go.
+pub(super) fn direction_row(ui: &mut Ui, label: &str, direction: &mut Vec2) {
+    let mut heading = f64::from(direction.to_angle());
+    let tooltip = "Where the crests go: 0° is +x, and 90° is +z";
+    if row(ui, label, tooltip, |ui| angle_slider(ui, &mut heading)).changed() {
+        *direction = Vec2::from_angle(heading as f32);
+    }
+}
+
 pub(super) fn color_button(ui: &mut Ui, color: &mut Color) -> Response {
     let mut parts = color.to_linear().to_f32_array();
     let response = ui.color_edit_button_rgba_unmultiplied(&mut parts);

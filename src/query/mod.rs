@@ -1,18 +1,19 @@
 //! Asks where the water is. Answers come from the wave state, never from a mesh or a camera.
 
-use bevy::{
-    ecs::system::SystemParam,
-    math::{DVec2, FloatOrd},
-    prelude::*,
-};
+mod answers;
+mod ray;
+mod snapshot;
+mod survey;
 
-use crate::{
-    water::{Body, WaterClock},
-    waves::SurfacePoint,
-};
+use std::{ops::Deref, sync::Arc};
 
-/// A point this many metres outside a body is still on its edge. It covers rounding in transforms.
-const EDGE: f64 = 1e-4;
+use bevy::{ecs::system::SystemParam, prelude::*};
+
+pub use answers::{WaterHit, WaterSample, WaterSurface};
+pub use snapshot::WaterSnapshot;
+
+use crate::water::{Body, Moment, WaterClock};
+use survey::Survey;
 
 /// Reads the surface that is drawn in this frame. In `FixedUpdate` it answers for the fixed step.
 ///
@@ -26,9 +27,9 @@ const EDGE: f64 = 1e-4;
 /// # #[derive(Component)] struct Duck;
 /// fn bob(water: WaterQuery, mut ducks: Query<&mut Transform, With<Duck>>) {
 ///     for mut duck in &mut ducks {
-///         if let Some(sample) = water.sample(duck.translation) {
-///             duck.translation.y = sample.height;
-///             duck.rotation = Quat::from_rotation_arc(Vec3::Y, sample.normal);
+///         if let Some(surface) = water.surface(duck.translation.xz()) {
+///             duck.translation.y = surface.height;
+///             duck.rotation = Quat::from_rotation_arc(Vec3::Y, surface.normal);
 ///         }
 ///     }
 /// }
@@ -40,84 +41,97 @@ pub struct WaterQuery<'w, 's> {
     clock: Res<'w, WaterClock>,
 }
 
-/// The water at a point, from [`WaterQuery::sample`].
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct WaterSample {
-    /// The entity with the [`Water`](crate::Water).
-    pub body: Entity,
-    /// The world `y` of the surface directly above or below the point.
-    pub height: f32,
-    /// Whether the point is in the water: between the surface and the bed.
-    pub submerged: bool,
-    /// The surface's unit normal there.
-    pub normal: Vec3,
-    /// How the waves move the water at the point, in m/s. Above the surface it is the surface's.
-    pub velocity: Vec3,
-}
-
-/// Where a vertical line crosses one body.
-struct Crossing<'a> {
-    entity: Entity,
-    body: &'a Body,
-    point: SurfacePoint,
-    height: f32,
-}
-
-impl Crossing<'_> {
-    fn holds(&self, y: f32) -> bool {
-        let bed = self.body.pose.origin.y - self.body.settings.depth as f32;
-        (bed..=self.height).contains(&y)
-    }
-}
-
 impl WaterQuery<'_, '_> {
     /// The world `y` of the topmost surface at `(x, z)`, or `None` where there is no water.
     pub fn height(&self, position: Vec2) -> Option<f32> {
-        self.crossings(position).map(|crossing| crossing.height).reduce(f32::max)
+        Survey::height(self, position)
+    }
+
+    /// The topmost surface at `(x, z)`, with its body and normal.
+    pub fn surface(&self, position: Vec2) -> Option<WaterSurface> {
+        Survey::surface(self, position)
     }
 
     /// The water that `point` is in, or else the nearest surface above or below it.
     pub fn sample(&self, point: Vec3) -> Option<WaterSample> {
-        if !point.y.is_finite() {
-            return None;
-        }
-        let rank = |crossing: &Crossing| {
-            (!crossing.holds(point.y), FloatOrd((crossing.height - point.y).abs()))
-        };
-        let crossing = self.crossings(point.xz()).min_by_key(rank)?;
-        let Crossing { entity, body, point: surface, height } = crossing;
-        let (time, depth) = (self.clock.seconds(), body.settings.depth as f32);
-        let velocity = body.waves.velocity_under(&surface, time, height - point.y, depth);
-        let rotation = body.pose.rotation();
-        Some(WaterSample {
-            body: entity,
-            height,
-            submerged: crossing.holds(point.y),
-            normal: rotation * surface.normal,
-            velocity: rotation * velocity,
-        })
+        Survey::sample(self, point)
     }
 
-    fn crossings(&self, position: Vec2) -> impl Iterator<Item = Crossing<'_>> {
+    /// [`height`](Self::height) at each position, with the same bits and in less time.
+    ///
+    /// # Panics
+    ///
+    /// If the slices differ in length.
+    pub fn heights(&self, positions: &[Vec2], heights: &mut [Option<f32>]) {
+        Survey::heights(self, positions, heights);
+    }
+
+    /// [`surface`](Self::surface) at each position, with the same bits and in less time.
+    ///
+    /// # Panics
+    ///
+    /// If the slices differ in length.
+    pub fn surfaces(&self, positions: &[Vec2], surfaces: &mut [Option<WaterSurface>]) {
+        Survey::surfaces(self, positions, surfaces);
+    }
+
+    /// [`sample`](Self::sample) at each point, with the same bits and in less time.
+    ///
+    /// # Panics
+    ///
+    /// If the slices differ in length.
+    pub fn samples(&self, points: &[Vec3], samples: &mut [Option<WaterSample>]) {
+        Survey::samples(self, points, samples);
+    }
+
+    /// Where a ray first crosses a surface, from above or from below, within so many metres.
+    ///
+    /// The distance may be infinite. A ray that has passed among the waves for 20 km has missed.
+    pub fn cast_ray(&self, ray: Ray3d, max_distance: f32) -> Option<WaterHit> {
+        Survey::cast_ray(self, ray, max_distance)
+    }
+
+    /// All of the water as it is now, to keep.
+    pub fn snapshot(&self) -> WaterSnapshot {
+        WaterSnapshot::new(self.clock.seconds(), self.bodies.iter())
+    }
+
+    /// All of the water at a chosen time of the [`WaterClock`], if nothing is edited or moved.
+    ///
+    /// A time outside the clock's range is logged as an error, and gives no water.
+    pub fn at(&self, seconds: f64) -> WaterSnapshot {
+        WaterSnapshot::new(seconds, self.bodies.iter())
+    }
+}
+
+/// A body as its last step left it or, if the clock has been set since, worked out afresh.
+enum Present<'a> {
+    Stepped(&'a Moment),
+    Set(Arc<Moment>),
+}
+
+impl Deref for Present<'_> {
+    type Target = Moment;
+
+    #[inline]
+    fn deref(&self) -> &Moment {
+        match self {
+            Self::Stepped(moment) => moment,
+            Self::Set(moment) => moment,
+        }
+    }
+}
+
+impl Survey for WaterQuery<'_, '_> {
+    #[inline]
+    fn bodies(&self) -> impl Iterator<Item = (Entity, impl Deref<Target = Moment>)> {
         let time = self.clock.seconds();
-        self.bodies.iter().filter_map(move |(entity, body)| {
-            let local = body.pose.localize(position);
-            let half = body.pose.size.as_dvec2() / 2.0 + EDGE;
-            let within = |point: DVec2, half: DVec2| point.abs().cmple(half).all();
-            if !within(local, half + body.waves.reach().xz().as_dvec2()) {
-                return None;
-            }
-            // Steep waves carry the drawn edge in and out. There is water wherever it is drawn, and
-            // always inside the outline, so that a float at the edge does not flicker.
-            let point = body.waves.point_over(local, time);
-            let height = body.pose.origin.y + point.height;
-            (within(local, half) || within(point.rest, half)).then_some(Crossing {
+        self.bodies.iter().map(move |(entity, body)| {
+            let is_stepped = body.now.waves.time == time;
+            (
                 entity,
-                body,
-                point,
-                height,
-            })
+                if is_stepped { Present::Stepped(&body.now) } else { Present::Set(body.at(time)) },
+            )
         })
     }
 }

@@ -6,7 +6,8 @@ use crate::any_material::AnyMaterial;
 
 /// Beside a [`Water`](crate::Water): draws its surface with this material.
 ///
-/// The mesh has positions, normals, UVs from 0 to 1 across the body, and the look's colours.
+/// The mesh has positions, normals, UVs and the look's colours. UVs run from 0 to 1 across a
+/// rectangle. On endless water they are in metres, and move with the water.
 ///
 /// ```
 /// # use bevy::prelude::*;

@@ -4,13 +4,21 @@ mod build;
 mod deform;
 mod lattice;
 mod material;
+mod tiles;
 
-use bevy::{asset::AssetEventSystems, camera::visibility::VisibilitySystems, prelude::*};
+use bevy::{
+    asset::AssetEventSystems, camera::visibility::VisibilitySystems, math::DVec2, prelude::*,
+};
 
 pub(crate) use build::build;
+pub(crate) use deform::deform;
 pub use material::SurfaceMaterial;
+pub use tiles::WaterQuality;
 
-use crate::{stream::StreamSystems, water::WaterSystems};
+use crate::{
+    stream::StreamSystems,
+    water::{Moment, WaterSystems},
+};
 use lattice::Lattice;
 
 pub(crate) fn plugin(app: &mut App) {
@@ -24,20 +32,28 @@ pub(crate) fn plugin(app: &mut App) {
         .after(TransformSystems::Propagate)
         .after(VisibilitySystems::CalculateBounds)
         .before(StreamSystems::Bounds);
-    app.register_type::<WaterMesh>()
+    let choose = tiles::choose
+        .after(VisibilitySystems::UpdateFrusta)
+        .before(VisibilitySystems::VisibilityPropagate);
+    app.init_resource::<WaterQuality>()
+        .register_type::<WaterQuality>()
+        .register_type::<WaterMesh>()
         .add_observer(build::remove)
         .configure_sets(PostUpdate, (build, deform))
-        .add_systems(PostUpdate, (build::build.in_set(WaterSystems::Build), level))
+        .add_systems(
+            PostUpdate,
+            (build::build.in_set(WaterSystems::Build), (choose, level).chain()),
+        )
         .add_systems(PostUpdate, deform::deform.in_set(WaterSystems::Deform));
 }
 
-/// Marks a child of a [`Water`](crate::Water) entity that has its `Mesh3d`.
+/// Marks a child of a [`Water`](crate::Water) entity that has a `Mesh3d` of it. Endless water has several.
 ///
 /// The mesh is on a child so that it can lie level, in real metres, whatever the body's transform.
 /// It takes the body's visibility and `RenderLayers`, and casts no shadow. It is not brought up to
 /// date while no camera sees it: for the true surface, use [`WaterQuery`](crate::WaterQuery).
 ///
-/// A change of resolution, wireframe, lighting or material makes a new entity. To keep components
+/// A change of resolution, quality, wireframe, lighting or material makes a new entity. To keep components
 /// of your own on it, add them from an observer of `Add`.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
@@ -48,18 +64,47 @@ pub struct WaterMesh {
     pub body: Entity,
 }
 
-/// On a body: its [`WaterMesh`], and what that was made from.
+/// On a body: its [`WaterMesh`]es, and what they were made from.
 #[derive(Component)]
 pub(crate) struct Surface {
-    pub entity: Entity,
-    mesh: Handle<Mesh>,
+    /// One for a rectangle, and a page each for tiles.
+    parts: Vec<Part>,
     lattice: Lattice,
     colors: [LinearRgba; 2],
     custom_material: bool,
+    tiles: Option<tiles::Tiles>,
+    /// Whether the user has been told that the mesh is too coarse.
+    warned: bool,
+}
+
+struct Part {
+    entity: Entity,
+    mesh: Handle<Mesh>,
     /// What the vertices were last written from.
     shown: Option<deform::Shot>,
     /// Whether a camera saw it in the last frame, or `None` before its first.
     was_seen: Option<bool>,
-    /// Whether the user has been told that the mesh is too coarse.
-    warned: bool,
+}
+
+impl Surface {
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.parts.iter().map(|part| part.entity)
+    }
+
+    /// Whether a camera sees it, once it has been deformed.
+    pub fn is_seen(&self) -> bool {
+        self.parts.iter().any(|part| part.was_seen == Some(true))
+    }
+
+    /// A UV stands for the point `uv * scale + offset` of the sea's lattice.
+    pub fn lattice_from_uv(&self, now: &Moment) -> (Vec2, DVec2) {
+        match &self.tiles {
+            Some(tiles) => (Vec2::ONE, tiles.uv_origin),
+            None => (now.pose.size, now.pose.size.as_dvec2() / -2.0 - now.waves.drift),
+        }
+    }
+
+    fn despawn_parts(&self, commands: &mut Commands) {
+        self.entities().for_each(|part| commands.entity(part).try_despawn());
+    }
 }

@@ -1,33 +1,49 @@
 //! Turns what the user set into the water that is queried and drawn, or refuses it.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use bevy::{
     ecs::{change_detection::Tick, system::SystemParam},
     platform::time::Instant,
     prelude::*,
 };
 
-use super::{CpuTime, SettingError, Water, WaterClock, WaveState, pose::Pose, state::Edit};
-use crate::waves::WaveSum;
+use super::{
+    CpuTime, Moment, SettingError, Water, WaterClock, WaterOrigin, WaveState, pose::Pose,
+    trains::Edit,
+};
 
-/// The last good water of an entity: all that queries and meshes read.
+/// The last good water of an entity.
 #[derive(Component)]
 pub(crate) struct Body {
     pub settings: Water,
-    pub pose: Pose,
-    pub waves: WaveSum,
-    /// Counts the changes to `waves`.
-    pub revision: u64,
-    /// The change to the state that `waves` comes from and, during a blend, the time.
-    followed: Option<(Tick, Option<f64>)>,
+    /// As of the last step.
+    pub now: Moment,
+    /// The last that was asked for at any other time, whose ticks the next may share.
+    other: Mutex<Option<Arc<Moment>>>,
+    /// The change to the state that `now` comes from.
+    followed: Tick,
 }
 
 impl Body {
-    fn follow(&mut self, state: &Mut<WaveState>, time: f64) {
-        let source = Some((state.last_changed(), state.is_blending().then_some(time)));
-        if self.followed != source {
-            self.followed = source;
-            self.waves.set(state.harmonics(time));
-            self.revision += 1;
+    /// The body at any time. It is kept until the next step, or the next call for another.
+    pub fn at(&self, time: f64) -> Arc<Moment> {
+        let mut other = self.other.lock().unwrap_or_else(PoisonError::into_inner);
+        other.take_if(|_| time == self.now.waves.time);
+        let moment = other.get_or_insert_with(|| Arc::new(self.now.clone()));
+        if moment.waves.time != time {
+            Arc::make_mut(moment).go_to(time);
+        }
+        moment.clone()
+    }
+
+    fn follow(&mut self, state: &Mut<WaveState>, pose: Pose, time: f64) {
+        (self.now.pose, self.now.depth) = (pose, self.settings.depth as f32);
+        self.other = default();
+        if std::mem::replace(&mut self.followed, state.last_changed()) == self.followed {
+            self.now.go_to(time);
+        } else {
+            self.now.follow(state, time);
         }
     }
 }
@@ -88,6 +104,7 @@ pub(super) fn step(
     transforms: Query<(&Transform, Option<&ChildOf>)>,
     mut reporter: Reporter,
     clock: Res<WaterClock>,
+    origin: Res<WaterOrigin>,
     game_time: Res<Time<Virtual>>,
     mut cpu_time: ResMut<CpuTime>,
 ) {
@@ -103,18 +120,15 @@ pub(super) fn step(
         });
         let Some(settings) = edited.or(body.as_ref().map(|body| &body.settings)) else { continue };
 
-        let pose = Pose::new(&world_transform(&transforms, entity), settings.shape.size());
+        let pose = Pose::new(&world_transform(&transforms, entity), &settings.shape, *origin);
         // A body that moves with a NaN in its transform has another bad value in every frame.
         let pose = pose.map_err(|cause| {
             refusals.pose.clone().filter(|last| last.field == cause.field).unwrap_or(cause)
         });
         let pose = reporter.accept(entity, pose, &mut refusals.pose);
         // A state that the user inserted holds until the waves' settings themselves change.
-        let same_waves = |body: &&mut Body| {
-            edited.is_none_or(|new| {
-                (&new.waves, new.depth) == (&body.settings.waves, body.settings.depth)
-            })
-        };
+        let same_waves =
+            |body: &&mut Body| edited.is_none_or(|new| move_alike(new, &body.settings));
         if state.is_fresh() || !body.as_ref().is_some_and(same_waves) {
             let radius =
                 f64::from(pose.map_or(settings.shape.size(), |pose| pose.size).length()) / 2.0;
@@ -128,21 +142,23 @@ pub(super) fn step(
             if let Some(edited) = edited {
                 body.settings.clone_from(edited);
             }
-            body.pose = pose.unwrap_or(body.pose);
-            body.follow(&state, time);
+            body.follow(&state, pose.unwrap_or(body.now.pose), time);
         } else if let Some(pose) = pose {
-            let mut body = Body {
+            let body = Body {
                 settings: Water::clone(&water),
-                pose,
-                waves: default(),
-                revision: 0,
-                followed: None,
+                now: Moment::new(&state, pose, water.depth as f32, time),
+                other: default(),
+                followed: state.last_changed(),
             };
-            body.follow(&state, time);
             commands.entity(entity).try_insert(body);
         }
     }
     cpu_time.add_since(start);
+}
+
+/// Whether the settings that a state follows are the same.
+fn move_alike(a: &Water, b: &Water) -> bool {
+    (&a.waves, a.depth, &a.sea, a.tide, a.current) == (&b.waves, b.depth, &b.sea, b.tide, b.current)
 }
 
 fn world_transform(

@@ -48,10 +48,16 @@ impl WaterClock {
 
     /// Jumps to a time within ±10¹⁰ s. Any other is logged as an error and ignored.
     pub fn set_seconds(&mut self, seconds: f64) {
-        match check("seconds", seconds, CLOCK_SECONDS) {
-            Ok(()) => (self.anchor, self.anchor_seconds) = (self.now, seconds),
-            Err(error) => error!("WaterClock: {error}"),
+        if Self::allows(seconds) {
+            (self.anchor, self.anchor_seconds) = (self.now, seconds);
         }
+    }
+
+    /// Whether the clock can read this. If not, that is logged.
+    pub(crate) fn allows(seconds: f64) -> bool {
+        check("seconds", seconds, CLOCK_SECONDS)
+            .inspect_err(|error| error!("WaterClock: {error}"))
+            .is_ok()
     }
 
     /// Water seconds for each virtual second, while not paused.

@@ -7,13 +7,15 @@ use std::{
 
 use bevy::prelude::*;
 
-use super::{Water, WaterLook};
-use crate::waves::{Pace, Wave};
+use super::{Water, WaterLook, WaterShape};
+use crate::waves::{Pace, Sea, Spectrum, Swell, Wave};
 
 /// The most vertices in one body's mesh.
 pub const MAX_VERTICES: u64 = 2048 * 2048;
 /// The most waves on one body.
 pub const MAX_WAVES: usize = 256;
+/// The most rows in a [`Spectrum::Measured`].
+pub const MAX_SPECTRUM_ROWS: usize = 8192;
 /// The largest preset file, in bytes.
 pub const MAX_PRESET_BYTES: usize = 256 * 1024;
 
@@ -35,6 +37,32 @@ pub const STEEPNESS: RangeInclusive<f64> = 0.0..=1.0;
 pub const PHASE: RangeInclusive<f64> = -1000.0..=1000.0;
 /// [`Pace::Speed`] and [`Pace::AngularFrequency`].
 pub const PACE: RangeInclusive<f64> = 0.0..=1000.0;
+/// The `speed` of a [`Spectrum::Wind`].
+pub const WIND_SPEED: RangeInclusive<f64> = 0.0..=40.0;
+/// The `fetch` of a [`Spectrum::Wind`].
+pub const FETCH: RangeInclusive<f64> = 10.0..=1e7;
+/// [`Spectrum::Beaufort`].
+pub const BEAUFORT: RangeInclusive<f64> = 0.0..=12.0;
+/// The significant height of a [`Spectrum::Peak`], a [`Spectrum::Measured`] or a [`Swell`].
+pub const SIGNIFICANT_HEIGHT: RangeInclusive<f64> = 0.0..=40.0;
+/// The `peak_period` of a [`Spectrum::Peak`] or a [`Swell`].
+pub const PEAK_PERIOD: RangeInclusive<f64> = 1.0..=30.0;
+/// The `sharpness` of a [`Spectrum::Peak`].
+pub const SHARPNESS: RangeInclusive<f64> = 1.0..=10.0;
+/// The hertz in a row of a [`Spectrum::Measured`].
+pub const FREQUENCY: RangeInclusive<f64> = 0.0..=100.0;
+/// The m²/Hz in a row of a [`Spectrum::Measured`].
+pub const DENSITY: RangeInclusive<f64> = 0.0..=1e6;
+/// [`Sea::spread`] and [`Swell::spread`].
+pub const SPREAD: RangeInclusive<f64> = 0.05..=1.5;
+/// [`Sea::choppiness`].
+pub const CHOPPINESS: RangeInclusive<f64> = 0.0..=2.0;
+/// [`Water::tide`].
+pub const TIDE: RangeInclusive<f64> = -100.0..=100.0;
+/// The length of [`Water::current`].
+pub const CURRENT: RangeInclusive<f32> = 0.0..=50.0;
+/// Metres from Bevy's origin to the [`WaterOrigin`](super::WaterOrigin), and to endless water's own.
+pub const ORIGIN: RangeInclusive<f64> = 0.0..=1e10;
 /// [`WaterLook::brightness`] and [`WaterLook::crest_brightness`].
 pub const BRIGHTNESS: RangeInclusive<f32> = 0.0..=100.0;
 /// [`WaterLook::roughness`].
@@ -84,7 +112,9 @@ impl Water {
     /// Finds the first setting that is outside its range. The plugin does this for you.
     pub fn validate(&self) -> Result<(), SettingError> {
         for (axis, name) in ["x", "y"].into_iter().enumerate() {
-            check(format_args!("shape.size.{name}"), self.shape.size()[axis], SIZE)?;
+            if let WaterShape::Rectangle { size } = self.shape {
+                check(format_args!("shape.size.{name}"), size[axis], SIZE)?;
+            }
             check(format_args!("resolution.{name}"), self.resolution[axis], RESOLUTION)?;
         }
         if self.resolution.as_u64vec2().element_product() > MAX_VERTICES {
@@ -98,14 +128,61 @@ impl Water {
         for (index, wave) in self.waves.iter().enumerate() {
             check_wave(wave).map_err(|error| error.within(format_args!("waves[{index}]")))?;
         }
+        self.sea.as_ref().map_or(Ok(()), check_sea).map_err(|error| error.within("sea"))?;
+        check("tide", self.tide, TIDE)?;
+        check("current.length()", self.current.length(), CURRENT)?;
         check_look(&self.look).map_err(|error| error.within("look"))
     }
 }
 
-pub(super) fn check_wave(wave: &Wave) -> Result<(), SettingError> {
-    if !wave.direction.is_finite() || wave.direction == Vec2::ZERO {
-        return Err(SettingError::new("direction", wave.direction, "finite and not zero"));
+fn check_direction(direction: Vec2) -> Result<(), SettingError> {
+    if !direction.is_finite() || direction == Vec2::ZERO {
+        return Err(SettingError::new("direction", direction, "finite and not zero"));
     }
+    Ok(())
+}
+
+pub(super) fn check_sea(sea: &Sea) -> Result<(), SettingError> {
+    check_spectrum(&sea.spectrum).map_err(|error| error.within("spectrum"))?;
+    check_direction(sea.direction)?;
+    check("spread", sea.spread, SPREAD)?;
+    check("choppiness", sea.choppiness, CHOPPINESS)?;
+    sea.swell.as_ref().map_or(Ok(()), check_swell).map_err(|error| error.within("swell"))
+}
+
+fn check_spectrum(spectrum: &Spectrum) -> Result<(), SettingError> {
+    match *spectrum {
+        Spectrum::Wind { speed, fetch } => {
+            check("speed", speed, WIND_SPEED)?;
+            fetch.map_or(Ok(()), |fetch| check("fetch", fetch, FETCH))
+        }
+        Spectrum::Beaufort(force) => check("force", force, BEAUFORT),
+        Spectrum::Peak { significant_height, peak_period, sharpness } => {
+            check("significant_height", significant_height, SIGNIFICANT_HEIGHT)?;
+            check("peak_period", peak_period, PEAK_PERIOD)?;
+            check("sharpness", sharpness, SHARPNESS)
+        }
+        Spectrum::Measured { ref density } => {
+            check("density.len()", density.len(), 2..=MAX_SPECTRUM_ROWS)?;
+            for (row, &(frequency, density)) in density.iter().enumerate() {
+                check(format_args!("density[{row}].0"), frequency, FREQUENCY)?;
+                check(format_args!("density[{row}].1"), density, DENSITY)?;
+            }
+            let height = Sea::from(spectrum.clone()).significant_height(*DEPTH.end());
+            check("density's significant height", height, SIGNIFICANT_HEIGHT)
+        }
+    }
+}
+
+fn check_swell(swell: &Swell) -> Result<(), SettingError> {
+    check("significant_height", swell.significant_height, SIGNIFICANT_HEIGHT)?;
+    check("peak_period", swell.peak_period, PEAK_PERIOD)?;
+    check_direction(swell.direction)?;
+    check("spread", swell.spread, SPREAD)
+}
+
+pub(super) fn check_wave(wave: &Wave) -> Result<(), SettingError> {
+    check_direction(wave.direction)?;
     check("wavelength", wave.wavelength, WAVELENGTH)?;
     check("amplitude", wave.amplitude, AMPLITUDE)?;
     check("steepness", wave.steepness, STEEPNESS)?;

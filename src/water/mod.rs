@@ -3,12 +3,16 @@
 mod body;
 mod clock;
 mod cpu_time;
+mod flow;
 pub mod limits;
+mod moment;
+mod origin;
 mod pose;
 mod preset;
 mod preset_file;
 mod settings;
 mod state;
+mod trains;
 
 use bevy::{app::AnimationSystems, asset::AssetEventSystems, prelude::*};
 
@@ -17,6 +21,8 @@ pub use body::WaterError;
 pub use clock::WaterClock;
 pub(crate) use cpu_time::CpuTime;
 pub use limits::SettingError;
+pub(crate) use moment::Moment;
+pub use origin::WaterOrigin;
 pub use preset::WaterPreset;
 pub use preset_file::PresetError;
 pub use settings::{Water, WaterLook, WaterShape};
@@ -41,7 +47,9 @@ pub(crate) fn plugin(app: &mut App) {
     use WaterSystems::Step;
 
     app.init_resource::<WaterClock>()
+        .init_resource::<WaterOrigin>()
         .register_type::<WaterClock>()
+        .register_type::<WaterOrigin>()
         .register_type::<Water>()
         .register_type::<WaveState>()
         .add_message::<WaterError>()

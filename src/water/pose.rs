@@ -2,7 +2,10 @@
 
 use bevy::{math::DVec2, prelude::*};
 
-use super::limits::{SIZE, SettingError, check};
+use super::{
+    WaterOrigin, WaterShape,
+    limits::{ORIGIN, SIZE, SettingError, check},
+};
 
 /// A level frame of real metres at a body's origin, and the body's extent in it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -10,12 +13,18 @@ pub(crate) struct Pose {
     pub origin: Vec3,
     /// Where the body's `x` points, as a unit `(x, z)`.
     heading: Vec2,
-    /// The shape's size times the transform's scale.
+    /// The shape's size times the transform's scale. It is infinite for endless water.
     pub size: Vec2,
+    /// The `(x, z)` of the frame's origin, which for endless water keeps to the true world.
+    anchor: DVec2,
 }
 
 impl Pose {
-    pub(super) fn new(transform: &GlobalTransform, size: Vec2) -> Result<Self, SettingError> {
+    pub(super) fn new(
+        transform: &GlobalTransform,
+        shape: &WaterShape,
+        world: WaterOrigin,
+    ) -> Result<Self, SettingError> {
         let (origin, axes) = (transform.translation(), Mat3::from(transform.affine().matrix3));
         if !origin.is_finite() {
             return Err(SettingError::new("Transform.translation", origin, "finite"));
@@ -24,9 +33,16 @@ impl Pose {
             return Err(SettingError::new("Transform's rotation and scale", axes, "finite"));
         }
         let stretch = Vec2::new(axes.x_axis.length(), axes.z_axis.length());
-        let size = size * stretch;
-        check("shape.size.x * Transform.scale.x", size.x, SIZE)?;
-        check("shape.size.y * Transform.scale.z", size.y, SIZE)?;
+        let (mut size, mut anchor) = (shape.size(), origin.xz().as_dvec2());
+        if size.is_finite() {
+            size *= stretch;
+            check("shape.size.x * Transform.scale.x", size.x, SIZE)?;
+            check("shape.size.y * Transform.scale.z", size.y, SIZE)?;
+        } else {
+            check("WaterOrigin.length()", world.0.length(), ORIGIN)?;
+            check("Transform.translation.length()", origin.as_dvec3().length(), ORIGIN)?;
+            anchor -= world.0;
+        }
 
         // The turn about the vertical that is nearest to the rotation, with any mirroring undone.
         let mirror = if axes.determinant() < 0.0 { -1.0 } else { 1.0 };
@@ -34,13 +50,18 @@ impl Pose {
         let nearest = x - z.perp();
         // Upside down, every turn is as near as any other.
         let heading = if nearest.length() > 1e-3 { nearest } else { x };
-        Ok(Self { origin, heading: heading.normalize_or(Vec2::X), size })
+        Ok(Self { origin, heading: heading.normalize_or(Vec2::X), size, anchor })
+    }
+
+    pub fn is_endless(&self) -> bool {
+        self.size.x.is_infinite()
     }
 
     /// A horizontal position of the world, in this frame.
-    pub fn localize(&self, position: Vec2) -> DVec2 {
+    #[inline]
+    pub fn localize(&self, position: DVec2) -> DVec2 {
         let back = self.heading.as_dvec2() * DVec2::new(1.0, -1.0);
-        back.rotate(position.as_dvec2() - self.origin.xz().as_dvec2())
+        back.rotate(position - self.anchor)
     }
 
     /// Turns directions of this frame into the world's.

@@ -7,10 +7,10 @@ use ron::extensions::Extensions;
 use serde::Deserialize;
 
 use super::{SettingError, Water, WaterLook, WaterShape, limits::MAX_PRESET_BYTES};
-use crate::waves::Wave;
+use crate::waves::{Sea, Wave};
 
 /// The newest version of the format.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// How much of a file to read: enough to tell that it is too large.
 pub(super) const READ_LIMIT: u64 = MAX_PRESET_BYTES as u64 + 1;
@@ -64,12 +64,27 @@ struct Preset {
     waves: Vec<Wave>,
     blend_time: f64,
     look: WaterLook,
+    sea: Option<Sea>,
+    tide: f64,
+    current: Vec2,
 }
 
 impl Default for Preset {
     fn default() -> Self {
-        let Water { shape, resolution, depth, waves, blend_time, look } = Water::default();
-        Self { version: first_version(), shape, resolution, depth, waves, blend_time, look }
+        let Water { shape, resolution, depth, waves, blend_time, look, sea, tide, current } =
+            Water::default();
+        Self {
+            version: first_version(),
+            shape,
+            resolution,
+            depth,
+            waves,
+            blend_time,
+            look,
+            sea,
+            tide,
+            current,
+        }
     }
 }
 
@@ -92,8 +107,19 @@ impl Water {
         if !(1..=VERSION).contains(&version) {
             return Err(PresetError::Version(version));
         }
-        let Preset { version: _, shape, resolution, depth, waves, blend_time, look } = parse(text)?;
-        let water = Self { shape, resolution, depth, waves, blend_time, look };
+        let Preset {
+            version: _,
+            shape,
+            resolution,
+            depth,
+            waves,
+            blend_time,
+            look,
+            sea,
+            tide,
+            current,
+        } = parse(text)?;
+        let water = Self { shape, resolution, depth, waves, blend_time, look, sea, tide, current };
         water.validate()?;
         Ok(water)
     }

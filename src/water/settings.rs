@@ -4,16 +4,16 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{WaveState, body::Refusals};
-use crate::waves::Wave;
+use crate::waves::{Sea, Wave};
 
 /// A body of water. Spawn it, and edit it at any time.
 ///
 /// Its `Transform`, and those of its ancestors, move it, turn it about the vertical and stretch its
 /// extent. They never stretch its waves, and tilt is ignored, since water lies level. The waves
-/// move and turn with the body, and the mean level is the body's `y`.
+/// move and turn with the body, and the mean level is the body's `y` plus its tide.
 ///
 /// A setting outside its range is refused with a [`WaterError`](super::WaterError), and the last
-/// good water stays. The default is flat; [`Water::pond`] has waves.
+/// good water stays. The default is flat; [`Water::ocean`] and [`Water::pond`] have waves.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -35,18 +35,25 @@ pub struct Water {
     pub shape: WaterShape,
     /// The mesh's vertices along `x` and along `z`: 2 to 4,096 each, and 4,194,304 in all.
     ///
-    /// A wave needs four vertices to a wavelength to be drawn in full. Queries ignore this.
+    /// A wave needs four vertices to a wavelength to be drawn in full. Queries ignore this, and so
+    /// does endless water, whose detail follows the cameras.
     pub resolution: UVec2,
     /// Metres from the mean level to the bed: 0.01 to 11,000. Shallow water slows long waves.
     pub depth: f64,
-    /// The waves, which add up: at most 256.
+    /// Waves placed by hand, which add up on top of the sea: at most 256.
     pub waves: Vec<Wave>,
-    /// The seconds over which an edit to the waves eases in: 0 to 3,600.
+    /// The seconds over which an edit to the sea, waves, tide or current eases in: 0 to 3,600.
     ///
     /// While the clock stands still, edits take effect at once.
     pub blend_time: f64,
     /// Colours and shading.
     pub look: WaterLook,
+    /// Random waves that follow a spectrum.
+    pub sea: Option<Sea>,
+    /// Metres by which the mean level is raised, while the bed stays: -100 to 100.
+    pub tide: f64,
+    /// How all of the water flows, with its waves, as `(x, z)` in the body's frame: up to 50 m/s.
+    pub current: Vec2,
 }
 
 // A preset takes these for the fields that it omits, so changing one changes users' files.
@@ -59,15 +66,43 @@ impl Default for Water {
             waves: Vec::new(),
             blend_time: 0.25,
             look: WaterLook::default(),
+            sea: None,
+            tide: 0.0,
+            current: Vec2::ZERO,
         }
     }
 }
 
 impl Water {
+    /// An endless sea with waves of 2 m, in a fresh breeze: the preset `ocean.water.ron`.
+    pub fn ocean() -> Self {
+        Self::built_in(include_bytes!("../../assets/presets/ocean.water.ron"))
+    }
+
+    /// An endless sea in a light breeze, over a low swell: the preset `calm.water.ron`.
+    pub fn calm() -> Self {
+        Self::built_in(include_bytes!("../../assets/presets/calm.water.ron"))
+    }
+
+    /// An endless sea with waves of 8 m: the preset `storm.water.ron`.
+    pub fn storm() -> Self {
+        Self::built_in(include_bytes!("../../assets/presets/storm.water.ron"))
+    }
+
     /// A 16 m pond in a light breeze: the preset `pond.water.ron`.
     pub fn pond() -> Self {
-        Self::from_preset(include_bytes!("../../assets/presets/pond.water.ron"))
-            .expect("the presets that ship with the crate are valid")
+        Self::built_in(include_bytes!("../../assets/presets/pond.water.ron"))
+    }
+
+    /// Heads for `sea` over so many seconds, from whatever the weather is now, even in mid-change.
+    ///
+    /// That is the same as setting [`sea`](Self::sea) and [`blend_time`](Self::blend_time).
+    pub fn change_weather(&mut self, sea: impl Into<Option<Sea>>, seconds: f64) {
+        (self.sea, self.blend_time) = (sea.into(), seconds);
+    }
+
+    fn built_in(preset: &[u8]) -> Self {
+        Self::from_preset(preset).expect("the presets that ship with the crate are valid")
     }
 }
 
@@ -82,6 +117,8 @@ pub enum WaterShape {
         /// Metres along `x` and along `z`: 0.01 to 100,000 each.
         size: Vec2,
     },
+    /// Water out to the horizon, in every direction.
+    Endless,
 }
 
 impl WaterShape {
@@ -90,10 +127,12 @@ impl WaterShape {
         Self::Rectangle { size: Vec2::new(x, z) }
     }
 
-    /// The extent along `x` and `z`, in metres.
+    /// The extent along `x` and `z`, in metres. That of endless water is infinite.
     pub fn size(&self) -> Vec2 {
-        let Self::Rectangle { size } = self;
-        *size
+        match self {
+            Self::Rectangle { size } => *size,
+            Self::Endless => Vec2::INFINITY,
+        }
     }
 }
 

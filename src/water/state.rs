@@ -1,63 +1,40 @@
-//! What a body's waves remember of their edits, so that no edit makes them jump.
+//! What a body remembers of its edits, so that no edit makes it jump, and how that is stored.
 
-use std::f64::consts::{PI, TAU};
+use std::fmt;
 
 use bevy::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::{
+    Deserialize, Deserializer, Serialize,
+    de::{self, MapAccess, SeqAccess, Visitor, value::MapAccessDeserializer},
+};
 
 use super::{
     Water,
-    limits::{AMPLITUDE, MAX_WAVES, SettingError, check, check_wave},
+    flow::Flow,
+    limits::{DEPTH, SettingError, check, check_sea},
+    trains::{Edit, Trains},
 };
-use crate::waves::{Harmonic, Wave};
+use crate::waves::{Harmonic, sea::Weather};
 
-/// A wave whose wavevector changes by more than this share, or by a whole turn of phase at the
-/// body's far corner, is faded out and replaced. Sliding it would race its crests across the water.
-const MAX_SLIDE: f64 = 0.5;
+/// More changes of weather than can be under way at once.
+const MAX_SPELLS: usize = 128;
 
-/// A clock this many seconds before a blend is a client's that lags, and waits for it to start. One
-/// further back has been set, and gets the blend's result.
-const MAX_LAG: f64 = 5.0;
-
-/// When an edit is made, and to how large a body.
-#[derive(Clone, Copy)]
-pub(super) struct Edit {
-    pub time: f64,
-    pub duration: f64,
-    /// Metres from the origin to the furthest water.
-    pub radius: f64,
-}
-
-/// The waves of a body, with the phases that its edits have left them in.
+/// The waves of a body as its edits have left them: phases, drift, and any change under way.
 ///
 /// The surface is a function of this and [`WaterClock`](super::WaterClock) alone. The plugin keeps
 /// it up to date, and changes it only when [`Water`] is edited or an edit finishes easing in.
 ///
 /// To give a saved game or a late joiner the same surface, serialise it and insert it beside the
 /// same `Water`. Insert the default to start afresh, as if the body had never been edited.
-#[derive(Component, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Reflect, Serialize)]
 #[reflect(opaque)]
 #[reflect(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Saved", into = "Saved")]
+#[serde(into = "Saved")]
 pub struct WaveState {
     /// `None` until the body's first step.
-    trains: Option<Vec<Train>>,
-}
-
-/// One wave through its edits.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-struct Train {
-    /// The setting behind it, or `None` while it fades out.
-    wave: Option<Wave>,
-    target: Harmonic,
-    blend: Option<Blend>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-struct Blend {
-    from: Harmonic,
-    start: f64,
-    end: f64,
+    trains: Option<Trains>,
+    pub(super) weather: Weather,
+    pub(super) flow: Flow,
 }
 
 impl WaveState {
@@ -66,185 +43,117 @@ impl WaveState {
     }
 
     pub(super) fn is_blending(&self) -> bool {
-        self.trains.iter().flatten().any(|train| train.blend.is_some())
+        self.trains.as_ref().is_some_and(Trains::is_blending)
     }
 
     pub(super) fn harmonics(&self, time: f64) -> impl Iterator<Item = Harmonic> {
-        self.trains.iter().flatten().map(move |train| train.at(time))
+        self.trains.iter().flat_map(move |trains| trains.harmonics(time))
     }
 
-    /// Heads for the waves of `water`, from wherever the surface is.
+    /// Heads for `water`, from wherever the surface is.
     pub(super) fn retarget(&mut self, water: &Water, edit: Edit) {
-        let fresh = |wave: &Wave| Train {
-            wave: Some(*wave),
-            target: wave.harmonic(water.depth),
-            blend: None,
-        };
-        let Some(trains) = &mut self.trains else {
-            self.trains = Some(water.waves.iter().map(fresh).collect());
-            return;
-        };
-        let (mut old, mut fading): (Vec<_>, Vec<_>) =
-            trains.drain(..).partition(|train| train.wave.is_some());
-        let is_edit = !old.iter().map(|train| train.wave).eq(water.waves.iter().copied().map(Some));
-
-        // Waves have no names, so each takes the likeliest of the old trains that are left.
-        let likenesses: [fn(&Wave, &Wave) -> bool; 3] = [
-            Wave::eq,
-            |a, b| (a.direction, a.wavelength) == (b.direction, b.wavelength),
-            |_, _| true,
-        ];
-        let mut inherited = vec![None; water.waves.len()];
-        for is_like in likenesses {
-            for (wave, slot) in
-                water.waves.iter().zip(&mut inherited).filter(|(_, slot)| slot.is_none())
-            {
-                let index =
-                    old.iter().position(|train| train.wave.is_some_and(|old| is_like(&old, wave)));
-                *slot = index.map(|index| old.remove(index));
-            }
+        let (sea, Edit { time, duration, .. }) = (water.sea.as_ref(), edit);
+        if let Some(trains) = &mut self.trains {
+            trains.retarget(water, edit);
+            self.weather.retarget(sea, water.depth, time, duration);
+            self.flow.retarget(water, time, duration);
+        } else {
+            *self = Self {
+                trains: Some(Trains::new(water)),
+                weather: default(),
+                flow: Flow::new(water),
+            };
+            self.weather.retarget(sea, water.depth, time, 0.0);
         }
-        for (new, train) in water.waves.iter().map(fresh).zip(inherited) {
-            trains.push(match train {
-                Some(train) => train.become_or_fade(new, &mut fading, edit),
-                None => new.eased_from(silent(new.target), edit),
-            });
-        }
-        fading.extend(old.into_iter().map(|train| train.faded(edit)));
-        trains.extend(&fading[fading.len().saturating_sub(MAX_WAVES)..]);
-        if is_edit && edit.duration == 0.0 {
-            self.end_blends(|_| true);
-        }
-    }
-
-    /// Forgets the blends that are over, or that the clock was set back from.
-    pub(super) fn settle(&mut self, time: f64) {
-        self.end_blends(|blend| blend.is_over(time));
     }
 
     pub(super) fn can_settle(&self, time: f64) -> bool {
-        self.trains
-            .iter()
-            .flatten()
-            .filter_map(|train| train.blend)
-            .any(|blend| blend.is_over(time))
+        self.trains.as_ref().is_some_and(|trains| trains.can_settle(time))
+            || self.weather.can_settle(time)
+            || self.flow.settled(time) != self.flow
     }
 
-    fn end_blends(&mut self, ends: impl Fn(&Blend) -> bool) {
-        if let Some(trains) = &mut self.trains {
-            trains.retain_mut(|train| {
-                train.blend.take_if(|blend| ends(blend));
-                train.wave.is_some() || train.blend.is_some()
-            });
-        }
+    /// Forgets the changes that are over, or that the clock was set back from.
+    pub(super) fn settle(&mut self, time: f64) {
+        self.trains.iter_mut().for_each(|trains| trains.settle(time));
+        self.weather.settle(time);
+        self.flow = self.flow.settled(time);
     }
 }
 
-impl Blend {
-    fn is_over(&self, time: f64) -> bool {
-        !(self.start - MAX_LAG..self.end).contains(&time)
-    }
-}
-
-impl Train {
-    fn at(&self, time: f64) -> Harmonic {
-        let Some(Blend { from, start, end }) = self.blend.filter(|blend| !blend.is_over(time))
-        else {
-            return self.target;
-        };
-        let (to, share) = (self.target, ((time - start) / (end - start)).max(0.0));
-        Harmonic {
-            wavevector: from.wavevector.lerp(to.wavevector, share),
-            angular_frequency: to.angular_frequency,
-            phase: from.phase.lerp(to.phase, share),
-            amplitude: from.amplitude.lerp(to.amplitude, share),
-            sway: from.sway.lerp(to.sway, share),
-        }
-    }
-
-    /// Continues this train as `new`. If they are too unlike for that, this one joins `fading`.
-    fn become_or_fade(self, mut new: Self, fading: &mut Vec<Self>, edit: Edit) -> Self {
-        let (time, frequency) = (edit.time, new.target.angular_frequency);
-        if (self.wave, self.target.angular_frequency) == (new.wave, frequency) {
-            return self;
-        }
-        // A new frequency would be multiplied by all the time so far. Anchor the phase instead, so
-        // that it applies from now on.
-        let anchored = |old: Harmonic| old.phase + (frequency - old.angular_frequency) * time;
-        let set_phase = self.wave.map_or(0.0, |wave| wave.phase);
-        new.target.phase = (new.target.phase + anchored(self.target) - set_phase).rem_euclid(TAU);
-
-        let now = self.at(time);
-        let slide = now.wavevector.distance(new.target.wavevector);
-        if slide > MAX_SLIDE * now.wavevector.length() || slide * edit.radius > TAU {
-            fading.push(self.faded(edit));
-            return new.eased_from(silent(new.target), edit);
-        }
-        let shorter_way = (anchored(now) - new.target.phase + PI).rem_euclid(TAU) - PI;
-        new.eased_from(Harmonic { phase: new.target.phase + shorter_way, ..now }, edit)
-    }
-
-    fn faded(self, edit: Edit) -> Self {
-        let now = self.at(edit.time);
-        Self { wave: None, target: silent(now), blend: None }.eased_from(now, edit)
-    }
-
-    fn eased_from(self, from: Harmonic, edit: Edit) -> Self {
-        Self {
-            blend: Some(Blend { from, start: edit.time, end: edit.time + edit.duration }),
-            ..self
-        }
-    }
-
-    /// Refuses what no edit could have made, and would put NaN in the surface.
-    fn validate(&self) -> Result<(), SettingError> {
-        self.wave.as_ref().map_or(Ok(()), check_wave)?;
-        let from = self.blend.map_or(self.target, |blend| blend.from);
-        for harmonic in [self.target, from] {
-            check("wavenumber", harmonic.wavevector.length(), 1e-4..=1e3)?;
-            check("angular_frequency", harmonic.angular_frequency, 0.0..=1e6)?;
-            check("phase", harmonic.phase, -1e4..=1e4)?;
-            check("amplitude", harmonic.amplitude, AMPLITUDE)?;
-            check("sway", harmonic.sway, AMPLITUDE)?;
-        }
-        let slide = from.wavevector.distance(self.target.wavevector) / from.wavevector.length();
-        check("blend.from.wavevector's change", slide, 0.0..=MAX_SLIDE + 1e-6)?;
-        self.blend
-            .map_or(Ok(()), |blend| check("blend's duration", blend.end - blend.start, 0.0..=1e7))
-    }
-}
-
-fn silent(harmonic: Harmonic) -> Harmonic {
-    Harmonic { amplitude: 0.0, sway: 0.0, ..harmonic }
-}
-
-/// The stored form of a [`WaveState`].
+/// The stored form of a [`WaveState`]. Version 1 ends after `trains`.
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "WaveState")]
 struct Saved {
     version: u32,
-    trains: Option<Vec<Train>>,
+    trains: Option<Trains>,
+    #[serde(default)]
+    weather: Weather,
+    #[serde(default)]
+    flow: Flow,
 }
 
 impl Saved {
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
+    const FIELDS: &[&str] = &["version", "trains", "weather", "flow"];
 }
 
 impl From<WaveState> for Saved {
-    fn from(state: WaveState) -> Self {
-        Self { version: Self::VERSION, trains: state.trains }
+    fn from(WaveState { trains, weather, flow }: WaveState) -> Self {
+        Self { version: Self::VERSION, trains, weather, flow }
     }
 }
 
 impl TryFrom<Saved> for WaveState {
     type Error = SettingError;
 
-    fn try_from(Saved { version, trains }: Saved) -> Result<Self, SettingError> {
+    fn try_from(Saved { version, trains, weather, flow }: Saved) -> Result<Self, SettingError> {
         check("version", version, 1..=Saved::VERSION)?;
-        check("trains.len()", trains.as_ref().map_or(0, Vec::len), 0..=2 * MAX_WAVES)?;
-        for (index, train) in trains.iter().flatten().enumerate() {
-            train.validate().map_err(|error| error.within(format_args!("trains[{index}]")))?;
+        trains.as_ref().map_or(Ok(()), Trains::validate)?;
+        check("weather.len()", weather.settings().len(), 0..=MAX_SPELLS)?;
+        for (index, (sea, depth)) in weather.settings().enumerate() {
+            let within = |error: SettingError| error.within(format_args!("weather[{index}]"));
+            check("depth", depth, DEPTH).map_err(within)?;
+            sea.map_or(Ok(()), check_sea).map_err(|error| within(error.within("sea")))?;
         }
-        Ok(Self { trains })
+        if !weather.is_sound() {
+            return Err(SettingError::new("weather", "damaged", "as the plugin stored it"));
+        }
+        flow.validate().map_err(|error| error.within("flow"))?;
+        Ok(Self { trains, weather, flow })
+    }
+}
+
+impl<'de> Deserialize<'de> for WaveState {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let saved = deserializer.deserialize_struct("WaveState", Saved::FIELDS, ByVersion)?;
+        saved.try_into().map_err(de::Error::custom)
+    }
+}
+
+/// In a format with no field names, such as bincode, only the version says which fields follow.
+struct ByVersion;
+
+impl<'de> Visitor<'de> for ByVersion {
+    type Value = Saved;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("struct WaveState")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<Saved, A::Error> {
+        Saved::deserialize(MapAccessDeserializer::new(fields))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<Saved, A::Error> {
+        fn next<'de, T: Deserialize<'de>, A: SeqAccess<'de>>(
+            fields: &mut A,
+        ) -> Result<T, A::Error> {
+            fields.next_element()?.ok_or_else(|| de::Error::custom("the WaveState is cut short"))
+        }
+        let (version, trains) = (next(&mut fields)?, next(&mut fields)?);
+        let (weather, flow) =
+            if version == 1 { default() } else { (next(&mut fields)?, next(&mut fields)?) };
+        Ok(Saved { version, trains, weather, flow })
     }
 }

@@ -1,9 +1,9 @@
-//! Sums of sine and Gerstner waves: pure maths on caller-owned slices, with no ECS and no GPU.
+//! Sums of sine and Gerstner waves, and spectral [`Sea`]s: pure maths, with no ECS and no GPU.
 //!
 //! A game rarely needs this module, since [`WaterQuery`](crate::WaterQuery) and the mesh both read
 //! it. It is public for tools that want the same surface without an `App`.
 //!
-//! # The model
+//! # Placed waves
 //!
 //! The water that rests at the horizontal point `p` is found, at time `t`, at
 //!
@@ -37,15 +37,21 @@
 //! ```
 
 mod grid;
+#[cfg(feature = "render")]
+pub(crate) mod patch;
 mod phase;
 mod point;
+pub(crate) mod sea;
 mod sum;
 #[cfg(test)]
 mod tests;
 mod wave;
 mod weights;
+mod whole;
 
 pub use grid::{Grid, GridSampler};
 pub use point::SurfacePoint;
+pub use sea::{Sea, Spectrum, Swell};
 pub use sum::{Harmonic, WaveSum};
 pub use wave::{GRAVITY, Pace, Wave};
+pub(crate) use whole::{BATCH, WavePoint, Waves};

@@ -7,10 +7,15 @@ use fearless_simd::prelude::*;
 /// An angle in radians as a fraction of a turn, from -0.5 to 0.5.
 #[inline(always)]
 pub(super) fn to_turns(angle: f64) -> f32 {
+    fraction(angle * (1.0 / TAU))
+}
+
+/// What is left after taking off the nearest whole number.
+#[inline(always)]
+pub(super) fn fraction(turns: f64) -> f32 {
     // A sum this large has no bits for a fraction, so adding rounds. Unlike `round`, that
     // vectorises on every target.
     const ROUNDER: f64 = 1.5 * (1_u64 << 52) as f64;
-    let turns = angle * (1.0 / TAU);
     (turns - ((turns + ROUNDER) - ROUNDER)) as f32
 }
 

@@ -63,7 +63,25 @@ impl WaveSum {
     }
 
     pub(super) fn point_over_with(&self, level: Level, position: DVec2, time: f64) -> SurfacePoint {
-        dispatch!(level, simd => self.search(simd, position, time))
+        let (rest, totals) = dispatch!(level, simd => self.search(simd, position, time));
+        SurfacePoint {
+            rest,
+            height: totals.height,
+            normal: Vec3::from(totals.normal()).normalize(),
+        }
+    }
+
+    /// Where the water over `position` rests, and the sums there. The height has the lift in it.
+    pub(super) fn totals_over(&self, position: DVec2, time: f64) -> (DVec2, Weights<f32>) {
+        dispatch!(Level::new(), simd => self.search(simd, position, time))
+    }
+
+    /// Each harmonic, with its weights.
+    #[cfg(feature = "render")]
+    #[inline(always)]
+    pub(super) fn terms(&self) -> impl Iterator<Item = (&Harmonic, Weights<f32>)> {
+        let weights = |index: usize| self.octets[index / 8].weights.map(|lanes| lanes[index % 8]);
+        self.harmonics().iter().zip((0..).map(weights))
     }
 
     /// The velocity, in m/s, of the water `below` metres under `point`, where the bed is `depth`
@@ -72,11 +90,15 @@ impl WaveSum {
     /// At the surface it is the exact rate of change of the model. Beneath, each wave's motion dies
     /// away as in linear (Airy) theory: with `cosh` sideways and `sinh` upwards.
     pub fn velocity_under(&self, point: &SurfacePoint, time: f64, below: f32, depth: f32) -> Vec3 {
+        self.velocity_at(point.rest, time, below, depth)
+    }
+
+    pub(super) fn velocity_at(&self, rest: DVec2, time: f64, below: f32, depth: f32) -> Vec3 {
         let below = below.clamp(0.0, depth);
         let velocities = self.harmonics().iter().map(|harmonic| {
             let wavenumber = harmonic.wavevector.length() as f32;
             let (sideways, upwards) = decay(wavenumber * below, wavenumber * depth);
-            let angle = to_turns(harmonic.angle(point.rest, time)) * std::f32::consts::TAU;
+            let angle = to_turns(harmonic.angle(rest, time)) * std::f32::consts::TAU;
             let (sin, cos) = angle.sin_cos();
             let shift = harmonic.shift().as_vec2() * sin * sideways;
             let rise = -harmonic.amplitude as f32 * cos * upwards;
@@ -90,7 +112,7 @@ impl WaveSum {
     /// The surface never folds, so there is one answer and the Jacobian is positive definite. A
     /// full step can still overshoot a sharp crest; a step that does not get nearer is halved.
     #[inline(always)]
-    fn search<S: Simd>(&self, simd: S, position: DVec2, time: f64) -> SurfacePoint {
+    fn search<S: Simd>(&self, simd: S, position: DVec2, time: f64) -> (DVec2, Weights<f32>) {
         let tolerance = TOLERANCE * (self.reach().x + self.reach().z);
         let (mut offset, mut step, mut nearest) = (Vec2::ZERO, Vec2::ZERO, f32::INFINITY);
         let mut found = Weights::default();
@@ -111,11 +133,7 @@ impl WaveSum {
                 Vec2::new((1.0 - zz) * miss.x + xz * miss.y, xz * miss.x + (1.0 - xx) * miss.y);
             step = -adjugate / totals.normal()[1];
         }
-        SurfacePoint {
-            rest: position + offset.as_dvec2(),
-            height: found.height + self.lift,
-            normal: Vec3::from(found.normal()).normalize(),
-        }
+        (position + offset.as_dvec2(), Weights { height: found.height + self.lift, ..found })
     }
 
     #[inline(always)]
@@ -145,7 +163,7 @@ impl WaveSum {
 }
 
 /// `cosh(h - d) / cosh(h)` and `sinh(h - d) / sinh(h)`, in a form that cannot overflow.
-fn decay(d: f32, h: f32) -> (f32, f32) {
+pub(super) fn decay(d: f32, h: f32) -> (f32, f32) {
     if d == 0.0 {
         return (1.0, 1.0);
     }

@@ -65,6 +65,9 @@ pub struct WaveSum {
     pub(super) octets: Vec<Octet>,
     pub(super) lift: f32,
     reach: Vec3,
+    /// The most that the height's gradient and the squeeze can be.
+    slope: f32,
+    pinch: f32,
 }
 
 impl WaveSum {
@@ -93,6 +96,10 @@ impl WaveSum {
             let shift = harmonic.shift().abs();
             reach += DVec3::new(shift.x, harmonic.amplitude, shift.y);
         }
+        self.slope =
+            self.harmonics.iter().map(|it| it.wavevector.length() * it.amplitude).sum::<f64>()
+                as f32;
+        self.pinch = (worst * allowed) as f32;
         self.lift = lift as f32;
         self.reach = (reach + DVec3::Y * lift).as_vec3();
         self.octets.clear();
@@ -115,5 +122,10 @@ impl WaveSum {
     /// The furthest that any water can be from its rest position along each axis, in metres.
     pub fn reach(&self) -> Vec3 {
         self.reach
+    }
+
+    /// How steep the surface can be, on top of water that is as steep as `beneath`.
+    pub(super) fn steepest(&self, beneath: f32) -> f32 {
+        (self.slope + beneath) / (1.0 - self.pinch)
     }
 }

@@ -14,7 +14,7 @@ use super::*;
 
 const THOUSAND_HOURS: f64 = 3.6e6;
 
-fn levels() -> Vec<Level> {
+pub(super) fn levels() -> Vec<Level> {
     let best = Level::new();
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     let lower = [

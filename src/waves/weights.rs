@@ -1,5 +1,7 @@
 //! The eight numbers that every kernel sums over the waves.
 
+use std::ops::{Add, Mul, Neg, Sub};
+
 use fearless_simd::prelude::*;
 
 /// What a wave adds to the surface and to its derivatives by the rest position, or their totals.
@@ -65,13 +67,21 @@ impl<T: Copy> Weights<T> {
     }
 }
 
-impl Weights<f32> {
+impl<T> Weights<T>
+where
+    T: Copy
+        + Add<Output = T>
+        + Add<f32, Output = T>
+        + Sub<Output = T>
+        + Mul<Output = T>
+        + Neg<Output = T>,
+{
     /// The cross product of the surface's two tangents, which points up. Its `y` is the
     /// determinant of the Jacobian.
     #[inline(always)]
-    pub fn normal(&self) -> [f32; 3] {
+    pub fn normal(&self) -> [T; 3] {
         let ([slope_x, slope_z], [xx, xz, zz]) = (self.slope, self.pinch);
-        let (stretch_x, stretch_z) = (1.0 - xx, 1.0 - zz);
+        let (stretch_x, stretch_z) = (-xx + 1.0, -zz + 1.0);
         [
             -(slope_x * stretch_z + slope_z * xz),
             stretch_x * stretch_z - xz * xz,

@@ -7,6 +7,7 @@ mod grid;
 mod headless;
 mod manual;
 mod memory;
+mod ocean;
 mod pixels;
 mod rig;
 mod stream;

@@ -64,9 +64,12 @@ pub(super) fn upload(
                     reply.send(device.wgpu_device(), encoder, buffer, bytes);
                 }
             }
-            Op::CutMotion(mesh) => {
+            Op::CutMotion(mesh, vertices) => {
                 if let Some(home) = targets.residents.homes.get(&mesh) {
-                    targets.residents.slabs[&home.slab].cut_motion(&home.vertices, encoder);
+                    let [start, end] = [vertices.start, vertices.end]
+                        .map(|vertex| home.vertices.start + vertex.min(home.vertices.len()) as u32);
+                    targets.residents.slabs[&home.slab]
+                        .cut_motion(&(start..end.max(start)), encoder);
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! The system parameter through which meshes are streamed.
 
-use std::ops::RangeBounds;
+use std::ops::{Range, RangeBounds};
 
 use bevy::{ecs::system::SystemParam, mesh::MeshVertexAttribute, prelude::*};
 use bytemuck::Pod;
@@ -156,7 +156,12 @@ impl MeshStreams<'_> {
 
     /// Says that this frame's edits are a cut and not a motion, so TAA and motion blur ignore them.
     pub fn cut_motion(&mut self, mesh: impl Into<AssetId<Mesh>>) {
-        self.streamed.after_writes.push(Op::CutMotion(mesh.into()));
+        self.cut_motion_of(mesh, 0..usize::MAX);
+    }
+
+    /// As [`cut_motion`](Self::cut_motion), for these vertices alone.
+    pub fn cut_motion_of(&mut self, mesh: impl Into<AssetId<Mesh>>, vertices: Range<usize>) {
+        self.streamed.after_writes.push(Op::CutMotion(mesh.into(), vertices));
     }
 
     /// Reads a range of any stream from the GPU, as it is after this frame's uploads.

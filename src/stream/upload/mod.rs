@@ -113,8 +113,8 @@ pub(super) enum Op {
         from: Span,
         reply: Reply,
     },
-    /// Give the mesh no motion vectors of its own in this frame.
-    CutMotion(AssetId<Mesh>),
+    /// Give these vertices no motion vectors of their own in this frame.
+    CutMotion(AssetId<Mesh>, Range<usize>),
 }
 
 impl Op {

@@ -19,7 +19,7 @@ use bevy::{
 
 pub const PIXELS: u32 = 256;
 
-/// Four bytes a pixel: its colour, or its motion vector as two `f16`.
+/// Four bytes a pixel: its colour, its depth as an `f32`, or its normal or motion as two `f16`.
 pub type Picture = Vec<[u8; 4]>;
 
 /// What to do at the end of each frame from now on.
@@ -34,6 +34,7 @@ pub struct Capture {
 
 #[derive(Clone, Copy)]
 pub enum Prepass {
+    Depth,
     Normals,
     Motion,
 }
@@ -127,10 +128,11 @@ fn capture(
     }
     if let Some(prepass) = wanted.prepass {
         let view = prepasses.iter().find_map(|textures| match prepass {
+            Prepass::Depth => textures.depth_view(),
             Prepass::Normals => textures.normal_view(),
             Prepass::Motion => textures.motion_vectors_view(),
         });
-        read(&|encoder, buffer| load_texels(&device, encoder, view.unwrap(), buffer));
+        read(&|encoder, buffer| load_texels(&device, encoder, (prepass, view.unwrap()), buffer));
     }
     wait();
     if wanted.lose_device {
@@ -148,22 +150,29 @@ fn picture_buffer(device: &RenderDevice, usage: BufferUsages) -> Buffer {
     })
 }
 
-/// Prepass textures forbid copies, so a shader reads their first two channels.
+/// Prepass textures forbid copies, so a shader reads them.
 fn load_texels(
     device: &RenderDevice,
     encoder: &mut CommandEncoder,
-    view: &TextureView,
+    (prepass, view): (Prepass, &TextureView),
     out: &Buffer,
 ) {
-    const SOURCE: &str = "
-        @group(0) @binding(0) var texels: texture_2d<f32>;
+    let (texture, word) = match prepass {
+        Prepass::Depth => ("texture_depth_2d", "bitcast<u32>(texel)"),
+        _ => ("texture_2d<f32>", "pack2x16float(texel.xy)"),
+    };
+    let source = format!(
+        "
+        @group(0) @binding(0) var texels: {texture};
         @group(0) @binding(1) var<storage, read_write> out: array<u32>;
-        @compute @workgroup_size(16, 16) fn main(@builtin(global_invocation_id) at: vec3<u32>) {
-            out[at.y * textureDimensions(texels).x + at.x] = pack2x16float(textureLoad(texels, at.xy, 0).xy);
-        }";
+        @compute @workgroup_size(16, 16) fn main(@builtin(global_invocation_id) at: vec3<u32>) {{
+            let texel = textureLoad(texels, at.xy, 0);
+            out[at.y * textureDimensions(texels).x + at.x] = {word};
+        }}"
+    );
     let module = device.create_and_validate_shader_module(ShaderModuleDescriptor {
         label: None,
-        source: ShaderSource::Wgsl(SOURCE.into()),
+        source: ShaderSource::Wgsl(source.into()),
     });
     let pipeline = device.create_compute_pipeline(&RawComputePipelineDescriptor {
         label: None,

@@ -5,6 +5,7 @@ mod batches;
 mod capture;
 mod layouts;
 mod motion;
+mod ocean;
 mod scene;
 mod twins;
 mod water;

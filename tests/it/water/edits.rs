@@ -150,7 +150,7 @@ fn a_state_of_version_1_opens() {
 #[test]
 fn a_damaged_state_is_refused_by_name() {
     for (good, bad, cause) in [
-        ("version: 1", "version: 2", "`version` is 2"),
+        ("version: 1", "version: 3", "`version` is 3"),
         ("amplitude: 0.4", "amplitude: NaN", "`trains[0].amplitude` is NaN"),
         ("(1.0, 0.0)", "(0.0, 0.0)", "wavenumber"),
         ("end: 1.0", "end: inf", "duration"),

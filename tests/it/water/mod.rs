@@ -30,7 +30,7 @@ fn survey(app: &mut App) -> Vec<f32> {
     app.water(|water| points.map(|point| water.height(point).unwrap()).collect())
 }
 
-fn largest_difference(a: &[f32], b: &[f32]) -> f32 {
+pub fn largest_difference(a: &[f32], b: &[f32]) -> f32 {
     let differences = a.iter().zip(b).map(|(a, b)| (a - b).abs());
     differences.max_by(f32::total_cmp).unwrap()
 }

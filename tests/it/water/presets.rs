@@ -32,7 +32,17 @@ fn a_preset_of_version_1_opens_whole() {
     let (shape, resolution) = (WaterShape::rectangle(3.0, 4.5), UVec2::new(10, 20));
     assert_eq!(
         Water::from_preset(text).unwrap(),
-        Water { shape, resolution, depth: 7.0, waves: vec![wave], blend_time: 2.0, look }
+        Water {
+            shape,
+            resolution,
+            depth: 7.0,
+            waves: vec![wave],
+            blend_time: 2.0,
+            look,
+            sea: None,
+            tide: 0.0,
+            current: Vec2::ZERO
+        }
     );
 }
 
@@ -50,6 +60,51 @@ fn omitted_fields_keep_the_defaults_of_version_1() {
 }
 
 #[test]
+fn a_preset_of_version_2_opens_whole_and_keeps_its_defaults() {
+    let read = |sea: &str| {
+        Water::from_preset(format!(
+            "(version: 2, shape: Endless, tide: 1, current: (2, 3), sea: {sea})"
+        ))
+        .unwrap()
+    };
+    let water = |sea| Water {
+        shape: WaterShape::Endless,
+        tide: 1.0,
+        current: Vec2::new(2.0, 3.0),
+        sea: Some(sea),
+        ..default()
+    };
+    let swell =
+        Swell { significant_height: 1.0, peak_period: 12.0, direction: Vec2::X, spread: 0.15 };
+    let spectrum = Spectrum::Wind { speed: 10.0, fetch: None };
+    assert_eq!(
+        read("(swell: ())"),
+        water(Sea {
+            spectrum,
+            direction: Vec2::X,
+            spread: 0.45,
+            swell: Some(swell),
+            choppiness: 1.0,
+            seed: 0
+        })
+    );
+    for (text, spectrum) in [
+        ("Wind(speed: 7, fetch: 900)", Spectrum::Wind { speed: 7.0, fetch: Some(900.0) }),
+        ("Beaufort(4)", Spectrum::Beaufort(4.0)),
+        (
+            "Peak(significant_height: 2, peak_period: 8)",
+            Spectrum::Peak { significant_height: 2.0, peak_period: 8.0, sharpness: 3.3 },
+        ),
+        (
+            "Measured(density: [(0, 0), (0.1, 2), (1, 1e-3)])",
+            Spectrum::Measured { density: vec![(0.0, 0.0), (0.1, 2.0), (1.0, 1e-3)] },
+        ),
+    ] {
+        assert_eq!(read(&format!("(spectrum: {text})")), water(spectrum.into()));
+    }
+}
+
+#[test]
 fn a_preset_as_windows_saves_it_is_the_same_water() {
     let text = include_str!("../../../assets/presets/classic.water.ron");
     let saved = format!("\u{feff}// Étang, 池\r\n{}", text.replace('\n', "\r\n"));
@@ -63,7 +118,7 @@ fn a_bad_preset_is_refused_with_its_cause() {
     let cases: [(&[u8], &str); 10] = [
         (b"(\n  depht: 3)", "2:3-2:8: Unexpected field named `depht`"),
         (b"(waves: [(amplitud: 1)])", "`amplitud`"),
-        (b"(spectrum: Jonswap(wind: 9), version: 2)", "`version` is 2"),
+        (b"(spectrum: Jonswap(wind: 9), version: 3)", "`version` is 3"),
         (b"(version: 0)", "`version` is 0"),
         (b"(waves: [(), (wavelength: NaN)])", "`waves[1].wavelength` is NaN"),
         (b"(depth: 3", "1:"),

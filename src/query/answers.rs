@@ -1,0 +1,47 @@
+//! What queries give.
+
+use bevy::prelude::*;
+
+/// The surface over a horizontal position, from [`WaterQuery::surface`](super::WaterQuery::surface).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WaterSurface {
+    /// The entity with the [`Water`](crate::Water).
+    pub body: Entity,
+    /// The world `y` of the surface.
+    pub height: f32,
+    /// The surface's unit normal.
+    pub normal: Vec3,
+}
+
+/// The water at a point, from [`WaterQuery::sample`](super::WaterQuery::sample).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WaterSample {
+    /// The entity with the [`Water`](crate::Water).
+    pub body: Entity,
+    /// The world `y` of the surface directly above or below the point.
+    pub height: f32,
+    /// Metres from the surface down to the point. It is negative in the air.
+    pub depth: f32,
+    /// Whether the point is in the water: between the surface and the bed.
+    pub submerged: bool,
+    /// The surface's unit normal there.
+    pub normal: Vec3,
+    /// How waves and current move the water at the point, in m/s. In the air it is the surface's.
+    pub velocity: Vec3,
+}
+
+/// Where a ray crosses a surface, from [`WaterQuery::cast_ray`](super::WaterQuery::cast_ray).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WaterHit {
+    /// The entity with the [`Water`](crate::Water).
+    pub body: Entity,
+    /// Metres along the ray.
+    pub distance: f32,
+    /// In the world.
+    pub point: Vec3,
+    /// The surface's unit normal, which points up whichever side the ray came from.
+    pub normal: Vec3,
+}

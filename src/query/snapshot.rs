@@ -1,0 +1,107 @@
+//! The water at a chosen time, owned.
+
+use std::{fmt, ops::Deref, sync::Arc};
+
+use bevy::prelude::*;
+
+use super::{WaterHit, WaterSample, WaterSurface, survey::Survey};
+use crate::water::{Body, Moment, WaterClock};
+
+/// Every body at one time, from [`WaterQuery::at`](super::WaterQuery::at) or
+/// [`WaterQuery::snapshot`](super::WaterQuery::snapshot).
+///
+/// It answers with the bits that a query gives when the clock reads that time, and no later edit
+/// changes it. It can be kept for rollback, or sent to another thread. Taking one costs a few
+/// microseconds; the first query on a sea at a far-off time costs about half a millisecond.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_swell::prelude::*;
+/// fn aim(water: WaterQuery, clock: Res<WaterClock>) {
+///     let on_landing = water.at(clock.seconds() + 2.5);
+///     let height = on_landing.height(Vec2::new(40.0, -12.0));
+/// }
+/// # bevy::ecs::system::assert_is_system(aim);
+/// ```
+#[derive(Clone)]
+pub struct WaterSnapshot {
+    seconds: f64,
+    bodies: Vec<(Entity, Arc<Moment>)>,
+}
+
+impl WaterSnapshot {
+    pub(super) fn new<'a>(seconds: f64, bodies: impl Iterator<Item = (Entity, &'a Body)>) -> Self {
+        Self::checked(seconds, bodies.map(|(entity, body)| (entity, body.at(seconds))))
+    }
+
+    fn checked(seconds: f64, bodies: impl Iterator<Item = (Entity, Arc<Moment>)>) -> Self {
+        Self {
+            seconds,
+            bodies: if WaterClock::allows(seconds) { bodies.collect() } else { Vec::new() },
+        }
+    }
+
+    /// The time of the [`WaterClock`] that this is for.
+    pub fn seconds(&self) -> f64 {
+        self.seconds
+    }
+
+    /// The same water at another time, with the settings that it had when this was taken.
+    #[must_use]
+    pub fn at(&self, seconds: f64) -> Self {
+        let later = |(entity, moment): &(Entity, Arc<Moment>)| {
+            let mut moment = Moment::clone(moment);
+            moment.go_to(seconds);
+            (*entity, Arc::new(moment))
+        };
+        Self::checked(seconds, self.bodies.iter().map(later))
+    }
+
+    /// As [`WaterQuery::height`](super::WaterQuery::height).
+    pub fn height(&self, position: Vec2) -> Option<f32> {
+        Survey::height(self, position)
+    }
+
+    /// As [`WaterQuery::surface`](super::WaterQuery::surface).
+    pub fn surface(&self, position: Vec2) -> Option<WaterSurface> {
+        Survey::surface(self, position)
+    }
+
+    /// As [`WaterQuery::sample`](super::WaterQuery::sample).
+    pub fn sample(&self, point: Vec3) -> Option<WaterSample> {
+        Survey::sample(self, point)
+    }
+
+    /// As [`WaterQuery::heights`](super::WaterQuery::heights).
+    pub fn heights(&self, positions: &[Vec2], heights: &mut [Option<f32>]) {
+        Survey::heights(self, positions, heights);
+    }
+
+    /// As [`WaterQuery::surfaces`](super::WaterQuery::surfaces).
+    pub fn surfaces(&self, positions: &[Vec2], surfaces: &mut [Option<WaterSurface>]) {
+        Survey::surfaces(self, positions, surfaces);
+    }
+
+    /// As [`WaterQuery::samples`](super::WaterQuery::samples).
+    pub fn samples(&self, points: &[Vec3], samples: &mut [Option<WaterSample>]) {
+        Survey::samples(self, points, samples);
+    }
+
+    /// As [`WaterQuery::cast_ray`](super::WaterQuery::cast_ray).
+    pub fn cast_ray(&self, ray: Ray3d, max_distance: f32) -> Option<WaterHit> {
+        Survey::cast_ray(self, ray, max_distance)
+    }
+}
+
+impl Survey for WaterSnapshot {
+    #[inline]
+    fn bodies(&self) -> impl Iterator<Item = (Entity, impl Deref<Target = Moment>)> {
+        self.bodies.iter().map(|(entity, moment)| (*entity, &**moment))
+    }
+}
+
+impl fmt::Debug for WaterSnapshot {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("WaterSnapshot").field("seconds", &self.seconds).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,196 @@
+//! The sea's slopes and foam as textures, from which every pixel gets its normal.
+//!
+//! Each cascade has two layers of one array: the ticks before and after the present, which the
+//! shader blends. So a frame makes and uploads about one layer, and the shading owes nothing to the
+//! mesh's level of detail.
+
+use bevy::{
+    asset::RenderAssetUsages,
+    image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor},
+    math::DVec2,
+    prelude::*,
+    render::render_resource::{Extent3d, TextureDimension, TextureFormat},
+};
+use bytemuck::{Pod, Zeroable};
+
+use crate::{
+    stream::{ImageRegion, ImageStreams, StreamError},
+    waves::sea::{
+        Forecast, Recipe, SeaFrame,
+        ladder::{CASCADES, SIDE, SIZES},
+    },
+};
+
+/// Each cascade's ticks a second: ten or more to a period of its shortest waves. None may be slower
+/// than the surface's own, or a change of weather would reach a tick that is showing.
+const RATES: [f64; CASCADES] = [8.0, 8.0, 8.0, 16.0, 32.0];
+
+/// A texel of 1 stands for this many standard deviations of its cascade's slope.
+const RANGE: f32 = 4.0;
+
+/// A cascade with less slope than this is left out.
+const NEGLIGIBLE: f32 = 1e-4;
+
+/// The seconds in which the memory of a crest falls to `1/e`, for each cascade.
+const FOAM_LIFE: [f64; CASCADES] = [6.0, 4.0, 2.5, 1.2, 0.0];
+
+/// After a gap longer than its life, foam is laid from so many earlier times, so that it looks used.
+const RUN_UP: u32 = 6;
+
+/// What the shader needs to read one cascade.
+#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct CascadeUniform {
+    /// From the mesh's UVs to the texture's.
+    scale: Vec2,
+    offset: Vec2,
+    /// Of the two layers. They also turn texels into slopes.
+    weights: Vec2,
+    slope_variance: f32,
+    /// In metres.
+    size: f32,
+}
+
+pub(super) struct Slopes {
+    pub image: Handle<Image>,
+    cascades: [Cascade; CASCADES],
+    /// What the layers were last checked against.
+    forecast: Option<Forecast>,
+}
+
+#[derive(Default)]
+struct Cascade {
+    layers: [Option<(i64, Recipe)>; 2],
+    /// The most that each texel was pinched lately, fading, and when that was.
+    foam: Vec<f32>,
+    foam_time: Option<f64>,
+}
+
+impl Slopes {
+    pub fn new(images: &mut ImageStreams) -> Result<Self, StreamError> {
+        let size = Extent3d {
+            width: SIDE as u32,
+            height: SIDE as u32,
+            depth_or_array_layers: 2 * CASCADES as u32,
+        };
+        let format = TextureFormat::Rgba8Snorm;
+        let mut image =
+            Image::new_fill(size, TextureDimension::D2, &[0; 4], format, RenderAssetUsages::all());
+        let mut sampler = ImageSamplerDescriptor::linear();
+        sampler.set_address_mode(ImageAddressMode::Repeat);
+        image.sampler = ImageSampler::Descriptor(sampler);
+        Ok(Self { image: images.add_with_mips(image)?, cascades: default(), forecast: None })
+    }
+
+    /// Brings the layers up to the sea's time. A UV stands for the lattice point `uv * scale + offset`.
+    pub fn update(
+        &mut self,
+        sea: &SeaFrame,
+        (scale, offset): (Vec2, DVec2),
+        images: &mut ImageStreams,
+    ) -> Result<[CascadeUniform; CASCADES], StreamError> {
+        let is_checked =
+            self.forecast.replace(sea.forecast.clone()).is_some_and(|last| last.is(&sea.forecast));
+        let mut uniforms = [CascadeUniform::default(); CASCADES];
+        for (index, (cascade, uniform)) in self.cascades.iter_mut().zip(&mut uniforms).enumerate() {
+            // The cascades take turns, so that no frame has to make them all.
+            let stagger = index as f64 / CASCADES as f64;
+            let ticks = sea.time * RATES[index] - stagger;
+            let (before, share) = (ticks.floor() as i64, (ticks - ticks.floor()) as f32);
+            for (tick, weight) in [(before, 1.0 - share), (before + 1, share)] {
+                let parity = tick.rem_euclid(2) as usize;
+                let recipe = || sea.forecast.recipe(index, (tick as f64 + stagger) / RATES[index]);
+                let held = cascade.layers[parity].take();
+                let recipe = match held
+                    .filter(|(at, held)| *at == tick && (is_checked || *held == recipe()))
+                {
+                    Some((_, held)) => held,
+                    None => cascade.draw(recipe(), &sea.forecast, &self.image, parity, images)?,
+                };
+                let slope = recipe.own.slope;
+                uniform.weights[parity] =
+                    if slope < NEGLIGIBLE { 0.0 } else { weight * RANGE * slope };
+                uniform.slope_variance += weight * slope * slope;
+                cascade.layers[parity] = Some((tick, recipe));
+            }
+            // The first texel's centre is the lattice's origin.
+            uniform.offset = ((offset / SIZES[index]).fract_gl() + 0.5 / SIDE as f64).as_vec2();
+            (uniform.scale, uniform.size) = (scale / SIZES[index] as f32, SIZES[index] as f32);
+        }
+        Ok(uniforms)
+    }
+}
+
+impl Cascade {
+    /// A texel is the slope along `x`, the pinch, the slope along `z`, and the foam.
+    fn draw(
+        &mut self,
+        recipe: Recipe,
+        forecast: &Forecast,
+        image: &Handle<Image>,
+        parity: usize,
+        images: &mut ImageStreams,
+    ) -> Result<Recipe, StreamError> {
+        if recipe.own.slope < NEGLIGIBLE {
+            return Ok(recipe);
+        }
+        let life = FOAM_LIFE[recipe.cascade];
+        if life > 0.0
+            && !self
+                .foam_time
+                .is_some_and(|last| (f64::MIN_POSITIVE..life).contains(&(recipe.time - last)))
+        {
+            self.foam_time = None;
+            for step in (1..=RUN_UP).rev() {
+                let earlier = recipe.time - life * f64::from(step) / f64::from(RUN_UP);
+                self.lay_foam(&forecast.recipe(recipe.cascade, earlier), |_, _| {});
+            }
+        }
+
+        let region = ImageRegion { layer: (2 * recipe.cascade + parity) as u32, rect: None };
+        let mut texels = images.edit::<[u8; 4]>(image, region)?;
+        let (mut rows, scale) = (texels.rows_mut(), 127.0 / (RANGE * recipe.own.slope));
+        self.lay_foam(
+            &recipe,
+            #[inline(always)]
+            |slopes, foam| {
+                let Some((_, row)) = rows.next() else { return };
+                for (x, texel) in (0..SIDE).zip(row) {
+                    let byte = |value: f32| to_byte(value * scale);
+                    let word = byte(slopes[0][x])
+                        | byte(slopes[1][x]) << 8
+                        | byte(slopes[2][x]) << 16
+                        | byte(foam[x]) << 24;
+                    *texel = word.to_le_bytes();
+                }
+            },
+        );
+        Ok(recipe)
+    }
+
+    /// Calls `take` with each row's slopes and foam.
+    #[inline(always)]
+    fn lay_foam(&mut self, recipe: &Recipe, mut take: impl FnMut(&[[f32; SIDE]; 3], &[f32; SIDE])) {
+        let elapsed = self.foam_time.replace(recipe.time).map(|last| (recipe.time - last).abs());
+        let kept =
+            elapsed.map_or(0.0, |elapsed| (-elapsed / FOAM_LIFE[recipe.cascade]).exp() as f32);
+        self.foam.resize(SIDE * SIDE, 0.0);
+        let (foam, _) = self.foam.as_chunks_mut::<SIDE>();
+        recipe.slopes(
+            #[inline(always)]
+            |z, slopes| {
+                for (foam, pinch) in foam[z].iter_mut().zip(slopes[1]) {
+                    *foam = if *foam * kept > pinch { *foam * kept } else { pinch };
+                }
+                take(slopes, &foam[z]);
+            },
+        );
+    }
+}
+
+/// The nearest `i8`, as the low byte. A sum this large has no bits for a fraction, so adding rounds,
+/// and unlike a cast that vectorises.
+#[inline(always)]
+fn to_byte(value: f32) -> u32 {
+    (value.clamp(-127.0, 127.0) + 1.5 * (1 << 23) as f32).to_bits() & 0xff
+}

@@ -1,0 +1,215 @@
+//! All of a body's [`Waves`] at the vertices of a small rectangular patch.
+
+use std::f32::consts::FRAC_2_PI;
+
+use bevy::math::{DVec2, Vec2, Vec3};
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+
+use super::{
+    Grid, Waves,
+    phase::{sin_cos, to_turns},
+    sea::{Derivative, PATCH_SIDE, Tangents},
+    weights::Weights,
+};
+use crate::parallel;
+
+pub(crate) const PATCH_VERTICES: usize = PATCH_SIDE * PATCH_SIDE;
+
+/// Vertices of a grid from which a second thread saves more than it costs to wake.
+const PARALLEL_VERTICES: usize = 20_000;
+
+/// Which waves a mesh's normals show.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Normals {
+    None,
+    /// For a material that reads the sea's slopes from textures.
+    Placed,
+    All,
+}
+
+/// Where a patch's vertices rest. One that two patches share has the same bits in both.
+pub(crate) struct Patch<'a> {
+    /// In the sea's lattice, in rising order: at most [`PATCH_SIDE`] of each.
+    pub columns: &'a [f64],
+    pub rows: &'a [f64],
+    /// For each vertex, the metres to its neighbours. Waves too short for that fade out.
+    pub spacings: &'a [f32],
+    /// The point of the body's frame from which positions are measured.
+    pub origin: DVec2,
+}
+
+/// A patch's vertices, row by row. Each has a spare fourth number.
+#[repr(align(64))]
+pub(crate) struct Vertices {
+    pub positions: [[f32; 4]; PATCH_VERTICES],
+    pub normals: [[f32; 4]; PATCH_VERTICES],
+}
+
+impl Vertices {
+    pub const ZERO: Self =
+        Self { positions: [[0.0; 4]; PATCH_VERTICES], normals: [[0.0; 4]; PATCH_VERTICES] };
+}
+
+impl Waves {
+    #[inline(always)]
+    pub(crate) fn fill_patch<S: Simd>(
+        &self,
+        simd: S,
+        patch: &Patch,
+        normals: Normals,
+        out: &mut Vertices,
+    ) {
+        let count = patch.spacings.len();
+        let (positions, leanings) = (&mut out.positions[..count], &mut out.normals[..count]);
+        let resample = |derivative, out: &mut [[f32; 4]]| match &self.sea {
+            Some(sea) => sea.resample([patch.columns, patch.rows], patch.spacings, derivative, out),
+            None => out.fill([0.0; 4]),
+        };
+        // Until the end, a normal's place holds the sea's slope.
+        match normals {
+            Normals::None => {}
+            Normals::Placed => leanings.fill([0.0; 4]),
+            Normals::All => {
+                resample(Derivative::ByX, leanings);
+                resample(Derivative::ByZ, positions);
+                for (by_x, by_z) in leanings.iter_mut().zip(&*positions) {
+                    let slope = Tangents::new(*by_x, *by_z).slope();
+                    *by_x = [slope.x, 0.0, slope.y, 0.0];
+                }
+            }
+        }
+        resample(Derivative::None, positions);
+
+        let shift = self.drift - patch.origin;
+        let mut rests = [[0.0; 4]; PATCH_SIDE];
+        for (rest, x) in rests.iter_mut().zip(patch.columns) {
+            rest[0] = (x + shift.x) as f32;
+        }
+        for (positions, z) in positions.chunks_exact_mut(patch.columns.len()).zip(patch.rows) {
+            let z = [0.0, 0.0, (z + shift.y) as f32, 0.0];
+            for (position, x) in positions.iter_mut().zip(&rests) {
+                *position = std::array::from_fn(|axis| position[axis] + (x[axis] + z[axis]));
+            }
+        }
+        if normals != Normals::None || !self.placed.harmonics().is_empty() {
+            let runs = positions
+                .chunks_mut(16)
+                .zip(leanings.chunks_mut(16))
+                .zip(patch.spacings.chunks(16));
+            for ((positions, leanings), spacings) in runs {
+                self.add_placed(simd, patch.origin, spacings, positions, leanings);
+            }
+        }
+    }
+
+    /// Moves up to sixteen vertices on, and turns the sea's slope at each into its normal.
+    #[inline(always)]
+    fn add_placed<S: Simd>(
+        &self,
+        simd: S,
+        origin: DVec2,
+        spacings: &[f32],
+        positions: &mut [[f32; 4]],
+        normals: &mut [[f32; 4]],
+    ) {
+        let (mut x, mut z, mut spacing) = ([0.0; 16], [0.0; 16], [0.0; 16]);
+        let mut totals = Weights::splat([0.0; 16]);
+        for (lane, (position, slope)) in (0..16).zip(positions.iter().zip(&*normals)) {
+            x[lane] = f64::from(position[0]) + origin.x;
+            z[lane] = f64::from(position[2]) + origin.y;
+            spacing[lane] = spacings[lane];
+            (totals.slope[0][lane], totals.slope[1][lane]) = (slope[0], slope[2]);
+        }
+        let spacing = f32x16::load_array(simd, spacing);
+        let mut totals = totals.map(
+            #[inline(always)]
+            |lanes| f32x16::load_array(simd, lanes),
+        );
+        for (harmonic, weights) in self.placed.terms() {
+            // As `Grid::shows`.
+            let fade = harmonic.wavevector.abs().max_element() as f32 * FRAC_2_PI;
+            let shown = spacing.mul_add(-fade, 2.0).clamp(0.0, 1.0);
+            if shown.reduce_max() == 0.0 {
+                continue;
+            }
+            let mut turns = [0.0; 16];
+            for (lane, turns) in turns.iter_mut().enumerate() {
+                *turns = to_turns(harmonic.angle(DVec2::new(x[lane], z[lane]), self.time));
+            }
+            let (sin, cos) = sin_cos(simd, f32x16::load_array(simd, turns));
+            let weights = weights.map(
+                #[inline(always)]
+                |weight| f32x16::splat(simd, weight),
+            );
+            totals.add::<S, true>(&weights, sin * shown, cos * shown);
+            totals.height += shown * shown * harmonic.lift() as f32;
+        }
+        let [mut normal_x, mut normal_y, mut normal_z] = totals.normal();
+        let scale =
+            (normal_x * normal_x + normal_y * normal_y + normal_z * normal_z).sqrt().recip();
+        (normal_x, normal_y, normal_z) = (normal_x * scale, normal_y * scale, normal_z * scale);
+        for (lane, (position, normal)) in (0..16).zip(positions.iter_mut().zip(normals)) {
+            let shift =
+                Vec3::new(totals.shift[0][lane], totals.height[lane], totals.shift[1][lane]);
+            *position = (Vec3::from_slice(position) + shift).extend(0.0).into();
+            *normal = [normal_x[lane], normal_y[lane], normal_z[lane], 0.0];
+        }
+    }
+
+    /// As [`GridSampler::fill`](super::GridSampler::fill), with the sea, a patch at a time.
+    pub(crate) fn fill_grid(
+        &self,
+        grid: &Grid,
+        kind: Normals,
+        positions: &mut [[f32; 3]],
+        normals: &mut [[f32; 3]],
+    ) {
+        let (width, level) = (grid.points.x as usize, Level::new());
+        let spacings = [grid.spacing.max_element() as f32; PATCH_VERTICES];
+        let lattice = |axis: usize, first: usize| -> [f64; PATCH_SIDE] {
+            let rest = |i| grid.origin[axis] + grid.spacing[axis] * (first + i) as f64;
+            std::array::from_fn(|i| rest(i) - self.drift[axis])
+        };
+        let normals =
+            normals.chunks_mut(PATCH_SIDE * width).chain(std::iter::repeat_with(Default::default));
+        let bands = positions.chunks_mut(PATCH_SIDE * width).zip(normals).enumerate();
+        parallel::for_each(
+            grid.vertices() >= PARALLEL_VERTICES,
+            bands,
+            |(band, (positions, normals))| {
+                let (mut vertices, rows) = (Vertices::ZERO, lattice(1, band * PATCH_SIDE));
+                let rows = &rows[..positions.len() / width];
+                for first in (0..width).step_by(PATCH_SIDE) {
+                    let columns = &lattice(0, first)[..PATCH_SIDE.min(width - first)];
+                    let spacings = &spacings[..columns.len() * rows.len()];
+                    let patch = Patch { columns, rows, spacings, origin: DVec2::ZERO };
+                    dispatch!(level, simd => self.fill_patch(simd, &patch, kind, &mut vertices));
+                    for (from, to) in
+                        [(&vertices.positions, &mut *positions), (&vertices.normals, &mut *normals)]
+                    {
+                        for (from, to) in from.chunks(columns.len()).zip(to.chunks_mut(width)) {
+                            narrow(from, &mut to[first..]);
+                        }
+                    }
+                }
+            },
+        );
+    }
+
+    /// Whether a grid leaves out more than a quarter of the placed waves' height, or of the sea's.
+    pub(crate) fn outdo(&self, grid: &Grid) -> bool {
+        let excess =
+            self.placed.harmonics().iter().map(|wave| wave.amplitude * (0.75 - grid.shows(wave)));
+        let spacing = Vec2::max_element(grid.spacing.as_vec2());
+        excess.sum::<f64>() > 0.0
+            || self.sea.as_ref().is_some_and(|sea| sea.share_shown(spacing) < 0.75)
+    }
+}
+
+/// Drops each vertex's spare number.
+#[inline(always)]
+pub(crate) fn narrow(from: &[[f32; 4]], to: &mut [[f32; 3]]) {
+    for (to, from) in to.iter_mut().zip(from) {
+        *to = [from[0], from[1], from[2]];
+    }
+}

@@ -1,0 +1,167 @@
+//! A cascade's texels, and the cubic B-spline through them.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{Level, dispatch, f32x4, f32x16, prelude::*};
+
+use super::ladder::SIDE;
+
+/// Texels from one row to the next. A field is stored from its last texel round to its second, along
+/// both axes, so that no lookup wraps.
+pub(super) const STRIDE: usize = SIDE + 4;
+const ROWS: usize = SIDE + 3;
+
+/// `x`, `y` and `z`, and a spare that makes four texels one vector.
+pub(super) type Texel = [f32; 4];
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct CacheLine([f32; 16]);
+
+/// The memory of fields that were dropped. A body makes dozens a second.
+#[derive(Clone, Default)]
+pub(super) struct Spares(Arc<Mutex<Vec<Vec<CacheLine>>>>);
+
+impl Spares {
+    /// More than a frame drops. Beyond that, what a burst of snapshots took is given back.
+    const MOST: usize = 16;
+
+    /// A field with any contents.
+    pub fn take(&self) -> Field {
+        let spare = self.0.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let lines = spare.unwrap_or_else(|| vec![CacheLine::zeroed(); ROWS * STRIDE / 4]);
+        Field { lines, home: self.clone() }
+    }
+}
+
+/// The coefficients of a periodic vector field.
+pub(super) struct Field {
+    lines: Vec<CacheLine>,
+    home: Spares,
+}
+
+impl Drop for Field {
+    fn drop(&mut self) {
+        let mut spares = self.home.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if spares.len() < Spares::MOST {
+            spares.push(std::mem::take(&mut self.lines));
+        }
+    }
+}
+
+impl Field {
+    #[inline(always)]
+    pub fn set_row(&mut self, z: usize, texel: impl Fn(usize) -> Texel) {
+        let texels: &mut [Texel] = bytemuck::cast_slice_mut(&mut self.lines);
+        let start = (z + 1) * STRIDE;
+        let row = &mut texels[start..][..STRIDE];
+        for (x, slot) in row[1..=SIDE].iter_mut().enumerate() {
+            *slot = texel(x);
+        }
+        row[0] = row[SIDE];
+        row.copy_within(1..4, SIDE + 1);
+        if z == SIDE - 1 || z < 2 {
+            let copy = if z < 2 { start + SIDE * STRIDE } else { 0 };
+            texels.copy_within(start..start + STRIDE, copy);
+        }
+    }
+
+    /// Becomes `mix`, with the bits that reading it would give.
+    pub fn set(&mut self, level: Level, mix: &Mix) {
+        dispatch!(level, simd => {
+            for (index, line) in self.lines.iter_mut().enumerate() {
+                line.0 = mix.four(simd, 4 * index).to_array();
+            }
+        });
+    }
+
+    #[inline(always)]
+    pub fn texels(&self) -> Stored<'_> {
+        let floats: &[f32] = bytemuck::cast_slice(&self.lines);
+        Stored(floats.try_into().expect("every field has the same size"))
+    }
+}
+
+/// Where a spline reads its texels.
+pub(super) trait Texels: Copy {
+    /// Texel `first` and the three after it.
+    fn four<S: Simd>(&self, simd: S, first: usize) -> f32x16<S>;
+
+    /// The four rows of four texels that shape the cell `(x, z)`, with both below `SIDE`.
+    #[inline(always)]
+    fn around<S: Simd>(&self, simd: S, x: usize, z: usize) -> [f32x16<S>; 4] {
+        let first = z % SIDE * STRIDE + x % SIDE;
+        [
+            self.four(simd, first),
+            self.four(simd, first + STRIDE),
+            self.four(simd, first + 2 * STRIDE),
+            self.four(simd, first + 3 * STRIDE),
+        ]
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Stored<'a>(&'a [f32; 4 * ROWS * STRIDE]);
+
+impl Texels for Stored<'_> {
+    #[inline(always)]
+    fn four<S: Simd>(&self, simd: S, first: usize) -> f32x16<S> {
+        f32x16::from_slice(simd, &self.0[4 * first..][..16])
+    }
+}
+
+/// A weighted sum of three fields, worked out as it is read.
+#[derive(Clone, Copy)]
+pub(super) struct Mix<'a>(pub [(Stored<'a>, f32); 3]);
+
+impl Texels for Mix<'_> {
+    #[inline(always)]
+    fn four<S: Simd>(&self, simd: S, first: usize) -> f32x16<S> {
+        let [(a, x), (b, y), (c, z)] = self.0;
+        c.four(simd, first).mul_add(z, b.four(simd, first).mul_add(y, a.four(simd, first) * x))
+    }
+}
+
+/// The uniform cubic B-spline: for each of its four weights, the terms in `t³`, `t²`, `t` and 1.
+const SPLINE: [[f32; 4]; 4] = [
+    [-1.0 / 6.0, 0.5, -0.5, 1.0 / 6.0],
+    [0.5, -1.0, 0.0, 2.0 / 3.0],
+    [-0.5, 0.5, 0.5, 1.0 / 6.0],
+    [1.0 / 6.0, 0.0, 0.0, 0.0],
+];
+
+/// The spline's weights at `t` of the way across a cell, and their rates of change. Each fills the
+/// four lanes of its texel.
+#[inline(always)]
+pub(super) fn weights<S: Simd>(simd: S, t: f32) -> (f32x16<S>, f32x16<S>) {
+    const fn term(power: usize, scale: f32) -> [f32; 16] {
+        let (mut lanes, mut lane) = ([0.0; 16], 0);
+        while lane < 16 {
+            lanes[lane] = SPLINE[lane / 4][3 - power] * scale;
+            lane += 1;
+        }
+        lanes
+    }
+    let [a, b, c, d] = const { [term(3, 1.0), term(2, 1.0), term(1, 1.0), term(0, 1.0)] };
+    let [thrice_a, twice_b] = const { [term(3, 3.0), term(2, 2.0)] };
+    (
+        f32x16::load_array(simd, a).mul_add(t, b).mul_add(t, c).mul_add(t, d),
+        f32x16::load_array(simd, thrice_a).mul_add(t, twice_b).mul_add(t, c),
+    )
+}
+
+/// The sum of four rows, each times its own of [`weights`].
+#[inline(always)]
+pub(super) fn weigh<S: Simd>(rows: &[f32x16<S>; 4], weights: &[f32; 16]) -> f32x16<S> {
+    let near = rows[1].mul_add(weights[4], rows[0] * weights[0]);
+    near + rows[3].mul_add(weights[12], rows[2] * weights[8])
+}
+
+/// The sum of the four texels in a vector.
+#[inline(always)]
+pub(super) fn fold<S: Simd>(texels: f32x16<S>) -> f32x4<S> {
+    let (low, high) = texels.split();
+    let (low, high) = (low + high).split();
+    low + high
+}

@@ -1,0 +1,172 @@
+//! One cascade at one of the instants at which it is transformed.
+
+use std::sync::{Arc, OnceLock};
+
+use fearless_simd::Level;
+
+use super::{
+    conditions::Conditions,
+    field::{Field, Spares},
+    ladder::{self, Dispersion, Edge, SHAPING},
+    synthesis::{Gains, Transfer, sinc},
+    velocity::LAYERS,
+};
+
+/// Seconds between a cascade's ticks. The shortest wave of the surface has six to a period.
+pub(super) const TICK: f64 = 0.125;
+
+/// The surface depends on the ticks up to this many seconds ahead.
+pub(super) const LOOKAHEAD: f64 = 1.5 * TICK;
+
+/// The most that the standard deviation of the sway's squeeze may be. The surface would fold at 1,
+/// which for a squeeze along one direction is then about seven deviations out.
+const MAX_PINCH: f64 = 0.17;
+
+/// All that a cascade's texels depend on.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Recipe {
+    pub cascade: usize,
+    pub time: f64,
+    pub(super) conditions: Arc<Conditions>,
+    pub(super) dispersion: Arc<Dispersion>,
+    /// As limited.
+    pub(super) choppiness: f64,
+    /// Of this cascade, and of the whole surface.
+    pub own: Deviations,
+    pub whole: Deviations,
+}
+
+/// Standard deviations of the surface.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Deviations {
+    pub height: f32,
+    /// The sideways displacement.
+    pub sway: f32,
+    /// The gradient's length.
+    pub slope: f32,
+    /// How much the sway squeezes an area.
+    pub pinch: f32,
+}
+
+impl Recipe {
+    pub(super) fn new(
+        cascade: usize,
+        time: f64,
+        conditions: Arc<Conditions>,
+        dispersion: Arc<Dispersion>,
+    ) -> Self {
+        let (own_rings, surface_rings) = (ladder::rings(cascade), ladder::rings(SHAPING - 1).end);
+        let [mut own, mut whole] = [[0.0; 4]; 2];
+        for (ring, variance) in conditions.variances().enumerate() {
+            let wavenumber = dispersion.across(ring, |edge| edge.wavenumber);
+            let width = dispersion.across(ring, |edge| edge.orbit_width);
+            for (i, gain) in [1.0, width, wavenumber, wavenumber * width].into_iter().enumerate() {
+                own[i] += if own_rings.contains(&ring) { variance * gain * gain } else { 0.0 };
+                whole[i] += if ring < surface_rings { variance * gain * gain } else { 0.0 };
+            }
+        }
+        let choppiness = f64::from(conditions.choppiness).min(MAX_PINCH / whole[3].sqrt());
+        let [own, whole] = [own, whole].map(|variances| {
+            let [height, sway, slope, pinch] = variances.map(f64::sqrt);
+            let [height, sway, slope, pinch] =
+                [height, sway * choppiness, slope, pinch * choppiness].map(|it| it as f32);
+            Deviations { height, sway, slope, pinch }
+        });
+        Self { cascade, time, conditions, dispersion, choppiness, own, whole }
+    }
+
+    /// The variance of the cascade's waves, each weighted by a quantity.
+    pub(super) fn moment(&self, weight: impl Fn(&Edge) -> f64) -> f64 {
+        let rings = ladder::rings(self.cascade);
+        let variances = self.conditions.variances().enumerate().skip(rings.start).take(rings.len());
+        variances.map(|(ring, variance)| variance * self.dispersion.across(ring, &weight)).sum()
+    }
+
+    /// Sway narrows crests and widens troughs, which lowers the mean level by this much.
+    pub(super) fn lift(&self) -> f64 {
+        self.choppiness * self.moment(|edge| edge.wavenumber * edge.orbit_width)
+    }
+
+    /// Calls `take` with each row of what a shader needs: the slope along `x`, the pinch at a
+    /// choppiness of 1, and the slope along `z`.
+    #[cfg(feature = "render")]
+    #[inline(always)]
+    pub fn slopes(&self, mut take: impl FnMut(usize, &[[f32; ladder::SIDE]; 3])) {
+        let gains = |edge: &Edge| Gains { horizontal: edge.wavenumber, vertical: edge.wavenumber };
+        let transfer = Transfer { gains, lead: 0.0, for_spline: false, lift: 0.0, warped: false };
+        let mut channels = [[0.0; ladder::SIDE]; 3];
+        self.synthesize(
+            Level::new(),
+            &transfer,
+            #[inline(always)]
+            |z, row| {
+                for (channel, values) in channels.iter_mut().enumerate() {
+                    values
+                        .iter_mut()
+                        .enumerate()
+                        .for_each(|(x, value)| *value = row.texel(x)[channel]);
+                }
+                take(z, &channels);
+            },
+        );
+    }
+}
+
+/// What one body's ticks have in common.
+#[derive(Clone)]
+pub(super) struct Workshop {
+    pub level: Level,
+    pub spares: Spares,
+    pub warped: bool,
+}
+
+/// Each field is made when it is first read.
+pub(super) struct Tick {
+    pub recipe: Recipe,
+    displacement: OnceLock<Field>,
+    /// At each depth, with the standard deviation of its horizontal part.
+    pub velocities: [OnceLock<(Field, f32)>; LAYERS],
+}
+
+impl Tick {
+    pub fn new(recipe: Recipe) -> Self {
+        Self { recipe, displacement: OnceLock::new(), velocities: Default::default() }
+    }
+
+    /// From the lattice to the surface.
+    pub fn displacement(&self, workshop: &Workshop) -> &Field {
+        self.displacement.get_or_init(|| {
+            let recipe = &self.recipe;
+            let gains = |edge: &Edge| Gains {
+                horizontal: recipe.choppiness * edge.orbit_width,
+                vertical: 1.0,
+            };
+            let (lift, warped) = (recipe.lift() as f32, workshop.warped && recipe.cascade == 0);
+            self.field(workshop, Transfer { gains, lead: 0.0, for_spline: true, lift, warped })
+        })
+    }
+
+    /// Also undoes the damping of the spline through the ticks.
+    pub fn field(&self, workshop: &Workshop, transfer: Transfer<impl Fn(&Edge) -> Gains>) -> Field {
+        let Transfer { gains, lead, for_spline, lift, warped } = transfer;
+        let gains = |edge: &Edge| {
+            let Gains { horizontal, vertical } = gains(edge);
+            let damping = sinc(edge.angular_frequency * TICK / 2.0).powi(3);
+            Gains { horizontal: horizontal / damping, vertical: vertical / damping }
+        };
+        let mut field = workshop.spares.take();
+        self.recipe.synthesize(
+            workshop.level,
+            &Transfer { gains, lead, for_spline, lift, warped },
+            #[inline(always)]
+            |z, row| {
+                field.set_row(
+                    z,
+                    #[inline(always)]
+                    |x| row.texel(x),
+                )
+            },
+        );
+        field
+    }
+}

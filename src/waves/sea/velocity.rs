@@ -1,0 +1,105 @@
+//! How the water moves beneath the sea, by linear (Airy) theory.
+//!
+//! Each wave dies away at its own rate, so one factor for a cascade would be far out. A cascade's
+//! velocity is instead transformed at a few depths, each only if a query is near it. Between two of
+//! them it is taken to fall at the rate that their sizes show.
+
+use bevy::math::{DVec2, Vec2, Vec3};
+use fearless_simd::{dispatch, f32x16, prelude::*};
+
+use super::{
+    SeaFrame,
+    field::{Field, Mix, Texels, fold, weigh, weights},
+    frame::Cascade,
+    ladder::{self, Edge, SHAPING},
+    search::Cursor,
+    synthesis::{Gains, Transfer},
+    tick::{Tick, Workshop},
+};
+use crate::waves::point::decay;
+
+/// The layers' depths, times the cascade's base wavenumber.
+const DEPTHS: [f32; 7] = [0.0, 0.2, 0.5, 1.0, 2.0, 4.0, 8.0];
+pub(super) const LAYERS: usize = DEPTHS.len();
+
+impl SeaFrame {
+    /// Of the water `below` metres under the surface at `lattice`, in m/s.
+    pub(in crate::waves) fn velocity(&self, lattice: DVec2, below: f32) -> Vec3 {
+        let mut layers = [[None; 2]; SHAPING];
+        for (layers, cascade) in layers.iter_mut().zip(&self.cascades).filter(|(_, it)| !it.is_flat)
+        {
+            *layers = cascade.layers_around(below, &self.workshop);
+        }
+        dispatch!(self.workshop.level, simd => sum(simd, &layers, lattice))
+    }
+}
+
+#[inline(always)]
+fn sum<S: Simd>(simd: S, layers: &[[Option<Mix>; 2]; SHAPING], lattice: DVec2) -> Vec3 {
+    let (cells, shares) = Cursor::at(lattice).cells(simd, Vec2::ZERO);
+    let mut total = f32x16::splat(simd, 0.0);
+    for (cascade, layers) in layers.iter().enumerate() {
+        let (across, down) =
+            (weights(simd, shares[cascade]).0, weights(simd, shares[SHAPING + cascade]).0);
+        for layer in layers.iter().flatten() {
+            let rows =
+                layer.around(simd, cells[cascade] as usize, cells[SHAPING + cascade] as usize);
+            total = weigh(&rows, &down).mul_add(across, total);
+        }
+    }
+    Vec3::from_slice(&*fold(total))
+}
+
+impl Cascade {
+    /// The layers above and below a depth, with their weights.
+    fn layers_around(&self, below: f32, workshop: &Workshop) -> [Option<Mix<'_>>; 2] {
+        let layer = |layer: usize, weight: f32| {
+            let term = |i: usize| {
+                (self.ticks[i].velocity(layer, workshop).0.texels(), self.weights[i] * weight)
+            };
+            Some(Mix(std::array::from_fn(term)))
+        };
+        let tick = &self.ticks[1];
+        let below = below.min(tick.recipe.dispersion.depth as f32);
+        if below <= 0.0 {
+            return [layer(0, 1.0), None];
+        }
+        // Beneath the last layer, the waves have lost all but a three-thousandth.
+        let Some(lower) = (1..LAYERS).find(|&layer| tick.depth_of(layer) >= below) else {
+            return [None; 2];
+        };
+        let (top, bottom) = (tick.depth_of(lower - 1), tick.depth_of(lower));
+        let share = (below - top) / (bottom - top);
+        let ratio =
+            tick.velocity(lower, workshop).1 / tick.velocity(lower - 1, workshop).1.max(1e-20);
+        let ratio = ratio.clamp(1e-6, 1.0);
+        let fallen = ratio.powf(share);
+        [layer(lower - 1, (1.0 - share) * fallen), layer(lower, share * fallen / ratio)]
+    }
+}
+
+impl Tick {
+    fn depth_of(&self, layer: usize) -> f32 {
+        let depth = DEPTHS[layer] / ladder::base_wavenumber(self.recipe.cascade) as f32;
+        depth.min(self.recipe.dispersion.depth as f32)
+    }
+
+    fn velocity(&self, layer: usize, workshop: &Workshop) -> &(Field, f32) {
+        self.velocities[layer].get_or_init(|| {
+            let (below, depth) = (self.depth_of(layer), self.recipe.dispersion.depth as f32);
+            let gains = |edge: &Edge| {
+                let wavenumber = edge.wavenumber as f32;
+                let (sideways, upwards) = decay(wavenumber * below, wavenumber * depth);
+                Gains {
+                    horizontal: edge.angular_frequency * edge.orbit_width * f64::from(sideways),
+                    vertical: edge.angular_frequency * f64::from(upwards),
+                }
+            };
+            let deviation = self.recipe.moment(|edge| gains(edge).horizontal.powi(2)).sqrt();
+            // The rate of change of `cos(θ - ω t)` is `ω cos(θ - ω t - π/2)`.
+            let transfer =
+                Transfer { gains, lead: -0.25, for_spline: true, lift: 0.0, warped: false };
+            (self.field(workshop, transfer), deviation as f32)
+        })
+    }
+}

@@ -1,0 +1,105 @@
+//! A fixed, gentle bending of an endless sea, which keeps its cascades from repeating.
+//!
+//! One cascade can hold three quarters of a sea's variance, and would bring the same waves back
+//! every 193 m. The warp shifts the water by tens of metres over kilometres, so that they come back
+//! out of step, and it changes a wavelength by about 4%.
+//!
+//! It is made of still waves of the first cascade, which only sway. So it costs nothing to draw, and
+//! a query undoes it with the rest of the sway.
+
+use std::{f64::consts::TAU, sync::LazyLock};
+
+use bevy::math::IVec2;
+#[cfg(feature = "render")]
+use bevy::math::{DVec2, Vec2};
+#[cfg(feature = "render")]
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+
+use super::ladder::SIZES;
+#[cfg(feature = "render")]
+use crate::waves::phase::{sin_cos, to_turns};
+
+/// Crests across the first cascade, along `x` and `z`. The long ones unsettle the second cascade,
+/// and the short ones those after it.
+const LONG: [[i32; 2]; 6] = [[2, 0], [2, 1], [1, 2], [0, 3], [1, -2], [3, -1]];
+const SHORT: [[i32; 2]; 6] = [[11, 1], [7, 6], [5, 11], [1, -9], [7, -10], [8, -5]];
+
+/// The root mean square stretch of the water along an axis, from each set.
+const STRAINS: [f64; 2] = [0.036, 0.02];
+
+/// Shifts the water by `radius · (cos θ, sin θ)`, or its mirror image, where `θ = k · q + phase`.
+#[derive(Clone, Copy)]
+pub(super) struct Bend {
+    pub crests: IVec2,
+    /// Along `x` and `z`.
+    pub radii: [f32; 2],
+    pub phase: f64,
+}
+
+pub(super) static BENDS: LazyLock<Vec<Bend>> = LazyLock::new(|| {
+    let sets = [LONG, SHORT].into_iter().zip(STRAINS);
+    let bends = sets.flat_map(|(set, strain)| set.map(|crests| (IVec2::from(crests), strain)));
+    let bend = |((crests, strain), index): ((IVec2, f64), u32)| {
+        let wavenumber = TAU * crests.as_dvec2().length() / SIZES[0];
+        let radius = (2.0 * strain / (LONG.len() as f64).sqrt() / wavenumber) as f32;
+        let mirror = if index % 2 == 0 { 1.0 } else { -1.0 };
+        Bend { crests, radii: [radius, mirror * radius], phase: f64::from(index * index) }
+    };
+    bends.zip(0..).map(bend).collect()
+});
+
+/// The warp by itself, for finding where the lattice lies.
+#[cfg(feature = "render")]
+pub(crate) struct Warp {
+    level: Level,
+    wavevectors: [[f64; 16]; 2],
+    phases: [f64; 16],
+    radii: [[f32; 16]; 2],
+}
+
+#[cfg(feature = "render")]
+impl Warp {
+    /// The most that [`shift`](Self::shift) changes along an axis, from the middle of a square of
+    /// side 1 to any of it.
+    pub const STRAIN: f32 = 0.14;
+
+    pub fn get() -> &'static Self {
+        static WARP: LazyLock<Warp> = LazyLock::new(|| {
+            fn lanes<T: Default>(of: impl Fn(&Bend) -> T) -> [T; 16] {
+                std::array::from_fn(|lane| BENDS.get(lane).map(&of).unwrap_or_default())
+            }
+            Warp {
+                level: Level::new(),
+                wavevectors: [0, 1]
+                    .map(|axis| lanes(|bend| TAU * f64::from(bend.crests[axis]) / SIZES[0])),
+                phases: lanes(|bend| bend.phase),
+                radii: [0, 1].map(|axis| lanes(|bend| bend.radii[axis])),
+            }
+        });
+        &WARP
+    }
+
+    /// How far from its lattice coordinates the water rests.
+    pub fn shift(&self, lattice: DVec2) -> Vec2 {
+        dispatch!(self.level, simd => self.sum(simd, lattice))
+    }
+
+    /// The lattice coordinates of the water that rests at `rest`, to about a millimetre.
+    pub fn undo(&self, rest: DVec2) -> DVec2 {
+        (0..6).fold(rest, |lattice, _| rest - self.shift(lattice).as_dvec2())
+    }
+
+    #[inline(always)]
+    fn sum<S: Simd>(&self, simd: S, lattice: DVec2) -> Vec2 {
+        let mut turns = [0.0; 16];
+        for (lane, turns) in turns.iter_mut().enumerate() {
+            let along =
+                self.wavevectors[0][lane] * lattice.x + self.wavevectors[1][lane] * lattice.y;
+            *turns = to_turns(along + self.phases[lane]);
+        }
+        let (sin, cos) = sin_cos(simd, f32x16::load_array(simd, turns));
+        let x = cos * f32x16::load_array(simd, self.radii[0]);
+        let z = sin * f32x16::load_array(simd, self.radii[1]);
+        Vec2::new(x.reduce_sum(), z.reduce_sum())
+    }
+}

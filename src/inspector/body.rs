@@ -15,7 +15,12 @@ pub(super) fn edit(ui: &mut Ui, water: &mut Water, stretch: Vec2) {
         ui.colored_label(ui.visuals().error_fg_color, error.to_string());
     }
     section(ui, "Shape", |ui| shape(ui, water));
-    section(ui, "Sea", |ui| sea::edit(ui, &mut water.sea, water.depth));
+    section(ui, "Sea", |ui| {
+        row(ui, "Weather time", "How long an edit to the sea takes to ease in", |ui| {
+            ui.add(log_slider(&mut water.weather_time, limits::WEATHER_TIME, " s"))
+        });
+        sea::edit(ui, &mut water.sea, water.depth);
+    });
     section(ui, "Look", |ui| look(ui, &mut water.look));
     let size = Some(water.shape.size() * stretch).filter(|size| size.is_finite());
     waves::edit(
@@ -42,7 +47,11 @@ fn shape(ui: &mut Ui, water: &mut Water) {
         ui.add(log_slider(&mut water.depth, limits::DEPTH, " m"))
     });
     row(ui, "Tide", "Raises the mean level", |ui| {
-        ui.add(slider(&mut water.tide, -10.0..=10.0, " m"))
+        ui.add(slider(
+            &mut water.tide,
+            (limits::DEPTH.start() - water.depth).max(-10.0)..=10.0,
+            " m",
+        ))
     });
     for (label, speed) in [("Current x", &mut water.current.x), ("Current z", &mut water.current.y)]
     {
@@ -53,7 +62,7 @@ fn shape(ui: &mut Ui, water: &mut Water) {
     row(
         ui,
         "Blend time",
-        "How long an edit to the sea, waves, tide or current takes to ease in",
+        "How long an edit to the waves, tide or current takes to ease in",
         |ui| ui.add(log_slider(&mut water.blend_time, limits::BLEND_TIME, " s")),
     );
 }

@@ -98,6 +98,8 @@ impl WaterQuery<'_, '_> {
 
     /// All of the water at a chosen time of the [`WaterClock`], if nothing is edited or moved.
     ///
+    /// Edits are not undone for a time before them: to roll back past one, keep a snapshot.
+    ///
     /// A time outside the clock's range is logged as an error, and gives no water.
     pub fn at(&self, seconds: f64) -> WaterSnapshot {
         WaterSnapshot::new(seconds, self.bodies.iter())

@@ -12,7 +12,8 @@ use crate::water::{Body, Moment, WaterClock};
 ///
 /// It answers with the bits that a query gives when the clock reads that time, and no later edit
 /// changes it. It can be kept for rollback, or sent to another thread. Taking one costs a few
-/// microseconds; the first query on a sea at a far-off time costs about half a millisecond.
+/// microseconds, and the first query of a sea at a far-off time about a millisecond. Snapshots share
+/// what was computed for them, which is up to 9 MB for each second that they span.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -50,9 +51,7 @@ impl WaterSnapshot {
     #[must_use]
     pub fn at(&self, seconds: f64) -> Self {
         let later = |(entity, moment): &(Entity, Arc<Moment>)| {
-            let mut moment = Moment::clone(moment);
-            moment.go_to(seconds);
-            (*entity, Arc::new(moment))
+            (*entity, Arc::new(moment.at(seconds, None)))
         };
         Self::checked(seconds, self.bodies.iter().map(later))
     }

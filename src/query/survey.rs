@@ -107,8 +107,8 @@ impl Question for Sample {
         let WaterSurface { height, normal, .. } =
             Surface(self.position()).answer(body, moment, point)?;
         let (depth, bed) = (height - y, moment.pose.origin.y - moment.depth);
-        let velocity = moment.waves.velocity_under(point, depth, moment.depth);
-        let velocity = moment.pose.rotation() * (velocity + moment.current.extend(0.0).xzy());
+        let velocity = moment.waves.velocity_under(point, depth, moment.level - bed);
+        let velocity = moment.pose.rotation() * (velocity + moment.flow);
         Some(WaterSample {
             body,
             height,

@@ -20,26 +20,32 @@ pub(crate) struct Body {
     /// As of the last step.
     pub now: Moment,
     /// The last that was asked for at any other time, whose ticks the next may share.
-    other: Mutex<Option<Arc<Moment>>>,
+    other: Mutex<Other>,
     /// The change to the state that `now` comes from.
     followed: Tick,
 }
 
+#[derive(Default)]
+struct Other {
+    moment: Option<Arc<Moment>>,
+    /// Whether it was made since the last step.
+    is_current: bool,
+}
+
 impl Body {
-    /// The body at any time. It is kept until the next step, or the next call for another.
+    /// The body at any time.
     pub fn at(&self, time: f64) -> Arc<Moment> {
-        let mut other = self.other.lock().unwrap_or_else(PoisonError::into_inner);
-        other.take_if(|_| time == self.now.waves.time);
-        let moment = other.get_or_insert_with(|| Arc::new(self.now.clone()));
-        if moment.waves.time != time {
-            Arc::make_mut(moment).go_to(time);
-        }
-        moment.clone()
+        let Other { moment, is_current } =
+            &mut *self.other.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = moment.clone().filter(|moment| *is_current && moment.waves.time == time);
+        let found = known.unwrap_or_else(|| Arc::new(self.now.at(time, moment.as_deref())));
+        (*moment, *is_current) = (Some(found.clone()), true);
+        found
     }
 
     fn follow(&mut self, state: &Mut<WaveState>, pose: Pose, time: f64) {
         (self.now.pose, self.now.depth) = (pose, self.settings.depth as f32);
-        self.other = default();
+        self.other.get_mut().unwrap_or_else(PoisonError::into_inner).is_current = false;
         if std::mem::replace(&mut self.followed, state.last_changed()) == self.followed {
             self.now.go_to(time);
         } else {
@@ -132,7 +138,13 @@ pub(super) fn step(
         if state.is_fresh() || !body.as_ref().is_some_and(same_waves) {
             let radius =
                 f64::from(pose.map_or(settings.shape.size(), |pose| pose.size).length()) / 2.0;
-            state.retarget(settings, Edit { time, duration: settings.blend_time * rate, radius });
+            let is_retimed = body
+                .as_ref()
+                .is_some_and(|body| body.settings.weather_time != settings.weather_time);
+            state.retarget(
+                settings,
+                Edit { time, rate, is_retimed, duration: settings.blend_time * rate, radius },
+            );
         }
         if state.can_settle(time) {
             state.settle(time);
@@ -158,7 +170,8 @@ pub(super) fn step(
 
 /// Whether the settings that a state follows are the same.
 fn move_alike(a: &Water, b: &Water) -> bool {
-    (&a.waves, a.depth, &a.sea, a.tide, a.current) == (&b.waves, b.depth, &b.sea, b.tide, b.current)
+    (&a.waves, a.depth, a.tide, a.current) == (&b.waves, b.depth, b.tide, b.current)
+        && (&a.sea, a.weather_time) == (&b.sea, b.weather_time)
 }
 
 fn world_transform(

@@ -1,13 +1,13 @@
 //! A body's tide and current, through their edits.
 
-use bevy::math::{DVec2, VectorSpace};
+use bevy::math::{DVec2, DVec3, VectorSpace};
 use serde::{Deserialize, Serialize};
 
 use super::{
     Water,
     limits::{CURRENT, SettingError, TIDE, check},
 };
-use crate::waves::sea::MAX_LAG;
+use crate::waves::sea::{MAX_LAG, MEMORY};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Flow {
@@ -45,8 +45,11 @@ impl Flow {
         self.tide.at(time)
     }
 
-    pub fn current(&self, time: f64) -> DVec2 {
-        self.current.at(time)
+    /// Of all of the water: the current, and the tide's rise.
+    pub fn velocity(&self, time: f64) -> DVec3 {
+        let (Ramp { from, to, start, end }, current) = (self.tide, self.current.at(time));
+        let rise = if (start..end).contains(&time) { (to - from) / (end - start) } else { 0.0 };
+        DVec3::new(current.x, rise, current.y)
     }
 
     /// The integral of the current, in closed form, so that the frame rate does not alter a bit.
@@ -106,7 +109,7 @@ impl<T: VectorSpace<Scalar = f64> + PartialEq> Ramp<T> {
 
     fn settled(self, time: f64) -> Self {
         let is_under_way =
-            self.start < self.end && (self.start - MAX_LAG..self.end).contains(&time);
+            self.start < self.end && (self.start - MAX_LAG..self.end + MEMORY).contains(&time);
         if is_under_way { self } else { Self::at_rest(self.to) }
     }
 }

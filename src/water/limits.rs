@@ -27,6 +27,8 @@ pub const RESOLUTION: RangeInclusive<u32> = 2..=4096;
 pub const DEPTH: RangeInclusive<f64> = 0.01..=11_000.0;
 /// [`Water::blend_time`].
 pub const BLEND_TIME: RangeInclusive<f64> = 0.0..=3600.0;
+/// [`Water::weather_time`].
+pub const WEATHER_TIME: RangeInclusive<f64> = 0.0..=86_400.0;
 /// [`Wave::wavelength`].
 pub const WAVELENGTH: RangeInclusive<f64> = 0.01..=10_000.0;
 /// [`Wave::amplitude`].
@@ -129,7 +131,8 @@ impl Water {
             check_wave(wave).map_err(|error| error.within(format_args!("waves[{index}]")))?;
         }
         self.sea.as_ref().map_or(Ok(()), check_sea).map_err(|error| error.within("sea"))?;
-        check("tide", self.tide, TIDE)?;
+        check("weather_time", self.weather_time, WEATHER_TIME)?;
+        check("tide", self.tide, TIDE.start().max(DEPTH.start() - self.depth)..=*TIDE.end())?;
         check("current.length()", self.current.length(), CURRENT)?;
         check_look(&self.look).map_err(|error| error.within("look"))
     }

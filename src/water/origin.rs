@@ -8,6 +8,9 @@ use bevy::{math::DVec2, prelude::*};
 /// here and leave the ocean's transform alone, and the waves stay in place however far you travel.
 /// Each client can have its own.
 ///
+/// Like a moved transform, it is taken up at the next [`Step`](super::WaterSystems::Step). So shift
+/// just before one, with no query in between.
+///
 /// ```
 /// # use bevy::prelude::*;
 /// # use bevy_swell::prelude::*;
@@ -19,6 +22,8 @@ use bevy::{math::DVec2, prelude::*};
 ///         origin.0 += shift.xz().as_dvec2();
 ///     }
 /// }
+/// # let mut app = App::new();
+/// app.add_systems(PostUpdate, recentre.before(WaterSystems::Step));
 /// ```
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[reflect(Resource, Clone, Debug, Default, PartialEq)]

@@ -65,14 +65,25 @@ struct Preset {
     blend_time: f64,
     look: WaterLook,
     sea: Option<Sea>,
+    weather_time: f64,
     tide: f64,
     current: Vec2,
 }
 
 impl Default for Preset {
     fn default() -> Self {
-        let Water { shape, resolution, depth, waves, blend_time, look, sea, tide, current } =
-            Water::default();
+        let Water {
+            shape,
+            resolution,
+            depth,
+            waves,
+            blend_time,
+            look,
+            sea,
+            weather_time,
+            tide,
+            current,
+        } = Water::default();
         Self {
             version: first_version(),
             shape,
@@ -82,6 +93,7 @@ impl Default for Preset {
             blend_time,
             look,
             sea,
+            weather_time,
             tide,
             current,
         }
@@ -116,10 +128,22 @@ impl Water {
             blend_time,
             look,
             sea,
+            weather_time,
             tide,
             current,
         } = parse(text)?;
-        let water = Self { shape, resolution, depth, waves, blend_time, look, sea, tide, current };
+        let water = Self {
+            shape,
+            resolution,
+            depth,
+            waves,
+            blend_time,
+            look,
+            sea,
+            weather_time,
+            tide,
+            current,
+        };
         water.validate()?;
         Ok(water)
     }

@@ -42,7 +42,7 @@ pub struct Water {
     pub depth: f64,
     /// Waves placed by hand, which add up on top of the sea: at most 256.
     pub waves: Vec<Wave>,
-    /// The seconds over which an edit to the sea, waves, tide or current eases in: 0 to 3,600.
+    /// The seconds over which an edit to the waves, tide or current eases in: 0 to 3,600.
     ///
     /// While the clock stands still, edits take effect at once.
     pub blend_time: f64,
@@ -50,7 +50,11 @@ pub struct Water {
     pub look: WaterLook,
     /// Random waves that follow a spectrum.
     pub sea: Option<Sea>,
-    /// Metres by which the mean level is raised, while the bed stays: -100 to 100.
+    /// The seconds over which an edit to the sea eases in: 0 to 86,400.
+    ///
+    /// Changing it hurries or slows a change that is under way.
+    pub weather_time: f64,
+    /// Metres by which the mean level is raised, while the bed stays: -100 to 100, and above the bed.
     pub tide: f64,
     /// How all of the water flows, with its waves, as `(x, z)` in the body's frame: up to 50 m/s.
     pub current: Vec2,
@@ -67,6 +71,7 @@ impl Default for Water {
             blend_time: 0.25,
             look: WaterLook::default(),
             sea: None,
+            weather_time: 1.0,
             tide: 0.0,
             current: Vec2::ZERO,
         }
@@ -96,9 +101,9 @@ impl Water {
 
     /// Heads for `sea` over so many seconds, from whatever the weather is now, even in mid-change.
     ///
-    /// That is the same as setting [`sea`](Self::sea) and [`blend_time`](Self::blend_time).
+    /// That is the same as setting [`sea`](Self::sea) and [`weather_time`](Self::weather_time).
     pub fn change_weather(&mut self, sea: impl Into<Option<Sea>>, seconds: f64) {
-        (self.sea, self.blend_time) = (sea.into(), seconds);
+        (self.sea, self.weather_time) = (sea.into(), seconds);
     }
 
     fn built_in(preset: &[u8]) -> Self {

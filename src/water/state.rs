@@ -52,10 +52,16 @@ impl WaveState {
 
     /// Heads for `water`, from wherever the surface is.
     pub(super) fn retarget(&mut self, water: &Water, edit: Edit) {
-        let (sea, Edit { time, duration, .. }) = (water.sea.as_ref(), edit);
+        let (sea, Edit { time, duration, rate, is_retimed, radius }) = (water.sea.as_ref(), edit);
         if let Some(trains) = &mut self.trains {
-            trains.retarget(water, edit);
-            self.weather.retarget(sea, water.depth, time, duration);
+            // The waves' own origin has drifted off with the current.
+            trains
+                .retarget(water, Edit { radius: radius + self.flow.drift(time).length(), ..edit });
+            if !self.weather.heads_for(sea, water.depth)
+                || (is_retimed && self.weather.is_changing(time))
+            {
+                self.weather.retarget(sea, water.depth, time, water.weather_time * rate);
+            }
             self.flow.retarget(water, time, duration);
         } else {
             *self = Self {

@@ -19,6 +19,10 @@ const MAX_SLIDE: f64 = 0.5;
 #[derive(Clone, Copy)]
 pub(super) struct Edit {
     pub time: f64,
+    /// Seconds of the clock for each of the player's, in which blends are timed.
+    pub rate: f64,
+    /// Whether `weather_time` is new.
+    pub is_retimed: bool,
     pub duration: f64,
     /// Metres from the origin to the furthest water.
     pub radius: f64,
@@ -87,6 +91,7 @@ impl Trains {
             });
         }
         fading.extend(old.into_iter().map(|train| train.faded(edit)));
+        fading.sort_by(|a, b| a.at(edit.time).amplitude.total_cmp(&b.at(edit.time).amplitude));
         trains.extend(&fading[fading.len().saturating_sub(MAX_WAVES)..]);
         if is_edit && edit.duration == 0.0 {
             self.end_blends(|_| true);

@@ -1,14 +1,15 @@
 //! All of a body's [`Waves`] at the vertices of a small rectangular patch.
 
-use std::f32::consts::FRAC_2_PI;
+use std::{cell::RefCell, f32::consts::FRAC_2_PI};
 
 use bevy::math::{DVec2, Vec2, Vec3};
+use bytemuck::Zeroable;
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 
 use super::{
     Grid, Waves,
     phase::{sin_cos, to_turns},
-    sea::{Derivative, PATCH_SIDE, Tangents},
+    sea::{Derivative, Footprints, PATCH_SIDE, Tangents},
     weights::Weights,
 };
 use crate::parallel;
@@ -43,11 +44,20 @@ pub(crate) struct Patch<'a> {
 pub(crate) struct Vertices {
     pub positions: [[f32; 4]; PATCH_VERTICES],
     pub normals: [[f32; 4]; PATCH_VERTICES],
+    footprints: Footprints,
 }
 
 impl Vertices {
-    pub const ZERO: Self =
-        Self { positions: [[0.0; 4]; PATCH_VERTICES], normals: [[0.0; 4]; PATCH_VERTICES] };
+    /// Lends this thread's.
+    pub fn with<R>(work: impl FnOnce(&mut Self) -> R) -> R {
+        thread_local! {
+            static VERTICES: RefCell<Box<Vertices>> = {
+                let [positions, normals] = [[[0.0; 4]; PATCH_VERTICES]; 2];
+                RefCell::new(Box::new(Vertices { positions, normals, footprints: Zeroable::zeroed() }))
+            };
+        }
+        VERTICES.with_borrow_mut(|vertices| work(vertices))
+    }
 }
 
 impl Waves {
@@ -61,8 +71,15 @@ impl Waves {
     ) {
         let count = patch.spacings.len();
         let (positions, leanings) = (&mut out.positions[..count], &mut out.normals[..count]);
-        let resample = |derivative, out: &mut [[f32; 4]]| match &self.sea {
-            Some(sea) => sea.resample([patch.columns, patch.rows], patch.spacings, derivative, out),
+        let footprints = &mut out.footprints;
+        let mut resample = |derivative, out: &mut [[f32; 4]]| match &self.sea {
+            Some(sea) => sea.resample(
+                [patch.columns, patch.rows],
+                patch.spacings,
+                derivative,
+                footprints,
+                out,
+            ),
             None => out.fill([0.0; 4]),
         };
         // Until the end, a normal's place holds the sea's slope.
@@ -177,20 +194,23 @@ impl Waves {
             grid.vertices() >= PARALLEL_VERTICES,
             bands,
             |(band, (positions, normals))| {
-                let (mut vertices, rows) = (Vertices::ZERO, lattice(1, band * PATCH_SIDE));
+                let rows = lattice(1, band * PATCH_SIDE);
                 let rows = &rows[..positions.len() / width];
                 for first in (0..width).step_by(PATCH_SIDE) {
                     let columns = &lattice(0, first)[..PATCH_SIDE.min(width - first)];
                     let spacings = &spacings[..columns.len() * rows.len()];
                     let patch = Patch { columns, rows, spacings, origin: DVec2::ZERO };
-                    dispatch!(level, simd => self.fill_patch(simd, &patch, kind, &mut vertices));
-                    for (from, to) in
-                        [(&vertices.positions, &mut *positions), (&vertices.normals, &mut *normals)]
-                    {
-                        for (from, to) in from.chunks(columns.len()).zip(to.chunks_mut(width)) {
-                            narrow(from, &mut to[first..]);
+                    Vertices::with(|vertices| {
+                        dispatch!(level, simd => self.fill_patch(simd, &patch, kind, vertices));
+                        for (from, to) in [
+                            (&vertices.positions, &mut *positions),
+                            (&vertices.normals, &mut *normals),
+                        ] {
+                            for (from, to) in from.chunks(columns.len()).zip(to.chunks_mut(width)) {
+                                narrow(from, &mut to[first..]);
+                            }
                         }
-                    }
+                    });
                 }
             },
         );

@@ -4,6 +4,7 @@ use std::{marker::PhantomData, sync::LazyLock};
 
 use bevy::prelude::*;
 use bytemuck::Pod;
+use fearless_simd::{Level, dispatch};
 use half::f16;
 use wgpu::TextureFormat;
 
@@ -79,6 +80,13 @@ fn average<C: Channel, const N: usize>(
         .zip(rows.step_by(JOB_ROWS));
     parallel::for_each(rect.size().element_product() >= PARALLEL_TEXELS, jobs, |(rows, first)| {
         for (row, y) in rows.chunks_mut(width).zip(first..) {
+            if from % 2 == UVec2::ZERO {
+                let columns = rect.min.x as usize..rect.max.x as usize;
+                let pairs = |y: usize| &above[y * from.x as usize..].as_chunks().0[columns.clone()];
+                let (pairs, row) = ([pairs(2 * y), pairs(2 * y + 1)], &mut row[columns.clone()]);
+                dispatch!(Level::new(), _ => halve::<C, N>(tables, pairs, row));
+                continue;
+            }
             for (x, texel) in
                 row.iter_mut().enumerate().take(rect.max.x as usize).skip(rect.min.x as usize)
             {
@@ -95,6 +103,20 @@ fn average<C: Channel, const N: usize>(
             }
         }
     });
+}
+
+/// The usual case, of four texels to one, in a form that vectorises.
+#[inline(always)]
+fn halve<C: Channel, const N: usize>(
+    tables: C::Tables,
+    [top, bottom]: [&[[[C::Bytes; N]; 2]]; 2],
+    row: &mut [[C::Bytes; N]],
+) {
+    for ((texel, [a, b]), [c, d]) in row.iter_mut().zip(top).zip(bottom) {
+        for i in 0..N {
+            texel[i] = C::mean(tables, [a[i], b[i], c[i], d[i]], i);
+        }
+    }
 }
 
 /// The texels of a side of `side` that texel `at` of the next level covers, and their shares.
@@ -120,6 +142,12 @@ trait Channel {
     fn tables() -> Self::Tables;
     fn decode(tables: Self::Tables, bytes: Self::Bytes, channel: usize) -> f32;
     fn encode(tables: Self::Tables, value: f32, channel: usize) -> Self::Bytes;
+
+    #[inline(always)]
+    fn mean(tables: Self::Tables, [a, b, c, d]: [Self::Bytes; 4], channel: usize) -> Self::Bytes {
+        let decode = |bytes| Self::decode(tables, bytes, channel) * 0.25;
+        Self::encode(tables, decode(a) + decode(b) + decode(c) + decode(d), channel)
+    }
 }
 
 /// An integer that stands for a fraction. Its scale does not matter to an average.
@@ -133,10 +161,12 @@ macro_rules! plain_channels {
 
             fn tables() {}
 
+            #[inline(always)]
             fn decode((): (), bytes: Self::Bytes, _: usize) -> f32 {
                 <$stored>::from_le_bytes(bytes).into()
             }
 
+            #[inline(always)]
             fn encode((): (), value: f32, _: usize) -> Self::Bytes {
                 <$stored>::to_le_bytes($encode(value))
             }
@@ -147,15 +177,18 @@ macro_rules! plain_channels {
 plain_channels! {
     Norm<u8>: u8 = |value| nearest(value) as u8;
     Norm<i8>: i8 = |value| nearest(value) as i8;
-    Norm<u16>: u16 = |value| nearest(value) as u16;
+    Norm<u16>: u16 = |value| nearest(value);
     Norm<i16>: i16 = |value| nearest(value) as i16;
     f16: f16 = f16::from_f32;
     f32: f32 = std::convert::identity;
 }
 
-/// What truncates to the nearest integer. `round` is a call on x86-64's baseline.
-fn nearest(value: f32) -> f32 {
-    value + 0.5_f32.copysign(value)
+/// The nearest integer, as the low bits. A sum this large has none for a fraction, so adding rounds.
+/// Unlike `round` or a cast, that vectorises.
+#[inline(always)]
+fn nearest(value: f32) -> u16 {
+    // The nudge sends halves away from zero.
+    (value * (1.0 + f32::EPSILON) + 1.5 * (1 << 23) as f32).to_bits() as u16
 }
 
 /// Eight-bit sRGB with linear alpha.
@@ -187,7 +220,7 @@ impl Channel for Srgb {
         if channel == 3 {
             nearest(value) as u8
         } else {
-            codes[(nearest(value) as usize).min(LINEAR_STEPS - 1)]
+            codes[usize::from(nearest(value)).min(LINEAR_STEPS - 1)]
         }
     }
 }

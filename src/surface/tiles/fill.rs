@@ -20,7 +20,7 @@ use crate::{
 
 /// Vertices, times the work that each takes, from which a second thread saves more than it costs to
 /// wake. A plain vertex is 1.
-const PARALLEL_WORK: usize = 40_000;
+const PARALLEL_WORK: usize = 8000;
 const JOB_TILES: usize = 4;
 
 /// For each odd vertex on a tile's edge: the even one before it, itself, and the even one after.
@@ -68,13 +68,13 @@ pub(in crate::surface) fn fill_page(
             vertices.len() * work >= PARALLEL_WORK,
             jobs,
             |(slots, (positions, normals))| {
-                let (mut scratch, mut normals) = (Vertices::ZERO, normals.chunks_mut(each));
+                let mut normals = normals.chunks_mut(each);
                 for (slot, positions) in slots.iter().zip(positions.chunks_mut(each)) {
                     let normals = normals.next().unwrap_or_default();
                     match slot.tile {
-                        Some(tile) => {
-                            dispatch!(level, simd => filler.fill(simd, tile, &mut scratch, positions, normals))
-                        }
+                        Some(tile) => Vertices::with(
+                            |scratch| dispatch!(level, simd => filler.fill(simd, tile, scratch, positions, normals)),
+                        ),
                         None => positions.fill([0.0; 3]),
                     }
                 }

@@ -74,8 +74,8 @@ impl View {
             let depths = [1.0, 0.0].map(|depth| (clip.w_axis.z - depth) / clip.z_axis.z);
             let to_water = (-above / forward.y).max(depths[0]).min(depths[1]);
             // A level camera sees a strip as long as its range. The detail goes to the near end.
-            let is_level = forward.y.abs() < 0.02;
-            centre = (eye + forward * if is_level { 0.0 } else { to_water }).xz();
+            let slant = SmoothStepCurve.sample_clamped(forward.y.abs() / 0.1);
+            centre = (eye + forward * to_water * slant).xz();
             radius = half_view.x.hypot(half_view.y / forward.y.abs().max(0.25));
             (height, scale) = (ORTHOGRAPHIC_DISTANCE * half_view.length(), 1.0);
             reach = (depths[1] - depths[0]).abs() + half_view.length();

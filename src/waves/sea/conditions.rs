@@ -31,6 +31,8 @@ pub(super) struct Conditions {
     /// The wind's waves, and the swell.
     pub systems: [WaveSystem; 2],
     pub choppiness: f32,
+    /// What the orbits take their shape from. Frequencies follow a new depth at once.
+    pub depth: f64,
     /// Each wave's phase is a random linear function of this. So a new seed can be eased in: every
     /// phase turns a little, and every amplitude stays.
     pub seed: [f32; SEED_AXES],
@@ -66,6 +68,7 @@ impl Conditions {
         let mut random = Pcg32::seed_from_u64(sea.map_or(0, |sea| sea.seed.into()));
         Self {
             systems: systems.map(|it| it.unwrap_or_else(|| system(vec![0.0; RINGS], Vec2::X, 1.0))),
+            depth: dispersion.depth,
             choppiness: sea.map_or(0.0, |sea| sea.choppiness as f32),
             seed: [(); SEED_AXES]
                 .map(|()| SEED_RANGE * (random.next_u32() as i32 as f32 / i32::MAX as f32)),
@@ -82,6 +85,12 @@ impl Conditions {
         let (first, last) = with_waves(self, to, |it| it.systems.iter().all(WaveSystem::is_flat));
         Self {
             systems: [0, 1].map(|i| self.systems[i].lerp(&to.systems[i], share)),
+            // In shallow water the sway goes as one over the depth.
+            depth: if self.depth == to.depth {
+                to.depth
+            } else {
+                self.depth.recip().lerp(to.depth.recip(), share.into()).recip()
+            },
             choppiness: first.choppiness.lerp(last.choppiness, share),
             seed: std::array::from_fn(|i| first.seed[i].lerp(last.seed[i], share)),
         }
@@ -97,6 +106,7 @@ impl Conditions {
                 && (1e-4..1e3).contains(&system.peak_wavenumber)
         };
         self.systems.iter().all(is_sound)
+            && (1e-3..1e5).contains(&self.depth)
             && (0.0..3.0).contains(&self.choppiness)
             && self.seed.iter().all(|axis| axis.abs() < 2.0 * SEED_RANGE)
     }

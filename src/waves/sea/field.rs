@@ -134,7 +134,10 @@ const SPLINE: [[f32; 4]; 4] = [
 /// The spline's weights at `t` of the way across a cell, and their rates of change. Each fills the
 /// four lanes of its texel.
 #[inline(always)]
-pub(super) fn weights<S: Simd>(simd: S, t: f32) -> (f32x16<S>, f32x16<S>) {
+pub(super) fn weights<S: Simd>(
+    simd: S,
+    t: impl SimdInto<f32x16<S>, S> + Copy,
+) -> (f32x16<S>, f32x16<S>) {
     const fn term(power: usize, scale: f32) -> [f32; 16] {
         let (mut lanes, mut lane) = ([0.0; 16], 0);
         while lane < 16 {
@@ -151,11 +154,11 @@ pub(super) fn weights<S: Simd>(simd: S, t: f32) -> (f32x16<S>, f32x16<S>) {
     )
 }
 
-/// The sum of four rows, each times its own of [`weights`].
+/// The sum of four rows, each times its own of [`weights`], from the given lane of its four.
 #[inline(always)]
-pub(super) fn weigh<S: Simd>(rows: &[f32x16<S>; 4], weights: &[f32; 16]) -> f32x16<S> {
-    let near = rows[1].mul_add(weights[4], rows[0] * weights[0]);
-    near + rows[3].mul_add(weights[12], rows[2] * weights[8])
+pub(super) fn weigh<S: Simd>(rows: &[f32x16<S>; 4], weights: &[f32; 16], lane: usize) -> f32x16<S> {
+    let near = rows[1].mul_add(weights[4 + lane], rows[0] * weights[lane]);
+    near + rows[3].mul_add(weights[12 + lane], rows[2] * weights[8 + lane])
 }
 
 /// The sum of the four texels in a vector.

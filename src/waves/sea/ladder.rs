@@ -97,6 +97,13 @@ impl Dispersion {
         Self { depth, edges: (0..=RINGS).map(wavenumber).map(edge).collect() }
     }
 
+    /// Gives the orbits their shape in another depth, and leaves the frequencies.
+    pub fn widen_orbits(&mut self, depth: f64) {
+        self.edges
+            .iter_mut()
+            .for_each(|edge| edge.orbit_width = (edge.wavenumber * depth).tanh().recip());
+    }
+
     pub fn hertz(&self, ring: usize) -> Range<f64> {
         self.edges[ring].angular_frequency / TAU..self.edges[ring + 1].angular_frequency / TAU
     }

@@ -15,6 +15,7 @@
 //! it off and the [`warp`] has bent it.
 
 mod conditions;
+mod cursor;
 mod field;
 mod frame;
 pub(crate) mod ladder;
@@ -34,13 +35,13 @@ mod weather;
 
 pub(crate) use frame::SeaFrame;
 #[cfg(feature = "render")]
-pub(super) use resample::Derivative;
-#[cfg(feature = "render")]
 pub(crate) use resample::PATCH_SIDE;
+#[cfg(feature = "render")]
+pub(super) use resample::{Derivative, Footprints};
 pub(super) use search::SeaPoint;
 pub use settings::{Sea, Spectrum, Swell};
 #[cfg(feature = "render")]
 pub(super) use tangents::Tangents;
 #[cfg(feature = "render")]
 pub(crate) use tick::Recipe;
-pub(crate) use weather::{Forecast, MAX_LAG, Weather};
+pub(crate) use weather::{Forecast, MAX_LAG, MEMORY, Weather};

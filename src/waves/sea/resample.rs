@@ -3,6 +3,7 @@
 //! The spline is separable. A row of the patch first weighs the rows of texels that it lies among,
 //! four texels to a vector. Each vertex then takes one load and one multiplication for a cascade.
 
+use bytemuck::Zeroable;
 use fearless_simd::{dispatch, f32x16, prelude::*};
 
 use super::{
@@ -25,21 +26,26 @@ pub(in crate::waves) enum Derivative {
     ByZ,
 }
 
-/// How one cascade meets a patch.
+/// Vectors of four texels in the widest strip: the tiles in which a cascade fades span nearly all of it.
+const STRIP: usize = SIDE / 4 + 2;
+
+/// How each cascade meets a patch. Kept between patches, since clearing it would cost a tenth of one.
+#[derive(Clone, Copy, Zeroable)]
+pub(in crate::waves) struct Footprints([Footprint; SHAPING]);
+
+#[derive(Clone, Copy, Zeroable)]
 #[repr(align(64))]
-struct Footprint<'a> {
+struct Footprint {
     /// The weights of each column and of each row.
     across: [[f32; 16]; PATCH_SIDE],
     down: [[f32; 16]; PATCH_SIDE],
-    /// The present row's weighed texels, in runs of four.
-    strip: [[f32; 16]; PATCH_SIDE],
-    /// Where each run starts in the field, and where each column's texels start in the strip.
-    runs: [usize; PATCH_SIDE],
-    run_count: usize,
-    starts: [usize; PATCH_SIDE],
-    rows: [usize; PATCH_SIDE],
-    field: Stored<'a>,
-    fade: f32,
+    /// The weighed texels of an even row and of an odd one, from the vector `first` of the field's.
+    strips: [[[f32; 16]; STRIP]; 2],
+    first: usize,
+    len: usize,
+    /// Where each column's texels start in a strip, and each row's in the field.
+    starts: [u8; PATCH_SIDE],
+    rows: [u8; PATCH_SIDE],
 }
 
 impl SeaFrame {
@@ -52,9 +58,10 @@ impl SeaFrame {
         lattice: [&[f64]; 2],
         spacings: &[f32],
         derivative: Derivative,
+        footprints: &mut Footprints,
         out: &mut [Texel],
     ) {
-        dispatch!(self.workshop.level, simd => self.resample_with(simd, lattice, spacings, derivative, out));
+        dispatch!(self.workshop.level, simd => self.resample_with(simd, lattice, spacings, derivative, footprints, out));
     }
 
     /// How much of the sea's height vertices so many metres apart show.
@@ -74,29 +81,41 @@ impl SeaFrame {
         [columns, rows]: [&[f64]; 2],
         spacings: &[f32],
         derivative: Derivative,
+        Footprints(footprints): &mut Footprints,
         out: &mut [Texel],
     ) {
-        let finest = spacings.iter().fold(f32::INFINITY, |a, &b| if b < a { b } else { a });
-        let mut footprints = [const { None }; SHAPING];
-        for (cascade, field) in self.mixed().into_iter().enumerate() {
-            let fade = fade(cascade);
-            if let Some(field) = field.filter(|_| shown(finest, fade) > 0.0) {
-                footprints[cascade].insert(Footprint::new(field, fade)).place(
-                    simd,
-                    SIDE as f64 / SIZES[cascade],
-                    [columns, rows],
-                    derivative,
-                );
+        // Positive floats are in the order of their bits, and that vectorises.
+        let bits = spacings.iter().map(|spacing| spacing.to_bits());
+        let [finest, widest] =
+            [bits.clone().min(), bits.max()].map(|bits| f32::from_bits(bits.unwrap_or(0)));
+        // A cascade that is too fine for the patch has only finer ones after it.
+        let count = (0..SHAPING).take_while(|cascade| shown(finest, fade(*cascade)) > 0.0).count();
+        let fields = &self.mixed()[..count];
+        for (cascade, (footprint, field)) in footprints.iter_mut().zip(fields).enumerate() {
+            footprint.place(simd, SIDE as f64 / SIZES[cascade], [columns, rows], derivative);
+            if let Some(field) = field {
+                footprint.weigh_row(simd, *field, 0);
             }
         }
         let lines = out.chunks_exact_mut(columns.len()).zip(spacings.chunks_exact(columns.len()));
         for (row, (out, spacings)) in lines.enumerate() {
             let mut totals = [f32x16::splat(simd, 0.0); PATCH_SIDE];
-            for footprint in footprints.iter_mut().flatten() {
-                footprint.weigh_row(simd, row);
-            }
-            for footprint in footprints.iter().flatten() {
-                footprint.add_row(simd, spacings, &mut totals);
+            for (cascade, (footprint, field)) in footprints.iter_mut().zip(fields).enumerate() {
+                let Some(field) = field else { continue };
+                // A row ahead, since a load that straddles two recent stores would have to wait.
+                if row + 1 < rows.len() {
+                    footprint.weigh_row(simd, *field, row + 1);
+                }
+                let fade = fade(cascade);
+                if shown(widest, fade) == 1.0 {
+                    footprint.add_row(simd, row, &[1.0; PATCH_SIDE], &mut totals);
+                } else {
+                    let mut shares = [0.0; PATCH_SIDE];
+                    for (share, spacing) in shares.iter_mut().zip(spacings) {
+                        *share = shown(*spacing, fade);
+                    }
+                    footprint.add_row(simd, row, &shares, &mut totals);
+                }
             }
             for (texel, total) in out.iter_mut().zip(totals) {
                 *texel = fold(total).to_array();
@@ -105,13 +124,7 @@ impl SeaFrame {
     }
 }
 
-impl<'a> Footprint<'a> {
-    #[inline(always)]
-    fn new(field: Stored<'a>, fade: f32) -> Self {
-        let ([across, down, strip], [runs, starts, rows]) = Default::default();
-        Self { across, down, strip, runs, run_count: 0, starts, rows, field, fade }
-    }
-
+impl Footprint {
     /// `density` is in texels to a metre.
     #[inline(always)]
     fn place<S: Simd>(
@@ -121,42 +134,42 @@ impl<'a> Footprint<'a> {
         [columns, rows]: [&[f64]; 2],
         derivative: Derivative,
     ) {
-        let mut end = i64::MIN;
+        let first = (columns[0] * density).floor() as i64 & !3;
         for (column, metres) in columns.iter().enumerate() {
             let cell;
             (cell, self.across[column]) =
                 locate(simd, *metres, density, derivative == Derivative::ByX);
-            if cell + 4 > end {
-                end = end.max(cell) + 4;
-                self.runs[self.run_count] = (end - 4) as usize;
-                self.run_count += 1;
-            }
-            self.starts[column] = 4 * self.run_count - (end - cell) as usize;
+            self.starts[column] = (cell - first) as u8;
         }
+        self.first = first as usize / 4;
+        self.len = (usize::from(self.starts[columns.len() - 1]) + 4).div_ceil(4);
         for (row, metres) in rows.iter().enumerate() {
             let cell;
             (cell, self.down[row]) = locate(simd, *metres, density, derivative == Derivative::ByZ);
-            self.rows[row] = cell as usize;
+            self.rows[row] = cell as u8;
         }
     }
 
     #[inline(always)]
-    fn weigh_row<S: Simd>(&mut self, simd: S, row: usize) {
-        let (z, down) = (self.rows[row], self.down[row]);
-        for (texels, x) in self.strip.iter_mut().zip(&self.runs[..self.run_count]) {
-            *texels = weigh(&self.field.around(simd, *x, z), &down).to_array();
+    fn weigh_row<S: Simd>(&mut self, simd: S, field: Stored, row: usize) {
+        let (z, down) = (self.rows[row].into(), self.down[row]);
+        for (index, texels) in self.strips[row % 2].iter_mut().enumerate().take(self.len) {
+            let x = self.first.wrapping_add(index).wrapping_mul(4);
+            *texels = weigh(&field.around(simd, x, z), &down, 0).to_array();
         }
     }
 
     #[inline(always)]
-    fn add_row<S: Simd>(&self, simd: S, spacings: &[f32], totals: &mut [f32x16<S>; PATCH_SIDE]) {
-        let mut shares = [0.0; PATCH_SIDE];
-        for (share, spacing) in shares.iter_mut().zip(spacings) {
-            *share = shown(*spacing, self.fade);
-        }
-        let strip = self.strip.as_flattened();
+    fn add_row<S: Simd>(
+        &self,
+        simd: S,
+        row: usize,
+        shares: &[f32; PATCH_SIDE],
+        totals: &mut [f32x16<S>; PATCH_SIDE],
+    ) {
+        let strip = self.strips[row % 2].as_flattened();
         for column in 0..PATCH_SIDE {
-            let start = self.starts[column].min(4 * (PATCH_SIDE - 1));
+            let start = usize::from(self.starts[column]) % SIDE;
             let texels = f32x16::from_slice(simd, &strip[4 * start..][..16]);
             let weights = f32x16::load_array(simd, self.across[column]) * shares[column];
             totals[column] = texels.mul_add(weights, totals[column]);
@@ -165,6 +178,7 @@ impl<'a> Footprint<'a> {
 }
 
 /// How much less of a cascade is drawn for each metre between vertices.
+#[inline(always)]
 fn fade(cascade: usize) -> f32 {
     FULL_VERTICES / ladder::longest_wave(cascade) as f32
 }

@@ -1,16 +1,17 @@
 //! The sea over a point: Newton's method for the water that the sway has carried there.
 
 use bevy::math::{DVec2, Vec2};
-use fearless_simd::{dispatch, f32x8, f32x16, i32x8, prelude::*};
+use fearless_simd::{Simd, dispatch};
 
 use super::{
     SeaFrame,
-    field::{Texels, fold, weigh, weights},
+    cursor::{Cursor, Taps},
+    field::{Texel, Texels},
     frame::Displacements,
-    ladder::{SHAPING, SIDE, SIZES},
+    ladder::SHAPING,
     tangents::Tangents,
+    warp::Unbending,
 };
-use crate::waves::phase::fraction;
 
 /// A step shorter than this, in metres, is the last, and is taken along the tangent plane. That is
 /// off by under 0.1 mm.
@@ -20,7 +21,7 @@ const LAST_STEP: f32 = 0.015;
 const MAX_EVALUATIONS: usize = 32;
 
 /// Each step of a search waits for the last, so several searches take their steps in turn.
-const ABREAST: usize = 8;
+const ABREAST: usize = 16;
 
 /// The sea directly above or below a horizontal position.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -47,169 +48,97 @@ impl SeaFrame {
 
     #[inline(always)]
     fn search<const N: usize>(&self, positions: &[DVec2], points: &mut [SeaPoint]) {
-        let (level, warped) = (self.workshop.level, self.is_warped());
+        let (level, unbending) = (self.workshop.level, self.is_warped().then(Unbending::get));
         match &self.displacements(positions.len()) {
             Displacements::Mixed(fields) => {
-                dispatch!(level, simd => search_all::<_, N>(simd, fields, warped, positions, points))
+                dispatch!(level, simd => search_all::<_, N>(simd, fields, unbending, positions, points))
             }
             Displacements::Ticks(fields) => {
-                dispatch!(level, simd => search_all::<_, N>(simd, fields, warped, positions, points))
+                dispatch!(level, simd => search_all::<_, N>(simd, fields, unbending, positions, points))
             }
         }
     }
 }
 
-/// The first steps are long, and would only be misled by the short waves.
+/// Each stage is a loop of its own over the searches, so that the processor can overlap them.
 #[inline(always)]
 fn search_all<S: Simd, const N: usize>(
     simd: S,
     fields: &[Option<impl Texels>; SHAPING],
-    warped: bool,
+    unbending: Option<&Unbending>,
     positions: &[DVec2],
     points: &mut [SeaPoint],
 ) {
+    let (mut taps, mut readings) = ([Taps::ZERO; N], [[[0.0; 4]; 3]; N]);
     for (positions, points) in positions.chunks(N).zip(points.chunks_mut(N)) {
-        let mut searches = [Search::default(); N];
-        let searches = &mut searches[..positions.len()];
-        for (search, position) in searches.iter_mut().zip(positions) {
+        let mut searches = [Search::FRESH; N];
+        for ((search, taps), position) in searches.iter_mut().zip(&mut taps).zip(positions) {
             search.start = Cursor::at(*position);
+            let unbent = unbending.map_or(Vec2::ZERO, |table| table.at(search.start.first()));
+            *taps = search.start.taps(simd, unbent);
         }
-        if warped {
-            for search in searches.iter_mut() {
-                search.approach(simd, &fields[..1]);
-            }
+        // The first step is long, and would only be misled by the shortest waves.
+        for (search, taps) in searches.iter_mut().zip(&taps).take(positions.len()) {
+            let [x, _, z, _] = taps.value(simd, &fields[..SHAPING - 1]);
+            search.trial = -Vec2::new(x, z);
         }
-        for search in searches.iter_mut() {
-            search.approach(simd, &fields[..SHAPING - 1]);
-        }
+
+        let (mut open, mut count) = (std::array::from_fn::<_, N, _>(|i| i), positions.len());
         for _ in 0..MAX_EVALUATIONS {
-            let mut are_done = true;
-            for search in searches.iter_mut().filter(|search| !search.is_done) {
-                search.refine(simd, fields);
-                are_done &= search.is_done;
+            for (taps, index) in taps.iter_mut().zip(&open[..count]) {
+                let search = &searches[index % N];
+                *taps = search.start.taps(simd, search.trial);
             }
-            if are_done {
+            for (reading, taps) in readings.iter_mut().zip(&taps[..count]) {
+                *reading = taps.value_and_rates(simd, fields);
+            }
+            for (slot, reading) in (0..std::mem::take(&mut count)).zip(&readings) {
+                let index = open[slot];
+                open[count] = index;
+                count += usize::from(!searches[index % N].take(reading, &mut points[index]));
+            }
+            if count == 0 {
                 break;
             }
         }
-        for (point, search) in points.iter_mut().zip(searches) {
-            *point = search.found;
-        }
-    }
-}
-
-/// A point of the lattice, in each cascade's texels: along `x` for all, then along `z`.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Cursor([f32; 2 * SHAPING]);
-
-/// Texels to a metre, in the lanes of a [`Cursor`].
-const DENSITIES: [f32; 2 * SHAPING] = {
-    let (mut densities, mut lane) = ([0.0; 2 * SHAPING], 0);
-    while lane < densities.len() {
-        densities[lane] = (SIDE as f64 / SIZES[lane % SHAPING]) as f32;
-        lane += 1;
-    }
-    densities
-};
-
-impl Cursor {
-    /// Whole periods are taken off in `f64`, so it is as exact at any distance.
-    #[inline(always)]
-    pub fn at(lattice: DVec2) -> Self {
-        let mut texels = [0.0; 2 * SHAPING];
-        for (lane, texels) in texels.iter_mut().enumerate() {
-            let metres = if lane < SHAPING { lattice.x } else { lattice.y };
-            *texels = fraction(metres * (1.0 / SIZES[lane % SHAPING])) * SIDE as f32;
-        }
-        Self(texels)
-    }
-
-    /// The cells that lie `offset` metres on, and how far across each that is.
-    #[inline(always)]
-    pub fn cells<S: Simd>(&self, simd: S, offset: Vec2) -> ([i32; 8], [f32; 8]) {
-        let Vec2 { x, y: z } = offset;
-        let texels = f32x8::load_array(simd, [x, x, x, x, z, z, z, z]).mul_add(DENSITIES, self.0);
-        let cells = texels.floor();
-        (cells.to_int::<i32x8<S>>().to_array(), (texels - cells).to_array())
     }
 }
 
 #[derive(Clone, Copy)]
 struct Search {
     start: Cursor,
-    /// The best offset so far, how far that missed by, squared, and the step to try from it.
-    offset: Vec2,
+    /// The offset to try next, the best so far, and how far that missed by, squared.
+    trial: Vec2,
+    best: Vec2,
     nearest: f32,
-    step: Vec2,
-    found: SeaPoint,
-    is_done: bool,
-}
-
-impl Default for Search {
-    #[inline(always)]
-    fn default() -> Self {
-        let (start, offset, step, found) = Default::default();
-        Self { start, offset, nearest: f32::INFINITY, step, found, is_done: false }
-    }
 }
 
 impl Search {
-    #[inline(always)]
-    fn approach<S: Simd>(&mut self, simd: S, fields: &[Option<impl Texels>]) {
-        self.offset += Local::of(simd, fields, &self.start, self.offset).step();
-    }
+    const FRESH: Self =
+        Self { start: Cursor::ZERO, trial: Vec2::ZERO, best: Vec2::ZERO, nearest: f32::INFINITY };
 
-    /// A full step can overshoot a sharp crest, so one that does not get nearer is halved.
+    /// Takes the displacement at the trial and its derivatives, and says whether the search is over.
     #[inline(always)]
-    fn refine<S: Simd>(&mut self, simd: S, fields: &[Option<impl Texels>]) {
-        let trial = self.offset + self.step;
-        let local = Local::of(simd, fields, &self.start, trial);
-        if local.miss.length_squared() >= self.nearest {
-            self.step *= 0.5;
-            return;
+    fn take(
+        &mut self,
+        &[[x, height, z, _], by_x, by_z]: &[Texel; 3],
+        found: &mut SeaPoint,
+    ) -> bool {
+        let miss = self.trial + Vec2::new(x, z);
+        // A full step can overshoot a sharp crest, so one that does not get nearer is halved.
+        if miss.length_squared() >= self.nearest {
+            self.trial = self.trial.midpoint(self.best);
+            return false;
         }
-        (self.offset, self.nearest, self.step) = (trial, local.miss.length_squared(), local.step());
-        self.is_done = self.step.length_squared() < LAST_STEP * LAST_STEP;
-        let last_step = if self.is_done { self.step } else { Vec2::ZERO };
-        self.found = SeaPoint {
-            offset: trial + last_step,
-            height: local.height + local.tangents.gradient.dot(last_step),
-            slope: local.tangents.slope(),
+        let tangents = Tangents::new(by_x, by_z);
+        let step = tangents.undo(miss);
+        (self.best, self.nearest) = (self.trial, miss.length_squared());
+        self.trial += step;
+        *found = SeaPoint {
+            offset: self.trial,
+            height: height + tangents.gradient.dot(step),
+            slope: tangents.slope(),
         };
-    }
-}
-
-/// The surface to first order, around a point of the lattice.
-struct Local {
-    /// From the position that is sought to where this water is.
-    miss: Vec2,
-    height: f32,
-    tangents: Tangents,
-}
-
-impl Local {
-    #[inline(always)]
-    fn of<S: Simd>(simd: S, fields: &[Option<impl Texels>], start: &Cursor, offset: Vec2) -> Self {
-        let (cells, shares) = start.cells(simd, offset);
-        let [mut value, mut by_x, mut by_z] = [f32x16::splat(simd, 0.0); 3];
-        for (cascade, field) in fields.iter().enumerate() {
-            let Some(field) = field else { continue };
-            let rows =
-                field.around(simd, cells[cascade] as usize, cells[SHAPING + cascade] as usize);
-            let (across, across_rate) = weights(simd, shares[cascade]);
-            let (down, down_rate) = weights(simd, shares[SHAPING + cascade]);
-            let row = weigh(&rows, &down);
-            value = row.mul_add(across, value);
-            by_x = row.mul_add(across_rate * DENSITIES[cascade], by_x);
-            by_z = weigh(&rows, &down_rate).mul_add(across * DENSITIES[cascade], by_z);
-        }
-        let [x, height, z, _] = fold(value).to_array();
-        let tangents = Tangents::new(fold(by_x).to_array(), fold(by_z).to_array());
-        Self { miss: offset + Vec2::new(x, z), height, tangents }
-    }
-
-    #[inline(always)]
-    fn step(&self) -> Vec2 {
-        self.tangents.undo(self.miss)
+        step.length_squared() < LAST_STEP * LAST_STEP
     }
 }

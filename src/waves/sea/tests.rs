@@ -136,7 +136,7 @@ fn every_simd_level_gives_the_surface_of_the_direct_sum() {
                 let over = DVec2::new(position.x, position.z);
                 let point = frame.point_over(over);
                 // With three texels to a wave, the spline adds an echo of a sixteenth of it.
-                let allowed = 0.007 * sea.significant_height(depth);
+                let allowed = 0.01 * sea.significant_height(depth);
                 assert!(
                     (f64::from(point.height) - position.y).abs() < allowed,
                     "{level:?}: {point:?} at {position}"

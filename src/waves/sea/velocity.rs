@@ -4,15 +4,15 @@
 //! velocity is instead transformed at a few depths, each only if a query is near it. Between two of
 //! them it is taken to fall at the rate that their sizes show.
 
-use bevy::math::{DVec2, Vec2, Vec3};
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use bevy::math::{DVec2, Vec2, Vec3, Vec4};
+use fearless_simd::{Simd, dispatch};
 
 use super::{
     SeaFrame,
-    field::{Field, Mix, Texels, fold, weigh, weights},
+    cursor::Cursor,
+    field::{Field, Mix},
     frame::Cascade,
     ladder::{self, Edge, SHAPING},
-    search::Cursor,
     synthesis::{Gains, Transfer},
     tick::{Tick, Workshop},
 };
@@ -25,29 +25,20 @@ pub(super) const LAYERS: usize = DEPTHS.len();
 impl SeaFrame {
     /// Of the water `below` metres under the surface at `lattice`, in m/s.
     pub(in crate::waves) fn velocity(&self, lattice: DVec2, below: f32) -> Vec3 {
-        let mut layers = [[None; 2]; SHAPING];
-        for (layers, cascade) in layers.iter_mut().zip(&self.cascades).filter(|(_, it)| !it.is_flat)
-        {
-            *layers = cascade.layers_around(below, &self.workshop);
+        let mut layers = [[None; SHAPING]; 2];
+        for (index, cascade) in self.cascades.iter().enumerate().filter(|(_, it)| !it.is_flat) {
+            [layers[0][index], layers[1][index]] = cascade.layers_around(below, &self.workshop);
         }
         dispatch!(self.workshop.level, simd => sum(simd, &layers, lattice))
     }
 }
 
 #[inline(always)]
-fn sum<S: Simd>(simd: S, layers: &[[Option<Mix>; 2]; SHAPING], lattice: DVec2) -> Vec3 {
-    let (cells, shares) = Cursor::at(lattice).cells(simd, Vec2::ZERO);
-    let mut total = f32x16::splat(simd, 0.0);
-    for (cascade, layers) in layers.iter().enumerate() {
-        let (across, down) =
-            (weights(simd, shares[cascade]).0, weights(simd, shares[SHAPING + cascade]).0);
-        for layer in layers.iter().flatten() {
-            let rows =
-                layer.around(simd, cells[cascade] as usize, cells[SHAPING + cascade] as usize);
-            total = weigh(&rows, &down).mul_add(across, total);
-        }
-    }
-    Vec3::from_slice(&*fold(total))
+fn sum<S: Simd>(simd: S, layers: &[[Option<Mix>; SHAPING]; 2], lattice: DVec2) -> Vec3 {
+    let taps = Cursor::at(lattice).taps(simd, Vec2::ZERO);
+    let [upper, lower] = layers;
+    let total = Vec4::from(taps.value(simd, upper)) + Vec4::from(taps.value(simd, lower));
+    total.truncate()
 }
 
 impl Cascade {

@@ -9,14 +9,10 @@
 
 use std::{f64::consts::TAU, sync::LazyLock};
 
-use bevy::math::IVec2;
-#[cfg(feature = "render")]
-use bevy::math::{DVec2, Vec2};
-#[cfg(feature = "render")]
+use bevy::math::{DVec2, IVec2, Vec2};
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 
-use super::ladder::SIZES;
-#[cfg(feature = "render")]
+use super::ladder::{SIDE, SIZES};
 use crate::waves::phase::{sin_cos, to_turns};
 
 /// Crests across the first cascade, along `x` and `z`. The long ones unsettle the second cascade,
@@ -49,7 +45,6 @@ pub(super) static BENDS: LazyLock<Vec<Bend>> = LazyLock::new(|| {
 });
 
 /// The warp by itself, for finding where the lattice lies.
-#[cfg(feature = "render")]
 pub(crate) struct Warp {
     level: Level,
     wavevectors: [[f64; 16]; 2],
@@ -57,8 +52,8 @@ pub(crate) struct Warp {
     radii: [[f32; 16]; 2],
 }
 
-#[cfg(feature = "render")]
 impl Warp {
+    #[cfg(feature = "render")]
     /// The most that [`shift`](Self::shift) changes along an axis, from the middle of a square of
     /// side 1 to any of it.
     pub const STRAIN: f32 = 0.14;
@@ -101,5 +96,34 @@ impl Warp {
         let x = cos * f32x16::load_array(simd, self.radii[0]);
         let z = sin * f32x16::load_array(simd, self.radii[1]);
         Vec2::new(x.reduce_sum(), z.reduce_sum())
+    }
+}
+
+/// A table of the way back from where water rests to its lattice coordinates, good to 10 cm.
+pub(super) struct Unbending(Box<[[Vec2; SIDE]; SIDE]>);
+
+impl Unbending {
+    pub fn get() -> &'static Self {
+        static TABLE: LazyLock<Unbending> = LazyLock::new(|| {
+            let back = |x: usize, z: usize| {
+                let rest = DVec2::new(x as f64, z as f64) * (SIZES[0] / SIDE as f64);
+                (Warp::get().undo(rest) - rest).as_vec2()
+            };
+            let rows: Box<[_]> = (0..SIDE).map(|z| std::array::from_fn(|x| back(x, z))).collect();
+            Unbending(rows.try_into().expect("there are `SIDE` rows"))
+        });
+        &TABLE
+    }
+
+    /// The point is in texels of the first cascade.
+    #[inline(always)]
+    pub fn at(&self, Vec2 { x, y: z }: Vec2) -> Vec2 {
+        let (left, top) = (x.floor(), z.floor());
+        let row = |z: i32| {
+            let (row, left) = (&self.0[z as usize % SIDE], left as i32);
+            (row[left as usize % SIDE], row[(left + 1) as usize % SIDE])
+        };
+        let ((a, b), (c, d)) = (row(top as i32), row(top as i32 + 1));
+        a.lerp(b, x - left).lerp(c.lerp(d, x - left), z - top)
     }
 }

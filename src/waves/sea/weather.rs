@@ -16,7 +16,7 @@ use super::{
 pub(crate) const MAX_LAG: f64 = 5.0;
 
 /// Seconds for which the past is kept: for the ticks behind the present, and for clients that lag.
-const MEMORY: f64 = 1.0;
+pub(crate) const MEMORY: f64 = 1.0;
 
 /// What a sea remembers of its edits. It is empty for water that has no sea.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -66,15 +66,17 @@ impl Spell {
 }
 
 impl Weather {
+    pub fn heads_for(&self, sea: Option<&Sea>, depth: f64) -> bool {
+        self.0.last().map_or(sea.is_none(), |last| (last.sea.as_ref(), last.depth) == (sea, depth))
+    }
+
+    pub fn is_changing(&self, time: f64) -> bool {
+        self.0.last().and_then(|last| last.ease.as_ref()).is_some_and(|ease| time < ease.end)
+    }
+
     /// Heads for `sea` over `duration` seconds, from wherever the weather is at `time`.
     pub fn retarget(&mut self, sea: Option<&Sea>, depth: f64, time: f64, duration: f64) {
         let spells = &mut self.0;
-        if spells
-            .last()
-            .map_or(sea.is_none(), |last| (last.sea.as_ref(), last.depth) == (sea, depth))
-        {
-            return;
-        }
         let (sea, flat) =
             (sea.cloned(), Spell { sea: None, depth, anchors: Vec::new(), ease: None });
         if duration == 0.0 {
@@ -161,7 +163,7 @@ impl Weather {
             [0, RINGS + 1].contains(&spell.anchors.len())
                 && spell.anchors.iter().all(|anchor| anchor.abs() < TAU * 1e12)
                 && spell.ease.as_ref().is_none_or(|ease| {
-                    (0.0..=1e7).contains(&(ease.end - ease.start))
+                    (0.0..=1e9).contains(&(ease.end - ease.start))
                         && ease.from.as_ref().is_none_or(Conditions::is_sound)
                 })
         };
@@ -200,7 +202,11 @@ impl Period {
 impl Forecast {
     pub fn recipe(&self, cascade: usize, time: f64) -> Recipe {
         let period = self.0.iter().rfind(|period| period.start < time).unwrap_or(&self.0[0]);
-        Recipe::new(cascade, time, period.conditions(time), period.dispersion.clone())
+        let (conditions, mut dispersion) = (period.conditions(time), period.dispersion.clone());
+        if conditions.depth != dispersion.depth {
+            Arc::make_mut(&mut dispersion).widen_orbits(conditions.depth);
+        }
+        Recipe::new(cascade, time, conditions, dispersion)
     }
 
     /// Whether this is a clone of `other`.

@@ -29,7 +29,7 @@ fn after_an_hour(water: Water) -> (App, Entity) {
 
 #[test]
 fn no_edit_makes_the_sea_jump_even_in_the_middle_of_another() {
-    let (mut app, body) = after_an_hour(Water::ocean());
+    let (mut app, body) = after_an_hour(Water { blend_time: 4.0, ..Water::ocean() });
     let mut record = vec![survey(&mut app)];
     for edit in EDITS {
         edit(&mut app.get_mut::<Water>(body));
@@ -66,10 +66,39 @@ fn weather_arrives_on_time_as_a_fresh_bodys_and_never_moves_the_mean_level() {
 }
 
 #[test]
+fn a_change_of_weather_can_be_hurried_and_keeps_its_own_time() {
+    let (mut app, body) = with(Water::calm());
+    let height = |app: &mut App| {
+        app.updates(60);
+        4.0 * rms(app.water(|water| heights(&water.snapshot(), &scatter(9000, 9000.0))))
+    };
+    app.get_mut::<Water>(body).change_weather(Sea::beaufort(7.0), 600.0);
+    app.get_mut::<Water>(body).current = Vec2::X;
+    assert!(height(&mut app) < 0.4);
+    assert!(
+        (app.water(|water| water.sample(Vec3::Y * -900.0)).unwrap().velocity.x - 1.0).abs() < 1e-4
+    );
+    app.get_mut::<Water>(body).change_weather(Sea::beaufort(7.0), 0.3);
+    assert!(height(&mut app) > 3.8);
+}
+
+#[test]
+fn a_new_wavelength_does_not_race_crests_that_a_current_has_long_carried() {
+    let (mut app, body) =
+        after_an_hour(Water { current: Vec2::X, waves: vec![Wave::default()], ..default() });
+    app.get_mut::<Water>(body).waves[0].wavelength = 4.4;
+    let record = [(); 30].map(|()| {
+        app.update();
+        app.water(|water| water.height(Vec2::ZERO).unwrap())
+    });
+    assert!(record.array_windows().all(|[a, b]| (a - b).abs() < 0.012), "{record:?}");
+}
+
+#[test]
 fn wind_that_is_set_in_every_frame_is_followed_and_the_state_stays_small() {
     let (mut app, body) = with(endless(Sea::wind(5.0)));
     for frame in 0..=600 {
-        app.get_mut::<Water>(body).sea = Some(Sea::wind(5.0 + f64::from(frame) / 120.0));
+        app.get_mut::<Water>(body).change_weather(Sea::wind(5.0 + f64::from(frame) / 120.0), 0.25);
         app.update();
     }
     assert!(ron::to_string(&*app.get_mut::<WaveState>(body)).unwrap().len() < 8000);
@@ -133,6 +162,8 @@ fn the_tide_raises_the_surface_and_leaves_the_bed() {
     for (seconds, tide) in [(0.0, 0.0), (50.0, 1.5), (100.0, 3.0), (500.0, 3.0)] {
         let water = water.at(start + seconds);
         assert!((water.height(Vec2::ZERO).unwrap() - tide).abs() < 1e-3);
+        let rise = water.sample(Vec3::ZERO).unwrap().velocity.y;
+        assert_eq!(rise, if seconds < 100.0 { 0.03 } else { 0.0 });
         assert_eq!(
             [-4.9, -5.1].map(|y| water.sample(Vec3::Y * y).unwrap().submerged),
             [true, false]
@@ -142,7 +173,7 @@ fn the_tide_raises_the_surface_and_leaves_the_bed() {
 
 #[test]
 fn an_edit_while_paused_or_before_the_clock_is_set_back_gives_its_result() {
-    let stormy = || Water { tide: 1.0, blend_time: 30.0, ..Water::storm() };
+    let stormy = || Water { tide: 1.0, blend_time: 30.0, weather_time: 30.0, ..Water::storm() };
     for paused in [false, true] {
         let (mut app, body) = after_an_hour(Water::ocean());
         if paused {
@@ -181,6 +212,8 @@ fn each_bad_setting_of_a_sea_is_named_and_the_last_good_one_stays() {
         (endless(Sea { choppiness: 9.0, ..default() }), "sea.choppiness"),
         (swell(Swell { peak_period: 1e9, ..default() }), "sea.swell.peak_period"),
         (Water { tide: f64::NAN, ..Water::ocean() }, "tide"),
+        (Water { tide: -3.0, depth: 2.0, ..Water::ocean() }, "tide"),
+        (Water { weather_time: -1.0, ..Water::ocean() }, "weather_time"),
         (Water { current: Vec2::splat(1e30), ..Water::ocean() }, "current.length()"),
     ];
     let (mut app, body) = with(Water::ocean());
@@ -250,7 +283,7 @@ fn a_state_of_version_2_opens() {
     let mut app = rig::server();
     app.insert_resource(clock).spawn((water, state));
     app.update();
-    let expected = [-0.05736, 0.18238, 0.03101, 0.19971];
+    let expected = [-0.07755, 0.29224, 0.02649, 0.28780];
     assert!(
         largest_difference(&survey(&mut app)[..4], &expected) < 1e-4,
         "{:?}",

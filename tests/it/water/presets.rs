@@ -40,6 +40,7 @@ fn a_preset_of_version_1_opens_whole() {
             blend_time: 2.0,
             look,
             sea: None,
+            weather_time: 1.0,
             tide: 0.0,
             current: Vec2::ZERO
         }
@@ -63,12 +64,13 @@ fn omitted_fields_keep_the_defaults_of_version_1() {
 fn a_preset_of_version_2_opens_whole_and_keeps_its_defaults() {
     let read = |sea: &str| {
         Water::from_preset(format!(
-            "(version: 2, shape: Endless, tide: 1, current: (2, 3), sea: {sea})"
+            "(version: 2, weather_time: 9, shape: Endless, tide: 1, current: (2, 3), sea: {sea})"
         ))
         .unwrap()
     };
     let water = |sea| Water {
         shape: WaterShape::Endless,
+        weather_time: 9.0,
         tide: 1.0,
         current: Vec2::new(2.0, 3.0),
         sea: Some(sea),

@@ -12,14 +12,16 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | Make water, and change it in play | [`Water`], with its [`Wave`](waves::Wave)s and [`WaterLook`] |
-//! | Ask where the surface is | [`WaterQuery`] |
+//! | Make water, and change it in play | [`Water`], with its [`Sea`](waves::Sea), [`Wave`](waves::Wave)s and [`WaterLook`] |
+//! | Ask where the surface is, now or at any time | [`WaterQuery`], [`WaterSnapshot`] |
 //! | Pause, slow or set the water's time | [`WaterClock`] |
 //! | Load a `*.water.ron` file, with hot reload | [`WaterPreset`] |
 //! | Save a game, or bring in a late joiner | [`WaveState`] |
 //! | Order your systems around the plugin's | [`WaterSystems`] |
 //! | Know what is allowed, and what was refused | [`limits`], [`WaterError`] |
-//! | Draw the surface with your own material | `SurfaceMaterial` |
+//! | Move the origin of a large world | [`WaterOrigin`] |
+//! | Choose the sky and the detail, or keep a boat dry | `WaterSky`, `WaterQuality`, `HullMask` |
+//! | Extend the material, or use your own | `ExtendedWater`, `SurfaceMaterial` |
 //! | Tune the water while the game runs | `WaterInspectorPlugin` |
 //! | Stream a mesh that is not water | the `stream` module |
 //!
@@ -63,6 +65,8 @@ pub use inspector::WaterInspectorPlugin;
 pub use plugin::WaterPlugin;
 pub use query::{WaterHit, WaterQuery, WaterSample, WaterSnapshot, WaterSurface};
 #[cfg(feature = "render")]
+pub use shading::{ExtendedWater, HullMask, SkyBackground, WaterExtensionPlugin, WaterSky};
+#[cfg(feature = "render")]
 pub use stream::{MeshStreams, StreamPlugin};
 #[cfg(feature = "render")]
 pub use surface::{SurfaceMaterial, WaterMesh, WaterQuality};
@@ -76,7 +80,10 @@ pub mod prelude {
     #[cfg(feature = "inspector")]
     pub use crate::WaterInspectorPlugin;
     #[cfg(feature = "render")]
-    pub use crate::{MeshStreams, StreamPlugin, SurfaceMaterial, WaterQuality, stream::Streaming};
+    pub use crate::{
+        HullMask, MeshStreams, StreamPlugin, SurfaceMaterial, WaterQuality, WaterSky,
+        stream::Streaming,
+    };
     pub use crate::{
         Water, WaterClock, WaterLook, WaterOrigin, WaterPlugin, WaterPreset, WaterQuery,
         WaterShape, WaterSystems, WaveState,
@@ -88,6 +95,8 @@ pub mod prelude {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/water.md")]
+#[doc = include_str!("../docs/ocean.md")]
+#[doc = include_str!("../docs/look.md")]
 #[doc = include_str!("../docs/presets.md")]
 #[doc = include_str!("../docs/streaming.md")]
 struct Manual;

@@ -20,7 +20,7 @@ pub fn plugin(app: &mut App) {
     app.add_systems(Update, orbit);
 }
 
-fn orbit(
+pub fn orbit(
     camera: Single<(&mut Orbit, &mut Transform)>,
     buttons: Res<ButtonInput<MouseButton>>,
     mut cursor: MessageReader<CursorMoved>,
@@ -33,7 +33,7 @@ fn orbit(
         // Motion in the frame of the press may have come before it, on the way to a panel.
         if buttons.pressed(orbit.button) && !buttons.just_pressed(orbit.button) {
             orbit.angles += drag * Vec2::new(-0.005, 0.005);
-            orbit.angles.y = orbit.angles.y.clamp(0.1, 1.5);
+            orbit.angles.y = orbit.angles.y.clamp(-1.5, 1.5);
         }
         orbit.distance *= match scroll.unit {
             MouseScrollUnit::Line => 0.9_f32.powf(scroll.delta.y),

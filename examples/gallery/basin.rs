@@ -1,20 +1,20 @@
 //! A stone basin on a lawn, with things afloat in it. It is stretched to fit the water.
 
-use bevy::{camera::Hdr, light::CascadeShadowConfigBuilder, prelude::*};
+use bevy::prelude::*;
 use bevy_swell::prelude::*;
 
-use crate::orbit::Orbit;
-
-const SKY: Color = Color::srgb(0.75, 0.9, 1.1);
+use crate::{props, stage::Framing};
 
 /// The scene is built for water this many metres across.
 const SIZE: f32 = 16.0;
 
 pub fn plugin(app: &mut App) {
-    app.insert_resource(ClearColor(SKY))
-        .insert_resource(GlobalAmbientLight { brightness: 750.0, ..default() })
-        .add_systems(Startup, setup)
-        .add_systems(Update, (fit, float));
+    app.add_systems(Startup, setup).add_systems(Update, (fit, float));
+}
+
+pub fn framing(water: &Water) -> Framing {
+    let span = water.shape.size().max_element();
+    Framing { eye: Vec3::new(0.2, 0.14, 0.62) * span, focus: Vec3::ZERO, span: 2.0 * span }
 }
 
 #[derive(Component)]
@@ -26,43 +26,14 @@ struct Float(Vec2);
 
 fn setup(
     mut commands: Commands,
+    assets: Res<AssetServer>,
     water: Single<&Water>,
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<StandardMaterial>>,
 ) {
-    let span = water.shape.size().max_element();
-    commands.spawn((
-        // So that the sky is tonemapped like the fog that fades into it.
-        Hdr,
-        Orbit {
-            focus: Vec3::ZERO,
-            distance: 0.8 * span,
-            angles: Vec2::new(0.35, 0.27),
-            button: MouseButton::Left,
-        },
-        Projection::from(PerspectiveProjection {
-            near: span / 200.0,
-            far: span * 100.0,
-            ..default()
-        }),
-        DistanceFog {
-            color: SKY,
-            falloff: FogFalloff::Linear { start: 1.5 * span, end: 9.0 * span },
-            ..default()
-        },
-    ));
-    commands.spawn((
-        DirectionalLight { illuminance: 9000.0, shadow_maps_enabled: true, ..default() },
-        CascadeShadowConfigBuilder {
-            num_cascades: 1,
-            minimum_distance: 0.0,
-            maximum_distance: 2.0 * span,
-            ..default()
-        }
-        .build(),
-        Transform::from_xyz(-1.0, 4.2, -8.0).looking_at(Vec3::ZERO, Vec3::Y),
-    ));
-
+    if water.shape.size().min_element() >= SIZE {
+        commands.spawn(props::dinghy(&assets, Vec2::new(-3.2, -4.0), 1.3));
+    }
     let mut paint = |color, perceptual_roughness| {
         MeshMaterial3d(materials.add(StandardMaterial {
             base_color: color,
@@ -73,15 +44,28 @@ fn setup(
     };
     let (lawn, bed) =
         (paint(Color::srgb(0.24, 0.36, 0.15), 1.0), paint(Color::srgb(0.4, 0.38, 0.3), 1.0));
+    let needles = paint(Color::srgb(0.1, 0.28, 0.14), 1.0);
     let stones = [0.5, 0.56, 0.46, 0.53, 0.59]
         .map(|grey| paint(Color::srgb(grey, grey * 0.96, grey * 0.87), 0.9));
     let cube = Mesh3d(meshes.add(Cuboid::default()));
     commands.spawn((Basin, Transform::default(), Visibility::default())).with_children(|basin| {
         basin.spawn((
             cube.clone(),
-            bed,
+            bed.clone(),
             Transform::from_xyz(0.0, -2.1, 0.0).with_scale(Vec3::new(SIZE, 0.2, SIZE)),
         ));
+        let (trunk, crown) =
+            (Mesh3d(meshes.add(Cylinder::new(0.12, 1.4))), Mesh3d(meshes.add(Cone::new(1.2, 4.2))));
+        for i in 0..14 {
+            let foot = Transform::from_xyz(-19.0 + 2.4 * i as f32, 0.9, -12.5 - (i * 5 % 7) as f32)
+                .with_scale(Vec3::splat(0.7 + 0.1 * (i * 3 % 5) as f32));
+            basin.spawn((trunk.clone(), bed.clone(), foot));
+            basin.spawn((
+                crown.clone(),
+                needles.clone(),
+                foot * Transform::from_xyz(0.0, 2.5, 0.0),
+            ));
+        }
         for side in 0..4 {
             let turn = Transform::from_rotation(Quat::from_rotation_y(
                 side as f32 * std::f32::consts::FRAC_PI_2,

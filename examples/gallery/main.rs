@@ -6,6 +6,8 @@ mod common;
 mod open_sea;
 #[path = "../common/orbit.rs"]
 mod orbit;
+mod props;
+mod stage;
 
 use std::{path::PathBuf, time::Duration};
 
@@ -22,11 +24,13 @@ struct Args {
     #[arg(value_name = "PRESET.water.ron")]
     preset: Option<PathBuf>,
     #[command(flatten)]
+    stage: stage::Stage,
+    #[command(flatten)]
     flags: common::Flags,
 }
 
 fn main() -> AppExit {
-    let Args { preset, flags } = Args::parse();
+    let Args { preset, stage, flags } = Args::parse();
     let preset = preset.unwrap_or_else(|| {
         concat!(env!("CARGO_MANIFEST_DIR"), "/assets/presets/ocean.water.ron").into()
     });
@@ -43,8 +47,12 @@ fn main() -> AppExit {
     let (folder, file) =
         path.parent().zip(path.file_name()).expect("a file has a folder and a name");
     let mut app = flags.app("gallery", Some(folder));
-    let scene = if water.shape == WaterShape::Endless { open_sea::plugin } else { basin::plugin };
-    app.add_plugins((WaterPlugin, orbit::plugin, scene));
+    app.add_plugins((WaterPlugin, orbit::plugin)).add_systems(Update, props::float);
+    if water.shape == WaterShape::Endless {
+        stage.set(app.add_plugins(open_sea::plugin), open_sea::framing(&water));
+    } else {
+        stage.set(app.add_plugins(basin::plugin), basin::framing(&water));
+    }
     if app.is_plugin_added::<bevy::winit::WinitPlugin>() {
         app.add_plugins(WaterInspectorPlugin);
     }

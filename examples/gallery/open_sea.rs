@@ -1,55 +1,31 @@
-//! Buoys and a crate, afloat on endless water.
+//! A dinghy and buoys on endless water, and an island if that is shallow.
 
-use bevy::{camera::Hdr, prelude::*};
+use bevy::prelude::*;
 use bevy_swell::prelude::*;
 
-use crate::orbit::Orbit;
+use crate::{props, stage::Framing};
+
+/// Water less than so many metres deep gets an island.
+const SHALLOW: f64 = 50.0;
 
 pub fn plugin(app: &mut App) {
-    app.insert_resource(ClearColor(Color::srgb(0.75, 0.9, 1.1)))
-        .add_systems(Startup, setup)
-        .add_systems(Update, float);
+    app.add_systems(Startup, setup);
 }
 
-#[derive(Component)]
-struct Float;
-
-fn setup(mut commands: Commands, assets: Res<AssetServer>, water: Single<&Water>) {
+pub fn framing(water: &Water) -> Framing {
     let waves = water.sea.as_ref().map_or(0.0, |sea| sea.significant_height(water.depth)) as f32;
-    let distance = 14.0 + 5.0 * waves;
-    commands.spawn((
-        Hdr,
-        Orbit {
-            focus: Vec3::Y * waves,
-            distance,
-            angles: Vec2::new(0.35, 0.17),
-            button: MouseButton::Left,
-        },
-    ));
-    commands.spawn((
-        DirectionalLight::default(),
-        Transform::from_xyz(-1.0, 4.2, -8.0).looking_at(Vec3::ZERO, Vec3::Y),
-    ));
-    for (mesh, color, at) in [
-        (Mesh::from(Sphere::new(0.6)), Color::srgb(0.9, 0.15, 0.08), Vec3::new(4.0, 0.0, 3.0)),
-        (Cuboid::new(1.8, 0.9, 1.2).into(), Color::srgb(0.6, 0.4, 0.2), Vec3::new(-3.0, 0.0, 5.0)),
-        (Sphere::new(0.6).into(), Color::srgb(0.95, 0.75, 0.1), Vec3::new(-16.0, 0.0, -25.0)),
-    ] {
-        let material = MeshMaterial3d(assets.add(StandardMaterial::from_color(color)));
-        commands.spawn((
-            Float,
-            Mesh3d(assets.add(mesh)),
-            material,
-            Transform::from_translation(at),
-        ));
+    Framing {
+        eye: Vec3::new(5.0, 3.0 + 0.9 * waves, 15.0 + 2.0 * waves),
+        focus: Vec3::Y * (0.8 + 0.4 * waves),
+        span: 60.0,
     }
 }
 
-fn float(water: WaterQuery, mut floats: Query<&mut Transform, With<Float>>) {
-    for mut transform in &mut floats {
-        if let Some(surface) = water.surface(transform.translation.xz()) {
-            transform.translation.y = surface.height;
-            transform.rotation = Quat::from_rotation_arc(Vec3::Y, surface.normal);
-        }
+fn setup(mut commands: Commands, assets: Res<AssetServer>, water: Single<&Water>) {
+    commands.spawn(props::dinghy(&assets, Vec2::new(-3.0, 1.0), 1.0));
+    commands.spawn(props::buoy(&assets, Vec2::new(5.5, -5.0), Color::srgb(0.85, 0.13, 0.08)));
+    commands.spawn(props::buoy(&assets, Vec2::new(24.0, -60.0), Color::srgb(0.1, 0.55, 0.25)));
+    if water.depth < SHALLOW {
+        commands.spawn(props::island(&assets, water.depth as f32));
     }
 }

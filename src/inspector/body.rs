@@ -83,6 +83,30 @@ fn rectangle(ui: &mut Ui, size: &mut Vec2, resolution: &mut UVec2) {
 }
 
 fn look(ui: &mut Ui, look: &mut WaterLook) {
+    row(ui, "Preset", "Replaces all of the look", |ui| {
+        let presets = [
+            ("Ocean", WaterLook::deep_ocean()),
+            ("Coast", WaterLook::coast()),
+            ("Lagoon", WaterLook::tropical_lagoon()),
+            ("Murky", WaterLook::murky_pond()),
+        ];
+        for (label, preset) in presets {
+            ui.selectable_value(look, preset, label);
+        }
+        ui.response()
+    });
+    for (label, metres) in
+        ["Clarity, red", "Clarity, green", "Clarity, blue"].into_iter().zip(look.clarity.as_mut())
+    {
+        row(ui, label, "The water that leaves about a third of the light", |ui| {
+            ui.add(log_slider(metres, limits::CLARITY, " m"))
+        });
+    }
+    for (label, amount) in
+        [("Foam", &mut look.foam), ("Spray", &mut look.spray), ("Caustics", &mut look.caustics)]
+    {
+        row(ui, label, "1 is natural", |ui| ui.add(slider(amount, limits::EFFECT, " ×")));
+    }
     row(ui, "Colour", "The vertex colour, and a second one for the +z edge", |ui| {
         let response = color_button(ui, &mut look.color);
         let mut gradient = look.near_color.is_some();

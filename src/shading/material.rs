@@ -1,11 +1,9 @@
-//! The water's own material: Bevy's standard one, with the sea's slopes and a sky to reflect.
+//! The water's own material.
 
 use bevy::{
-    asset::{AssetPath, RenderAssetUsages, embedded_path},
     ecs::system::{SystemParamItem, lifetimeless::SRes},
-    material::OpaqueRendererMethod,
     mesh::MeshVertexBufferLayoutRef,
-    pbr::{ExtendedMaterial, MaterialExtension, MaterialExtensionKey, MaterialExtensionPipeline},
+    pbr::{MaterialPipeline, MaterialPipelineKey, MeshPipelineKey},
     prelude::*,
     render::{
         render_asset::RenderAssets,
@@ -16,82 +14,60 @@ use bevy::{
     },
     shader::ShaderRef,
 };
-use bytemuck::{Pod, Zeroable};
 
-use super::slopes::CascadeUniform;
-use crate::{water::WaterLook, waves::sea::ladder::CASCADES};
+use super::{backdrop::Backdrop, pass, shader, uniform::WaterUniform};
+use crate::stream::WANTS_PREVIOUS_POSITION;
 
-/// Gives water's 2% reflection at normal incidence, as Bevy's is `0.16 * reflectance²`.
-const REFLECTANCE: f32 = 0.354;
-
-pub(super) type WaterMaterial = ExtendedMaterial<StandardMaterial, WaterExtension>;
-
-/// `Water` in `water.wgsl`.
-#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct WaterUniform {
-    pub cascades: [CascadeUniform; CASCADES],
-    /// At the mean level, and its gain for each metre above.
-    pub brightness: Vec2,
-    pub choppiness: f32,
-    pub padding: f32,
-}
-
-impl WaterUniform {
-    pub fn buffer(&self) -> ShaderBuffer {
-        let mut buffer = ShaderBuffer::new(bytemuck::bytes_of(self), RenderAssetUsages::all());
-        buffer.buffer_description.usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
-        buffer
-    }
-}
-
-#[derive(Asset, Clone, TypePath)]
-pub(super) struct WaterExtension {
+/// It holds handles alone. What changes from frame to frame is streamed into them.
+#[derive(Asset, Clone, PartialEq, TypePath)]
+pub(super) struct WaterMaterial {
+    pub patterns: Handle<Image>,
     pub uniform: Handle<ShaderBuffer>,
     pub slopes: Option<Handle<Image>>,
+    pub hull_bottoms: Handle<Image>,
+    pub backdrop: Backdrop,
 }
 
-impl WaterExtension {
-    pub fn with_look(self, look: &WaterLook) -> WaterMaterial {
-        let opaque = look.color.is_fully_opaque()
-            && look.near_color.is_none_or(|color| color.is_fully_opaque());
-        let base = StandardMaterial {
-            perceptual_roughness: look.roughness,
-            reflectance: REFLECTANCE,
-            unlit: !look.lit,
-            alpha_mode: if opaque { AlphaMode::Opaque } else { AlphaMode::Blend },
-            double_sided: true,
-            cull_mode: None,
-            // The G-buffer has no room for the sky's reflection.
-            opaque_render_method: OpaqueRendererMethod::Forward,
-            ..default()
-        };
-        WaterMaterial { base, extension: self }
+impl Material for WaterMaterial {
+    fn vertex_shader() -> ShaderRef {
+        shader("water").into()
     }
-}
 
-impl MaterialExtension for WaterExtension {
     fn fragment_shader() -> ShaderRef {
-        AssetPath::from_path_buf(embedded_path!("water.wgsl")).with_source("embedded").into()
+        shader("water").into()
+    }
+
+    /// That keeps it out of the prepass, and puts it in the phase that [`pass`] takes it from.
+    fn reads_view_transmission_texture(&self) -> bool {
+        true
+    }
+
+    fn enable_shadows() -> bool {
+        false
     }
 
     fn specialize(
-        _: &MaterialExtensionPipeline,
+        _: &MaterialPipeline,
         descriptor: &mut RenderPipelineDescriptor,
         _: &MeshVertexBufferLayoutRef,
-        key: MaterialExtensionKey<Self>,
+        key: MaterialPipelineKey<Self>,
     ) -> Result<(), SpecializedMeshPipelineError> {
-        if let Some(fragment) = descriptor.fragment.as_mut().filter(|_| key.bind_group_data) {
-            fragment.shader_defs.push("SEA".into());
+        descriptor.label = Some(pass::SURFACE.into());
+        descriptor.primitive.cull_mode = None;
+        if key.mesh_key.contains(MeshPipelineKey::MOTION_VECTOR_PREPASS) {
+            descriptor.vertex.shader_defs.push(WANTS_PREVIOUS_POSITION.into());
+            descriptor
+                .fragment
+                .iter_mut()
+                .for_each(|fragment| fragment.targets.push(Some(pass::MOTION_FORMAT.into())));
         }
         Ok(())
     }
 }
 
 /// Not derived, because a derived uniform takes a new buffer and bind group for every change.
-impl AsBindGroup for WaterExtension {
-    /// Whether there is a sea.
-    type Data = bool;
+impl AsBindGroup for WaterMaterial {
+    type Data = ();
     type Param =
         (SRes<RenderAssets<GpuShaderBuffer>>, SRes<RenderAssets<GpuImage>>, SRes<FallbackImage>);
 
@@ -99,9 +75,7 @@ impl AsBindGroup for WaterExtension {
         "water"
     }
 
-    fn bind_group_data(&self) -> bool {
-        self.slopes.is_some()
-    }
+    fn bind_group_data(&self) {}
 
     fn unprepared_bind_group(
         &self,
@@ -110,31 +84,40 @@ impl AsBindGroup for WaterExtension {
         (buffers, images, fallback): &mut SystemParamItem<Self::Param>,
         _: bool,
     ) -> Result<UnpreparedBindGroup, AsBindGroupError> {
-        let slopes =
-            self.slopes.as_ref().map_or(Some(&fallback.d2_array), |image| images.get(image));
-        let (uniform, slopes) =
-            buffers.get(&self.uniform).zip(slopes).ok_or(AsBindGroupError::RetryNextUpdate)?;
+        use TextureViewDimension::{D2, D2Array};
+        let image =
+            |handle: &Handle<Image>| images.get(handle).ok_or(AsBindGroupError::RetryNextUpdate);
+        let view = |dimension, image: &GpuImage| {
+            OwnedBindingResource::TextureView(dimension, image.texture_view.clone())
+        };
+        let uniform = buffers.get(&self.uniform).ok_or(AsBindGroupError::RetryNextUpdate)?;
         let bindings = [
-            OwnedBindingResource::Buffer(uniform.buffer.clone()),
-            OwnedBindingResource::TextureView(
-                TextureViewDimension::D2Array,
-                slopes.texture_view.clone(),
+            view(D2, image(&self.patterns)?),
+            OwnedBindingResource::Sampler(
+                SamplerBindingType::Filtering,
+                image(&self.patterns)?.sampler.clone(),
             ),
-            OwnedBindingResource::Sampler(SamplerBindingType::Filtering, slopes.sampler.clone()),
+            OwnedBindingResource::Buffer(uniform.buffer.clone()),
+            view(D2Array, self.slopes.as_ref().map_or(Ok(&fallback.d2_array), image)?),
+            view(D2Array, image(&self.hull_bottoms)?),
+            view(D2, image(&self.backdrop.color)?),
+            view(D2, image(&self.backdrop.depth)?),
         ];
-        Ok(UnpreparedBindGroup { bindings: BindingResources((100..).zip(bindings).collect()) })
+        Ok(UnpreparedBindGroup { bindings: BindingResources((0..).zip(bindings).collect()) })
     }
 
     fn bind_group_layout_entries(_: &RenderDevice, _: bool) -> Vec<BindGroupLayoutEntry> {
-        let entries = [
-            uniform_buffer_sized(false, BufferSize::new(size_of::<WaterUniform>() as u64)),
-            texture_2d_array(TextureSampleType::Float { filterable: true }),
+        let [filtered, plain] =
+            [true, false].map(|filterable| TextureSampleType::Float { filterable });
+        let entries = (
+            texture_2d(filtered),
             sampler(SamplerBindingType::Filtering),
-        ];
-        entries
-            .into_iter()
-            .zip(100..)
-            .map(|(entry, binding)| entry.build(binding, ShaderStages::FRAGMENT))
-            .collect()
+            uniform_buffer_sized(false, BufferSize::new(size_of::<WaterUniform>() as u64)),
+            texture_2d_array(filtered),
+            texture_2d_array(filtered),
+            texture_2d(plain),
+            texture_2d(plain),
+        );
+        BindGroupLayoutEntries::sequential(ShaderStages::FRAGMENT, entries).to_vec()
     }
 }

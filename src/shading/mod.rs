@@ -1,111 +1,87 @@
-//! The water's own material, and the textures that the waves fill for it.
+//! How the water looks: its material, the pass that draws it, and the view from under it.
+//!
+//! The surface is a Bevy material, so lights, shadows, environment maps, fog and exposure reach it as
+//! they reach any other. It is drawn in a [`pass`] of its own, straight after the opaque one, over a
+//! copy of the scene's colour and depth: the [`backdrop`]. Refraction, absorption, caustics, foam at
+//! edges and mirrored objects all come from that copy, so a camera needs no prepass and no setting.
+//!
+//! The shaders have no wave maths. What is finer than the mesh reaches them as [`slopes`].
 
+mod backdrop;
+mod body;
+mod extension;
+mod hull;
 mod material;
+mod overlay;
+mod pass;
+mod patterns;
+mod sky;
 mod slopes;
+mod spray;
+mod uniform;
+mod veil;
 
-use bevy::{asset::embedded_asset, platform::time::Instant, prelude::*};
-
-use crate::{
-    stream::{BufferStreams, ImageStreams},
-    surface::{self, Surface, SurfaceMaterial},
-    water::{Body, CpuTime, WaterLook, WaterSystems},
+use bevy::{
+    asset::embedded_asset,
+    camera::{CameraUpdateSystems, visibility::VisibilitySystems},
+    prelude::*,
+    shader::load_shader_library,
 };
-use material::{WaterExtension, WaterMaterial, WaterUniform};
-use slopes::Slopes;
+
+pub use extension::{ExtendedWater, WaterExtensionPlugin};
+pub use hull::HullMask;
+pub use sky::{SkyBackground, WaterSky};
+
+use crate::{stream::StreamSystems, surface, water::WaterSystems};
 
 pub(crate) fn plugin(app: &mut App) {
-    embedded_asset!(app, "water.wgsl");
-    app.add_plugins(MaterialPlugin::<WaterMaterial>::default())
-        .add_observer(remove)
-        .add_systems(PostUpdate, dress.in_set(WaterSystems::Build).after(surface::build))
-        .add_systems(PostUpdate, stream.in_set(WaterSystems::Deform).after(surface::deform));
+    load_shader_library!(app, "shaders/backdrop.wgsl");
+    load_shader_library!(app, "shaders/bindings.wgsl");
+    load_shader_library!(app, "shaders/environment.wgsl");
+    load_shader_library!(app, "shaders/patterns.wgsl");
+    load_shader_library!(app, "shaders/ripples.wgsl");
+    load_shader_library!(app, "shaders/screen.wgsl");
+    load_shader_library!(app, "shaders/sky.wgsl");
+    load_shader_library!(app, "shaders/surface.wgsl");
+    load_shader_library!(app, "shaders/volume.wgsl");
+    embedded_asset!(app, "shaders/copy.wgsl");
+    embedded_asset!(app, "shaders/dome.wgsl");
+    embedded_asset!(app, "shaders/veil.wgsl");
+    embedded_asset!(app, "shaders/water.wgsl");
+
+    let build = (
+        backdrop::fit,
+        body::prepare,
+        body::dress,
+        sky::raise,
+        spray::throw.before(StreamSystems::Batches),
+    )
+        .chain()
+        .in_set(WaterSystems::Build)
+        .after(surface::build)
+        .after(CameraUpdateSystems);
+    let choose = (hull::choose, veil::choose, sky::choose)
+        .chain()
+        .after(surface::level)
+        .before(VisibilitySystems::VisibilityPropagate);
+    let stream = (overlay::limit, body::stream).in_set(WaterSystems::Deform).after(surface::deform);
+    app.add_plugins((
+        MaterialPlugin::<material::WaterMaterial>::default(),
+        MaterialPlugin::<veil::VeilMaterial>::default(),
+        MaterialPlugin::<sky::Dome>::default(),
+        pass::plugin,
+    ))
+    .init_resource::<WaterSky>()
+    .init_resource::<hull::Hulls>()
+    .init_resource::<patterns::Patterns>()
+    .register_type::<WaterSky>()
+    .register_type::<HullMask>()
+    .add_observer(body::remove)
+    .add_observer(body::remove_veil)
+    .add_systems(PostUpdate, (build, choose, stream));
 }
 
-/// On a body: its material, and what that was made from.
-#[derive(Component)]
-struct Shading {
-    look: WaterLook,
-    material: Handle<WaterMaterial>,
-    extension: WaterExtension,
-    uniform: WaterUniform,
-    slopes: Option<Slopes>,
-}
-
-fn dress(
-    mut commands: Commands,
-    mut bodies: Query<(Entity, &Body, &Surface, Option<&mut Shading>), Without<SurfaceMaterial>>,
-    dressed: Query<&MeshMaterial3d<WaterMaterial>>,
-    mut materials: ResMut<Assets<WaterMaterial>>,
-    (mut images, mut buffers): (ImageStreams, BufferStreams),
-) -> Result {
-    for (entity, body, surface, shading) in &mut bodies {
-        let (look, has_slopes) =
-            (&body.settings.look, body.settings.look.lit && body.now.waves.sea.is_some());
-        let material = match shading {
-            Some(mut shading) if shading.slopes.is_some() == has_slopes => {
-                if shading.look != *look {
-                    shading.look = look.clone();
-                    shading.material = materials.add(shading.extension.clone().with_look(look));
-                }
-                shading.material.clone()
-            }
-            _ => {
-                let (uniform, slopes) = (
-                    WaterUniform::default(),
-                    has_slopes.then(|| Slopes::new(&mut images)).transpose()?,
-                );
-                let extension = WaterExtension {
-                    uniform: buffers.buffers_mut().add(uniform.buffer()),
-                    slopes: slopes.as_ref().map(|slopes| slopes.image.clone()),
-                };
-                let (look, material) =
-                    (look.clone(), materials.add(extension.clone().with_look(look)));
-                commands.entity(entity).try_insert(Shading {
-                    look,
-                    material: material.clone(),
-                    extension,
-                    uniform,
-                    slopes,
-                });
-                material
-            }
-        };
-        for part in surface
-            .entities()
-            .filter(|part| !dressed.get(*part).is_ok_and(|worn| worn.0 == material))
-        {
-            commands.entity(part).try_insert(MeshMaterial3d(material.clone()));
-        }
-    }
-    Ok(())
-}
-
-fn stream(
-    mut bodies: Query<(&Body, &Surface, &mut Shading), Without<SurfaceMaterial>>,
-    (mut images, mut buffers): (ImageStreams, BufferStreams),
-    mut cpu_time: ResMut<CpuTime>,
-) -> Result {
-    let start = Instant::now();
-    for (Body { now, .. }, surface, shading) in
-        bodies.iter_mut().filter(|(_, surface, _)| surface.is_seen())
-    {
-        let Shading { look, extension, uniform, slopes, .. } = shading.into_inner();
-        let mut fresh = WaterUniform {
-            brightness: Vec2::new(look.brightness, look.crest_brightness),
-            ..default()
-        };
-        if let (Some(slopes), Some(sea)) = (slopes, &now.waves.sea) {
-            fresh.cascades = slopes.update(sea, surface.lattice_from_uv(now), &mut images)?;
-            fresh.choppiness = sea.choppiness();
-        }
-        if std::mem::replace(uniform, fresh) != fresh {
-            buffers.write(&extension.uniform, 0, &[fresh])?;
-        }
-    }
-    cpu_time.add_since(start);
-    Ok(())
-}
-
-fn remove(removed: On<Remove, Surface>, mut commands: Commands) {
-    commands.entity(removed.entity).try_remove::<Shading>();
+/// A shader of this folder's.
+fn shader(name: &str) -> bevy::asset::AssetPath<'static> {
+    format!("embedded://bevy_swell/shading/shaders/{name}.wgsl").into()
 }

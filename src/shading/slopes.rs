@@ -6,13 +6,12 @@
 
 use bevy::{
     asset::RenderAssetUsages,
-    image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor},
     math::DVec2,
     prelude::*,
     render::render_resource::{Extent3d, TextureDimension, TextureFormat},
 };
-use bytemuck::{Pod, Zeroable};
 
+use super::uniform::{CascadeUniform, Whitecaps};
 use crate::{
     stream::{ImageRegion, ImageStreams, StreamError},
     waves::sea::{
@@ -34,22 +33,11 @@ const NEGLIGIBLE: f32 = 1e-4;
 /// The seconds in which the memory of a crest falls to `1/e`, for each cascade.
 const FOAM_LIFE: [f64; CASCADES] = [6.0, 4.0, 2.5, 1.2, 0.0];
 
+/// What each cascade's pinch counts for in foam. Short waves would speckle a storm, where whole crests break.
+const FOAM_WEIGHTS: [f32; CASCADES] = [1.3, 1.3, 1.2, 0.5, 0.0];
+
 /// After a gap longer than its life, foam is laid from so many earlier times, so that it looks used.
 const RUN_UP: u32 = 6;
-
-/// What the shader needs to read one cascade.
-#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct CascadeUniform {
-    /// From the mesh's UVs to the texture's.
-    scale: Vec2,
-    offset: Vec2,
-    /// Of the two layers. They also turn texels into slopes.
-    weights: Vec2,
-    slope_variance: f32,
-    /// In metres.
-    size: f32,
-}
 
 pub(super) struct Slopes {
     pub image: Handle<Image>,
@@ -74,11 +62,8 @@ impl Slopes {
             depth_or_array_layers: 2 * CASCADES as u32,
         };
         let format = TextureFormat::Rgba8Snorm;
-        let mut image =
+        let image =
             Image::new_fill(size, TextureDimension::D2, &[0; 4], format, RenderAssetUsages::all());
-        let mut sampler = ImageSamplerDescriptor::linear();
-        sampler.set_address_mode(ImageAddressMode::Repeat);
-        image.sampler = ImageSampler::Descriptor(sampler);
         Ok(Self { image: images.add_with_mips(image)?, cascades: default(), forecast: None })
     }
 
@@ -115,9 +100,45 @@ impl Slopes {
             }
             // The first texel's centre is the lattice's origin.
             uniform.offset = ((offset / SIZES[index]).fract_gl() + 0.5 / SIDE as f64).as_vec2();
-            (uniform.scale, uniform.size) = (scale / SIZES[index] as f32, SIZES[index] as f32);
+            (uniform.scale, uniform.foam) = (scale / SIZES[index] as f32, FOAM_WEIGHTS[index]);
         }
         Ok(uniforms)
+    }
+
+    /// The sum of the cascades' foam at a point of the lattice, as the shader finds it.
+    pub fn foam_at(&self, lattice: DVec2) -> f32 {
+        let foam = |(cascade, size): (&Cascade, f64)| {
+            let texel = (lattice * (SIDE as f64 / size)).round().as_i64vec2() & (SIDE as i64 - 1);
+            cascade.foam.get(texel.y as usize * SIDE + texel.x as usize).copied().unwrap_or(0.0)
+        };
+        self.cascades
+            .iter()
+            .zip(SIZES)
+            .map(foam)
+            .zip(FOAM_WEIGHTS)
+            .map(|(foam, weight)| foam * weight)
+            .sum()
+    }
+}
+
+impl Whitecaps {
+    /// A developed sea is about as steep in any wind, but whitecaps cover a hundredth of it at 10 m/s
+    /// and a fifth at 25 (Monahan and O'Muircheartaigh, 1980). So a higher sea breaks at fewer
+    /// deviations. `amount` is the look's.
+    pub fn new(
+        cascades: &[CascadeUniform; CASCADES],
+        significant_height: f32,
+        amount: f32,
+    ) -> Self {
+        let variances =
+            cascades.iter().map(|cascade| cascade.slope_variance * cascade.foam.powi(2));
+        let (mean, deviation) = (
+            0.9 * variances.clone().map(f32::sqrt).sum::<f32>(),
+            0.6 * variances.sum::<f32>().sqrt(),
+        );
+        let deviations = 3.2 - 0.9 * (amount * significant_height + 1e-3).log2().min(3.5);
+        // A swell that is nowhere steep does not break.
+        Self { onset: (mean + deviations * deviation).max(0.25), range: (2.6 * deviation).max(0.1) }
     }
 }
 

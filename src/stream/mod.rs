@@ -60,6 +60,7 @@ pub use batch::{
 };
 pub use buffer::BufferStreams;
 pub use error::StreamError;
+pub(crate) use gpu::WANTS_PREVIOUS_POSITION;
 pub use gpu::{StreamPhaseAppExt, StreamPhaseItem};
 pub use image::{ImageRegion, ImageStreams, Texels};
 pub use mesh::{MeshEdited, MeshStreams, Stream, Streaming};

@@ -104,7 +104,7 @@ pub(crate) fn build(
 /// Overrules the transform that each mesh inherited, and bounds a rectangle by the reach of its waves.
 ///
 /// Endless water is measured from Bevy's origin, where `f32` is finest, and not from its own.
-pub(super) fn level(
+pub(crate) fn level(
     bodies: Query<&Body>,
     mut meshes: Query<(&WaterMesh, &mut GlobalTransform, &mut Aabb)>,
 ) {

@@ -10,7 +10,7 @@ use bevy::{
     asset::AssetEventSystems, camera::visibility::VisibilitySystems, math::DVec2, prelude::*,
 };
 
-pub(crate) use build::build;
+pub(crate) use build::{build, level};
 pub(crate) use deform::deform;
 pub use material::SurfaceMaterial;
 pub use tiles::WaterQuality;

@@ -67,6 +67,10 @@ pub const CURRENT: RangeInclusive<f32> = 0.0..=50.0;
 pub const ORIGIN: RangeInclusive<f64> = 0.0..=1e10;
 /// [`WaterLook::brightness`] and [`WaterLook::crest_brightness`].
 pub const BRIGHTNESS: RangeInclusive<f32> = 0.0..=100.0;
+/// Each part of [`WaterLook::clarity`].
+pub const CLARITY: RangeInclusive<f32> = 0.01..=1000.0;
+/// [`WaterLook::foam`], [`WaterLook::spray`] and [`WaterLook::caustics`].
+pub const EFFECT: RangeInclusive<f32> = 0.0..=4.0;
 /// [`WaterLook::roughness`].
 pub const ROUGHNESS: RangeInclusive<f32> = 0.0..=1.0;
 /// [`WaterClock::seconds`](super::WaterClock::seconds), about 300 years either way.
@@ -207,5 +211,12 @@ fn check_look(look: &WaterLook) -> Result<(), SettingError> {
     }
     check("brightness", look.brightness, BRIGHTNESS)?;
     check("crest_brightness", look.crest_brightness, BRIGHTNESS)?;
+    for (axis, metres) in ["x", "y", "z"].into_iter().zip(look.clarity.to_array()) {
+        check(format_args!("clarity.{axis}"), metres, CLARITY)?;
+    }
+    for (field, amount) in [("foam", look.foam), ("spray", look.spray), ("caustics", look.caustics)]
+    {
+        check(field, amount, EFFECT)?;
+    }
     check("roughness", look.roughness, ROUGHNESS)
 }

@@ -5,6 +5,7 @@ mod clock;
 mod cpu_time;
 mod flow;
 pub mod limits;
+mod look;
 mod moment;
 mod origin;
 mod pose;
@@ -12,6 +13,7 @@ mod preset;
 mod preset_file;
 mod settings;
 mod state;
+mod stored;
 mod trains;
 
 use bevy::{app::AnimationSystems, asset::AssetEventSystems, prelude::*};
@@ -21,11 +23,12 @@ pub use body::WaterError;
 pub use clock::WaterClock;
 pub(crate) use cpu_time::CpuTime;
 pub use limits::SettingError;
+pub use look::WaterLook;
 pub(crate) use moment::Moment;
 pub use origin::WaterOrigin;
 pub use preset::WaterPreset;
 pub use preset_file::PresetError;
-pub use settings::{Water, WaterLook, WaterShape};
+pub use settings::{Water, WaterShape};
 pub use state::WaveState;
 
 /// The plugin's system sets, in the order in which they run.

@@ -2,15 +2,10 @@
 
 use std::{fs::File, io::Read, path::Path};
 
-use bevy::prelude::*;
 use ron::extensions::Extensions;
 use serde::Deserialize;
 
-use super::{SettingError, Water, WaterLook, WaterShape, limits::MAX_PRESET_BYTES};
-use crate::waves::{Sea, Wave};
-
-/// The newest version of the format.
-const VERSION: u32 = 2;
+use super::{SettingError, Water, limits::MAX_PRESET_BYTES, stored::VERSION};
 
 /// How much of a file to read: enough to tell that it is too large.
 pub(super) const READ_LIMIT: u64 = MAX_PRESET_BYTES as u64 + 1;
@@ -53,53 +48,6 @@ fn first_version() -> u32 {
     1
 }
 
-/// A [`Water`] and a version in one struct, which RON cannot make with `#[serde(flatten)]`.
-#[derive(Deserialize)]
-#[serde(rename = "Water", default, deny_unknown_fields)]
-struct Preset {
-    version: u32,
-    shape: WaterShape,
-    resolution: UVec2,
-    depth: f64,
-    waves: Vec<Wave>,
-    blend_time: f64,
-    look: WaterLook,
-    sea: Option<Sea>,
-    weather_time: f64,
-    tide: f64,
-    current: Vec2,
-}
-
-impl Default for Preset {
-    fn default() -> Self {
-        let Water {
-            shape,
-            resolution,
-            depth,
-            waves,
-            blend_time,
-            look,
-            sea,
-            weather_time,
-            tide,
-            current,
-        } = Water::default();
-        Self {
-            version: first_version(),
-            shape,
-            resolution,
-            depth,
-            waves,
-            blend_time,
-            look,
-            sea,
-            weather_time,
-            tide,
-            current,
-        }
-    }
-}
-
 impl Water {
     /// Reads and checks the contents of a `*.water.ron` file. An omitted field takes its default.
     ///
@@ -119,31 +67,7 @@ impl Water {
         if !(1..=VERSION).contains(&version) {
             return Err(PresetError::Version(version));
         }
-        let Preset {
-            version: _,
-            shape,
-            resolution,
-            depth,
-            waves,
-            blend_time,
-            look,
-            sea,
-            weather_time,
-            tide,
-            current,
-        } = parse(text)?;
-        let water = Self {
-            shape,
-            resolution,
-            depth,
-            waves,
-            blend_time,
-            look,
-            sea,
-            weather_time,
-            tide,
-            current,
-        };
+        let water: Self = parse(text)?;
         water.validate()?;
         Ok(water)
     }

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{WaveState, body::Refusals};
+use super::{WaterLook, WaveState, body::Refusals, stored::Stored};
 use crate::waves::{Sea, Wave};
 
 /// A body of water. Spawn it, and edit it at any time.
@@ -25,9 +25,9 @@ use crate::waves::{Sea, Wave};
 /// ));
 /// # }
 /// ```
-#[derive(Component, Asset, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[derive(Component, Asset, Clone, Debug, PartialEq, Reflect, Serialize)]
 #[reflect(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(into = "Stored")]
 #[require(Transform, WaveState, Refusals)]
 #[cfg_attr(feature = "render", require(Visibility))]
 pub struct Water {
@@ -40,7 +40,7 @@ pub struct Water {
     pub resolution: UVec2,
     /// Metres from the mean level to the bed: 0.01 to 11,000. Shallow water slows long waves.
     pub depth: f64,
-    /// Waves placed by hand, which add up on top of the sea: at most 256.
+    /// Single waves, which add up on top of the sea: at most 256.
     pub waves: Vec<Wave>,
     /// The seconds over which an edit to the waves, tide or current eases in: 0 to 3,600.
     ///
@@ -137,80 +137,6 @@ impl WaterShape {
         match self {
             Self::Rectangle { size } => *size,
             Self::Endless => Vec2::INFINITY,
-        }
-    }
-}
-
-/// How a body of [`Water`] is coloured and shaded.
-///
-/// In a preset, a colour is `(red, green, blue, alpha)` in sRGB, each from 0 to 1.
-#[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
-#[reflect(Clone, Debug, Default, PartialEq)]
-#[serde(default, deny_unknown_fields)]
-pub struct WaterLook {
-    /// The vertex colour. An alpha below 1 shows what lies beneath.
-    #[serde(with = "srgba")]
-    pub color: Color,
-    /// If set, the colour shades into this one toward the `+z` edge.
-    #[serde(with = "srgba::optional")]
-    pub near_color: Option<Color>,
-    /// What the colour is multiplied by at the mean level: 0 to 100.
-    pub brightness: f32,
-    /// What `brightness` gains for each metre above the mean level: 0 to 100.
-    pub crest_brightness: f32,
-    /// Perceptual roughness, from a mirror at 0 to matt at 1.
-    pub roughness: f32,
-    /// Whether lights fall on the water. Unlit water needs no normals, so it uploads half as much.
-    pub lit: bool,
-    /// Draws the edges of the triangles. They are plain lines, which every backend has.
-    pub wireframe: bool,
-}
-
-impl Default for WaterLook {
-    fn default() -> Self {
-        Self {
-            color: Color::srgb(0.02, 0.2, 0.28),
-            near_color: None,
-            brightness: 1.0,
-            crest_brightness: 0.0,
-            roughness: 0.15,
-            lit: true,
-            wireframe: false,
-        }
-    }
-}
-
-/// A `Color` as four numbers, where its own form would be `Srgba((red: .., ..))`.
-mod srgba {
-    use bevy::prelude::*;
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    pub fn serialize<S: Serializer>(color: &Color, serializer: S) -> Result<S::Ok, S::Error> {
-        color.to_srgba().to_f32_array().serialize(serializer)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Color, D::Error> {
-        Deserialize::deserialize(deserializer).map(|parts| Srgba::from_f32_array(parts).into())
-    }
-
-    pub mod optional {
-        use super::*;
-
-        #[derive(Serialize, Deserialize)]
-        #[serde(transparent)]
-        struct Present(#[serde(with = "super")] Color);
-
-        pub fn serialize<S: Serializer>(
-            color: &Option<Color>,
-            serializer: S,
-        ) -> Result<S::Ok, S::Error> {
-            color.map(Present).serialize(serializer)
-        }
-
-        pub fn deserialize<'de, D: Deserializer<'de>>(
-            deserializer: D,
-        ) -> Result<Option<Color>, D::Error> {
-            Ok(Option::deserialize(deserializer)?.map(|Present(color)| color))
         }
     }
 }

@@ -12,6 +12,7 @@ use super::{
     Water,
     flow::Flow,
     limits::{DEPTH, SettingError, check, check_sea},
+    stored::next,
     trains::{Edit, Trains},
 };
 use crate::waves::{Harmonic, sea::Weather};
@@ -152,11 +153,6 @@ impl<'de> Visitor<'de> for ByVersion {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<Saved, A::Error> {
-        fn next<'de, T: Deserialize<'de>, A: SeqAccess<'de>>(
-            fields: &mut A,
-        ) -> Result<T, A::Error> {
-            fields.next_element()?.ok_or_else(|| de::Error::custom("the WaveState is cut short"))
-        }
         let (version, trains) = (next(&mut fields)?, next(&mut fields)?);
         let (weather, flow) =
             if version == 1 { default() } else { (next(&mut fields)?, next(&mut fields)?) };

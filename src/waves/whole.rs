@@ -106,6 +106,14 @@ impl Waves {
         self.placed.steepest(self.sea.as_ref().map_or(0.0, |sea| sea.steepest()))
     }
 
+    /// Four standard deviations of the height.
+    #[cfg(feature = "render")]
+    pub fn significant_height(&self) -> f32 {
+        let placed =
+            self.placed.harmonics().iter().map(|wave| wave.amplitude.powi(2) / 2.0).sum::<f64>();
+        4.0 * (placed as f32).sqrt().hypot(self.sea.as_ref().map_or(0.0, |sea| sea.deviation()))
+    }
+
     /// Whether the surface is the same at all times, but for the drift.
     #[cfg(feature = "render")]
     pub fn is_still(&self) -> bool {

@@ -2,6 +2,7 @@
 //!
 //! A name after `--` runs only the rows that start with it.
 
+mod draw;
 #[path = "../../../tests/it/headless.rs"]
 #[allow(dead_code, reason = "shared with the tests")]
 mod headless;
@@ -23,5 +24,6 @@ fn main() {
         ("query-few", query::few),
         ("query-velocity", query::velocity),
         ("query-ray", query::ray),
+        ("draw-ocean", draw::ocean),
     ]);
 }

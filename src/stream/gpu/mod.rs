@@ -25,6 +25,7 @@ use bevy::{
     },
 };
 
+pub(crate) use motion::WANTS_PREVIOUS_POSITION;
 pub use phases::{StreamPhaseAppExt, StreamPhaseItem};
 
 use super::{

@@ -7,6 +7,10 @@ use bevy::{
 
 use super::pipelines::free_location;
 
+/// A vertex shader with this definition gets each vertex's last position, at the location that is
+/// defined as `PREVIOUS_POSITION`.
+pub(crate) const WANTS_PREVIOUS_POSITION: &str = "WANTS_PREVIOUS_POSITION";
+
 const STOCK_SHADER: &str = "embedded://bevy_pbr/prepass/prepass.wgsl";
 const SHADER: Handle<Shader> = uuid_handle!("5c1f4be0-92a7-4d0e-b7a3-3e8f61c4d92b");
 
@@ -45,10 +49,12 @@ fn edit_shader(mut shaders: ResMut<Assets<Shader>>, server: Res<AssetServer>) ->
     Ok(shaders.insert(&SHADER, Shader::from_wgsl(source, "bevy_swell/streamed_prepass.wgsl"))?)
 }
 
-/// Adds a slot for the previous positions, if this use of Bevy's prepass shader writes motion.
-pub(super) fn patch(vertex: &mut VertexState) -> bool {
-    let writes_motion = vertex.shader_defs.contains(&"MOTION_VECTOR_PREPASS".into());
-    let Some(shader_location) = free_location(vertex).filter(|_| writes_motion) else {
+/// Adds a slot for the previous positions, if the shader asks or is Bevy's prepass writing motion.
+pub(super) fn patch(vertex: &mut VertexState, is_stock_prepass: bool) -> bool {
+    let sign = if is_stock_prepass { "MOTION_VECTOR_PREPASS" } else { WANTS_PREVIOUS_POSITION };
+    let Some(shader_location) =
+        free_location(vertex).filter(|_| vertex.shader_defs.contains(&sign.into()))
+    else {
         return false;
     };
     // Positions may have any format, so this is their slot again, at another location.
@@ -62,6 +68,8 @@ pub(super) fn patch(vertex: &mut VertexState) -> bool {
     previous.attributes[0].shader_location = shader_location;
     vertex.buffers.push(previous);
     vertex.shader_defs.push(ShaderDefVal::UInt("PREVIOUS_POSITION".into(), shader_location));
-    vertex.shader = SHADER;
+    if is_stock_prepass {
+        vertex.shader = SHADER;
+    }
     true
 }

@@ -80,7 +80,7 @@ fn derive(
         drop_varyings(&mut descriptor.vertex);
     }
     let mut slots = split(&mut descriptor.vertex, layout)?;
-    if is_stock_prepass && layout.positions().is_some() && motion::patch(&mut descriptor.vertex) {
+    if layout.positions().is_some() && motion::patch(&mut descriptor.vertex, is_stock_prepass) {
         slots.push(Slot::PreviousPositions);
     }
     let pipeline = cache.queue_render_pipeline(descriptor);

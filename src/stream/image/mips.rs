@@ -177,7 +177,7 @@ macro_rules! plain_channels {
 plain_channels! {
     Norm<u8>: u8 = |value| nearest(value) as u8;
     Norm<i8>: i8 = |value| nearest(value) as i8;
-    Norm<u16>: u16 = |value| nearest(value);
+    Norm<u16>: u16 = nearest;
     Norm<i16>: i16 = |value| nearest(value) as i16;
     f16: f16 = f16::from_f32;
     f32: f32 = std::convert::identity;

@@ -112,6 +112,12 @@ impl SeaFrame {
         self.blend(|it| it.whole.slope * (1.0 + 2.0 * it.whole.pinch)) * EXTREME
     }
 
+    /// Of the height.
+    #[cfg(feature = "render")]
+    pub fn deviation(&self) -> f32 {
+        self.blend(|it| it.whole.height)
+    }
+
     /// As limited.
     #[cfg(feature = "render")]
     pub fn choppiness(&self) -> f32 {

@@ -259,7 +259,8 @@ fn every_camera_gets_full_detail_unless_its_layers_leave_the_water_out() {
 fn a_view_that_outgrows_the_pages_loses_detail_for_a_frame_and_never_has_a_hole() {
     let eye = Vec3::new(0.0, 3.0, 0.0);
     let (mut app, _, camera) = in_view(Water::ocean(), eye);
-    *app.get_mut::<Projection>(camera) = PerspectiveProjection { fov: 3.141, ..default() }.into();
+    *app.get_mut::<Projection>(camera) =
+        PerspectiveProjection { fov: 179.97_f32.to_radians(), ..default() }.into();
     look(&mut app, camera, eye, Vec3::NEG_Y);
     let near = ahead(eye, 6.0..15.0);
     let errors = [(); 2].map(|()| {
@@ -320,8 +321,8 @@ fn a_material_of_the_users_gets_the_true_normals_on_an_ocean_or_a_rectangle() {
         let material = SurfaceMaterial::new(app.add(StandardMaterial::default()));
         app.world_mut().entity_mut(body).insert(material);
         app.updates(30);
-        let checked =
-            app.with::<(Query<&Mesh3d>, MeshStreams, WaterQuery), _>(|(meshes, streams, water)| {
+        let checked = app.with::<(Query<&Mesh3d, With<WaterMesh>>, MeshStreams, WaterQuery), _>(
+            |(meshes, streams, water)| {
                 let [positions, normals] =
                     [Mesh::ATTRIBUTE_POSITION, Mesh::ATTRIBUTE_NORMAL].map(|attribute| {
                         meshes
@@ -342,7 +343,8 @@ fn a_material_of_the_users_gets_the_true_normals_on_an_ocean_or_a_rectangle() {
                     );
                 });
                 near.count()
-            });
+            },
+        );
         assert!(checked > 500, "{checked}");
     }
 }

@@ -3,9 +3,12 @@
 mod assets;
 mod batches;
 mod capture;
+mod diving;
 mod layouts;
+mod look;
 mod motion;
 mod ocean;
 mod scene;
+mod studio;
 mod twins;
 mod water;

@@ -54,7 +54,7 @@ fn rise(mode: Mode) -> Vec<Picture> {
 }
 
 /// Motion vectors in pixels.
-fn vectors(picture: &Picture) -> impl Iterator<Item = Vec2> {
+pub fn vectors(picture: &Picture) -> impl Iterator<Item = Vec2> {
     picture.iter().map(|&texel| {
         Vec2::from(bytemuck::cast::<_, [f16; 2]>(texel).map(f16::to_f32)) * PIXELS as f32
     })

@@ -1,19 +1,26 @@
 //! The ocean as the GPU draws it, read from the depth buffer.
 
-use bevy::{core_pipeline::prepass::DepthPrepass, prelude::*};
+use bevy::{
+    core_pipeline::prepass::{DepthPrepass, MotionVectorPrepass},
+    prelude::*,
+};
 use bevy_swell::prelude::*;
 
-use super::capture::{self, PIXELS, Prepass};
+use super::{
+    capture::{self, PIXELS, Prepass},
+    motion::vectors,
+};
 use crate::{
+    headless::FRAME,
     ocean::rms,
     rig::{self, GpuOptions, Rig},
 };
 
-fn ocean(options: GpuOptions) -> (App, Entity) {
+fn ocean(options: GpuOptions, water: Water) -> (App, Entity) {
     let mut app = rig::gpu(options, |app| _ = app.add_plugins((capture::plugin, WaterPlugin)));
     let (camera, _) = app.camera(Vec3::splat(5.0), PIXELS);
     app.world_mut().entity_mut(camera).insert(DepthPrepass);
-    app.spawn(Water::ocean());
+    app.spawn(water);
     capture::settle(&mut app);
     (app, camera)
 }
@@ -44,7 +51,7 @@ fn the_drawn_sea_is_the_queried_sea_with_the_clock_running() {
     for (pipelined, place, time) in
         [(false, Vec3::ZERO, 0.0), (true, Vec3::new(1e5, 0.0, 0.0), 3.6e6)]
     {
-        let (mut app, camera) = ocean(GpuOptions { pipelined, ..default() });
+        let (mut app, camera) = ocean(GpuOptions { pipelined, ..default() }, Water::ocean());
         app.clock().set_seconds(time);
         let (mut near, mut far) = (Vec::new(), Vec::new());
         for frame in 0..12 {
@@ -77,7 +84,7 @@ fn the_drawn_sea_is_the_queried_sea_with_the_clock_running() {
 #[test]
 #[ignore = "needs a graphics driver"]
 fn every_pixel_below_the_horizon_is_water_from_any_height_100_km_out() {
-    let (mut app, camera) = ocean(default());
+    let (mut app, camera) = ocean(default(), Water::ocean());
     for (above, turn) in [0.3, 3.0, 40.0, 400.0, 2000.0].into_iter().zip(0..) {
         for place in [Vec2::ZERO, Vec2::new(1e5, -1e5)] {
             let eye = place.extend(app.water(|water| water.height(place).unwrap()) + above).xzy();
@@ -87,5 +94,42 @@ fn every_pixel_below_the_horizon_is_water_from_any_height_100_km_out() {
             let holes = points[points.len() / 2..].iter().filter(|point| point.is_none()).count();
             assert_eq!(holes, 0, "from {eye}");
         }
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn motion_vectors_follow_the_water_under_a_still_camera_and_a_moving_one() {
+    // Any other choppiness draws more or less sway than the water's true velocity has.
+    let sea = Water::ocean().sea.map(|sea| Sea { choppiness: 1.0, ..sea });
+    let (mut app, camera) = ocean(default(), Water { sea, ..Water::ocean() });
+    app.world_mut().entity_mut(camera).insert(MotionVectorPrepass);
+    let start = Transform::from_xyz(0.0, 5.0, 0.0).looking_to(Vec3::new(1.0, -1.0, 0.2), Vec3::Y);
+    for step in [Vec3::ZERO, Vec3::new(0.02, 0.0, 0.03)] {
+        let end = start.with_translation(start.translation + step);
+        app.clock().set_seconds(10.0);
+        let (water, points) = draw(&mut app, camera, end);
+
+        *app.get_mut::<Transform>(camera) = start;
+        capture::settle(&mut app);
+        app.clock().set_seconds(water.seconds() - 2.0 * FRAME.as_secs_f64());
+        app.update();
+        *app.get_mut::<Transform>(camera) = end;
+        capture::wanted(&mut app).prepass = Some(Prepass::Motion);
+        app.update();
+        assert!((app.clock().seconds() - water.seconds()).abs() < 1e-9);
+        let drawn = capture::take(&mut app).remove(0);
+
+        let lens = app.get_mut::<Camera>(camera).clone();
+        let pixel = |from: Transform, point| lens.world_to_viewport(&from.into(), point).unwrap();
+        let (mut motions, mut errors) = (Vec::new(), Vec::new());
+        for (point, drawn) in points.into_iter().map(Option::unwrap).zip(vectors(&drawn)) {
+            let moved = water.sample(point + Vec3::Y).unwrap().velocity * FRAME.as_secs_f32();
+            motions.push((pixel(end, point) - pixel(end, point - moved)).length());
+            errors.push(drawn.distance(pixel(end, point) - pixel(start, point - moved)));
+        }
+        let (motion, error) = (rms(motions), rms(errors));
+        println!("the water moves {motion} pixels, and its vectors are {error} off");
+        assert!(motion > 0.2 && error < 0.15 * motion);
     }
 }

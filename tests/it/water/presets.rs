@@ -28,6 +28,7 @@ fn a_preset_of_version_1_opens_whole() {
         roughness: 0.5,
         lit: false,
         wireframe: true,
+        ..default()
     };
     let (shape, resolution) = (WaterShape::rectangle(3.0, 4.5), UVec2::new(10, 20));
     assert_eq!(

@@ -1,0 +1,59 @@
+// The two full-screen passes around the water's: keeping the backdrop, and writing motion vectors.
+
+#import bevy_pbr::prepass_bindings::PreviousViewUniforms
+#import bevy_render::view::View
+
+#ifdef MULTISAMPLED
+@group(0) @binding(0) var depth: texture_depth_multisampled_2d;
+#else
+@group(0) @binding(0) var depth: texture_depth_2d;
+#endif
+
+#ifdef MOTION
+
+#ifdef MULTISAMPLED
+@group(0) @binding(1) var motion: texture_multisampled_2d<f32>;
+#else
+@group(0) @binding(1) var motion: texture_2d<f32>;
+#endif
+@group(0) @binding(2) var<uniform> view: View;
+@group(0) @binding(3) var<uniform> previous_view: PreviousViewUniforms;
+
+@fragment
+fn fragment(@builtin(position) fragment: vec4<f32>) -> @location(0) vec2<f32> {
+    let moved = textureLoad(motion, vec2<i32>(fragment.xy), 0);
+    if moved.w == 0.0 {
+        discard;
+    }
+    let uv = (fragment.xy - view.main_pass_viewport.xy) / view.main_pass_viewport.zw;
+    let seen = view.view_from_clip * vec4((uv - 0.5) * vec2(2.0, -2.0), textureLoad(depth, vec2<i32>(fragment.xy), 0), 1.0);
+    let position = view.world_from_view * (seen / seen.w);
+    let now = view.unjittered_clip_from_world * position;
+    let before = previous_view.clip_from_world * (position - vec4(moved.xyz, 0.0));
+    return (now.xy / now.w - before.xy / before.w) * vec2(0.5, -0.5);
+}
+
+#else
+
+@group(0) @binding(1) var color: texture_2d<f32>;
+
+struct Backdrop {
+    @location(0) color: vec4<f32>,
+    // The nearest sample's, and the furthest's.
+    @location(1) depths: vec2<f32>,
+}
+
+@fragment
+fn fragment(@builtin(position) fragment: vec4<f32>) -> Backdrop {
+    let texel = vec2<i32>(fragment.xy);
+    var depths = vec2(textureLoad(depth, texel, 0));
+#ifdef MULTISAMPLED
+    for (var i = 1; i < i32(textureNumSamples(depth)); i++) {
+        let other = textureLoad(depth, texel, i);
+        depths = vec2(max(depths.x, other), min(depths.y, other));
+    }
+#endif
+    return Backdrop(min(textureLoad(color, texel, 0), vec4(6e4)), depths);
+}
+
+#endif

@@ -1,0 +1,117 @@
+#define_import_path bevy_swell::sky
+
+// A sky that follows the scene's lights. Water is mostly a mirror, and with no environment map it
+// would have nothing to show. Colours are as the camera exposes them.
+
+#import bevy_pbr::{
+    lighting::{LightingInput, directional_light},
+    mesh_view_bindings::{lights, view},
+}
+#import bevy_render::maths::PI
+#import bevy_swell::patterns::{askew, pattern}
+
+// The optical depths of the air straight up: molecules, the ozone that keeps dusk blue, and haze.
+const RAYLEIGH = vec3(0.042, 0.125, 0.3);
+const OZONE = vec3(0.012, 0.024, 0.001);
+const HAZE = 0.012;
+
+const LUMINANCE = vec3(0.2126, 0.7152, 0.0722);
+
+struct Sun {
+    direction: vec3<f32>,
+    // Illuminance.
+    color: vec3<f32>,
+    index: u32,
+}
+
+// The brightest directional light that is up.
+fn main_sun(position: vec3<f32>) -> Sun {
+    var sun = Sun(vec3(0.0, 1.0, 0.0), vec3(0.0), 0u);
+    var brightest = 0.0;
+    for (var i = 0u; i < lights.n_directional_lights; i++) {
+        let direction = lights.directional_lights[i].direction_to_light;
+        let brightness = dot(lights.directional_lights[i].color.rgb, LUMINANCE) * smoothstep(-0.2, 0.0, direction.y);
+        if brightness > brightest {
+            brightest = brightness;
+            sun = Sun(direction, sunlight(i, position), i);
+        }
+    }
+    return sun;
+}
+
+// What is left of a directional light after Bevy's atmosphere and light textures.
+fn sunlight(index: u32, position: vec3<f32>) -> vec3<f32> {
+#ifdef ATMOSPHERE
+    // A white, matt surface that faces the light.
+    var input: LightingInput;
+    input.V = lights.directional_lights[index].direction_to_light;
+    input.P = position;
+    input.layers[0].N = input.V;
+    input.layers[0].NdotV = 1.0;
+    input.layers[0].roughness = 1.0;
+    input.diffuse_color = vec3(PI);
+    input.F_ab = vec2(1.0, 0.0);
+    return directional_light(index, &input, true) * view.exposure;
+#else
+    return lights.directional_lights[index].color.rgb * view.exposure;
+#endif
+}
+
+// How much more air there is along a ray than straight up.
+fn air_mass(rise: f32) -> f32 {
+    return 1.07 / (max(rise, 0.0) + 0.07);
+}
+
+// The light that the sky has to scatter. A light that the game has tinted is only partly heeded,
+// since the air reddens it here.
+fn daylight(sun: Sun) -> vec3<f32> {
+    return mix(vec3(dot(sun.color, LUMINANCE)), sun.color, 0.25) * smoothstep(-0.2, 0.05, sun.direction.y);
+}
+
+fn cloudlight(sun: Sun) -> vec3<f32> {
+    return daylight(sun) * exp(-(RAYLEIGH + OZONE) * 0.45 * (air_mass(sun.direction.y) - 1.0));
+}
+
+// Single scattering in a flat atmosphere, brightened for the orders that are left out.
+fn clear_sky(direction: vec3<f32>, sun: Sun) -> vec3<f32> {
+    let toward = dot(direction, sun.direction);
+    let rayleigh = 0.085 * (1.0 + 0.5 * toward * toward);
+    let spread = 1.64 - 1.6 * toward;
+    let haze = 0.03 / (spread * sqrt(spread));
+    let scattered = (RAYLEIGH * rayleigh + HAZE * haze) / (RAYLEIGH + HAZE);
+    let mass = air_mass(direction.y);
+    // The low sky is lit through the most air.
+    let low = saturate(mass / 9.0) * (0.6 + 0.4 * toward);
+    let lit = exp(-(RAYLEIGH * mix(0.12, 0.95, low) + OZONE * 1.3) * (air_mass(sun.direction.y) - 1.0));
+    return daylight(sun) * lit * scattered * (1.0 - exp(-(RAYLEIGH + HAZE) * mass * 0.6)) * 1.6;
+}
+
+// `blur` is in radians. The alpha is how much of what lies beyond the clouds shows.
+fn sky(direction: vec3<f32>, sun: Sun, cloud_cover: f32, blur: f32) -> vec4<f32> {
+    let rise = max(direction.y, 0.0);
+    let slant = 1.0 / (rise + 0.11);
+    let at = direction.xz * slant;
+    let footprint = blur * slant * slant;
+    let detail = pattern(askew(at), 1.3, footprint).a * 0.24;
+    let shape = pattern(at, 9.0, footprint).a * 0.76 + detail;
+    let thickness = shape - mix(0.72, 0.12, cloud_cover);
+    let hazed = mix(smoothstep(0.0, 0.16, rise), 1.0, cloud_cover * cloud_cover * cloud_cover);
+    // Rough water mirrors scattered clouds as a faint veil, and not as blotches.
+    let cover = mix(smoothstep(0.0, 0.13, thickness), cloud_cover * cloud_cover * cloud_cover, smoothstep(0.01, 0.06, blur) * 0.95) * hazed;
+
+    let toward = max(dot(direction, sun.direction), 0.0);
+    let shade = mix(0.55 * cloud_cover, saturate(thickness * 1.7 - 0.1), smoothstep(0.0, 0.12, rise));
+    let rim = 1.0 + 1.5 * pow(toward, 12.0) * (1.0 - shade);
+    let cloud = mix(cloudlight(sun) * 0.2 * rim, daylight(sun) * vec3(0.018, 0.022, 0.03), sqrt(shade * (2.0 - shade)));
+    return vec4(mix(clear_sky(direction, sun), cloud, cover) + 0.15 * ambient(), 1.0 - cover);
+}
+
+// The mean of all of it.
+fn skylight(sun: Sun, cloud_cover: f32) -> vec3<f32> {
+    let clear = daylight(sun) * vec3(0.017, 0.032, 0.06) * saturate(0.4 + 1.5 * sun.direction.y);
+    return mix(clear, cloudlight(sun) * vec3(0.042, 0.046, 0.054), cloud_cover) + ambient();
+}
+
+fn ambient() -> vec3<f32> {
+    return lights.ambient_color.rgb * view.exposure;
+}

@@ -1,0 +1,206 @@
+#define_import_path bevy_swell::surface
+
+// The water's surface, in two halves that an extension can come between: `read_surface` and `shade`.
+
+#import bevy_pbr::mesh_view_bindings::{lights, view}
+#import bevy_render::maths::PI
+#import bevy_swell::{
+    backdrop::{FAR, Seen, compose, depths_at, mirrored, refracted, seen_at},
+    bindings::{water, world_from_body},
+    environment::{UP, fresnel, glitter, lamps, rough_fresnel, sun_shadow, surroundings},
+    ripples::{foam_cover, read_ripples},
+    screen::{is_orthographic, offset_at, ray_through},
+    sky::{main_sun, sunlight},
+    volume::{INDEX, downwelling, inscatter, is_masked, reaching, submerged_light, transmittance},
+}
+
+// The variance of the slopes that would spread a point of light as wide as the sun's disc.
+const SUN_VARIANCE = 2e-5;
+
+// Foam lies where the water is thinner than this, in metres, when there are no waves.
+const EDGE_WIDTH = 0.3;
+
+struct VertexOutput {
+    @builtin(position) position: vec4<f32>,
+    @location(0) world_position: vec3<f32>,
+    @location(1) world_normal: vec3<f32>,
+    @location(2) uv: vec2<f32>,
+    @location(3) color: vec4<f32>,
+    // In the world, since the last frame.
+    @location(4) motion: vec3<f32>,
+}
+
+struct FragmentOutput {
+    @location(0) color: vec4<f32>,
+#ifdef MOTION_VECTOR_PREPASS
+    @location(1) motion: vec4<f32>,
+#endif
+}
+
+struct Surface {
+    // It points up, from either side.
+    normal: vec3<f32>,
+    // Of the slopes that are too fine to see.
+    slope_variance: f32,
+    // The colour of deep water. An alpha below 1 lets the scene through untouched.
+    color: vec4<f32>,
+    // How much of the pixel is white, from 0 to 1.
+    foam: f32,
+    // Air beneath the surface, which pales the water: from 0 to 1.
+    bubbles: f32,
+    // Light of its own, as the camera exposes it.
+    emissive: vec3<f32>,
+}
+
+fn read_surface(in: VertexOutput) -> Surface {
+    let ripples = read_ripples(in.uv);
+    let slope = world_from_body(ripples.slope) - in.world_normal.xz / max(in.world_normal.y, 0.05);
+    let brightness = max(water.brightness.x + water.brightness.y * (in.world_position.y - water.level), 0.0);
+
+    let behind = depths_at(in.position.xy).y;
+    let gap = offset_at(in.position.xy, behind) - offset_at(in.position.xy, in.position.z);
+    let thickness = mix(length(gap), abs(gap.y), 0.6) / (EDGE_WIDTH + 0.25 * water.significant_height);
+    let edge = saturate(1.0 - thickness) * f32(behind > 0.0) * min(water.foam, 1.0);
+    let amount = max(ripples.whitecap, 0.85 * edge * sqrt(edge));
+
+    let roughness = water.roughness * water.roughness;
+    return Surface(
+        normalize(vec3(-slope.x, 1.0, -slope.y)),
+        SUN_VARIANCE + roughness * roughness + ripples.variance,
+        in.color * vec4(vec3(brightness), 1.0),
+        foam_cover(amount, ripples.metres, ripples.footprint),
+        ripples.whitecap,
+        vec3(0.0),
+    );
+}
+
+// The water's own light, and what it passes on from the backdrop.
+struct Light {
+    own: vec3<f32>,
+    passed: vec3<f32>,
+}
+
+fn shade(in: VertexOutput, is_front: bool, surface: Surface) -> FragmentOutput {
+    if is_masked(in.world_position) {
+        discard;
+    }
+    let pixel = in.position.xy;
+    let ray = ray_through(pixel);
+    let straight = seen_at(pixel, depths_at(pixel).y);
+    // The triangles that seal seams have no side of their own, and no area to be sure by.
+    let is_below = !is_front && (dot(ray, surface.normal) > -0.2 || in.position.z > 0.02);
+
+    var light = Light(surface.color.rgb, vec3(0.0));
+    // A loop, because a software rasteriser runs both sides of a branch.
+    for (var i = 0u; i < water.is_lit * u32(is_below); i++) {
+        light = from_below(in, surface, ray, straight);
+    }
+    for (var i = 0u; i < water.is_lit * u32(!is_below); i++) {
+        light = from_above(in, surface, ray, straight);
+    }
+    // The meniscus, where the surface meets the lens.
+    let meniscus = select(1.0 - 0.75 * smoothstep(0.86, 0.97, in.position.z), 1.0, is_orthographic());
+    let color = compose((light.own + surface.emissive) * meniscus, light.passed * meniscus, pixel, in.world_position, !is_below);
+
+    var out: FragmentOutput;
+    out.color = vec4(mix(straight.color, color, surface.color.a), 1.0);
+#ifdef MOTION_VECTOR_PREPASS
+    out.motion = vec4(in.motion, 1.0);
+#endif
+    return out;
+}
+
+fn from_above(in: VertexOutput, surface: Surface, ray: vec3<f32>, straight: Seen) -> Light {
+    let pixel = in.position.xy;
+    let position = in.world_position;
+    let offset = offset_at(pixel, in.position.z);
+    // A ripple that leans away from the eye would be hidden by its own crest.
+    let normal = normalize(surface.normal - ray * max(0.03 + dot(surface.normal, ray), 0.0));
+    let facing = saturate(-dot(normal, ray));
+    let spread = sqrt(0.5 * surface.slope_variance);
+
+    // Of the slopes too fine to see, those that face the eye show most, and they mirror a higher sky.
+    var mirror = reflect(ray, normal);
+    mirror = normalize(vec3(mirror.x, abs(mirror.y) + 0.9 * spread * (1.0 - facing), mirror.z));
+    let sun = main_sun(position);
+    let around = surroundings(mirror, spread, sun, pixel, position);
+    let reflectance = rough_fresnel(facing, spread);
+    let scene = mirrored(in.position.xyz, offset, mirror);
+    // Rough water smears a thing's image over more than the pixel that finds it.
+    let hidden = scene.trust / (1.0 + 9.0 * spread);
+
+    var sparkle = vec3(0.0);
+    var on_foam = around.mean;
+    var shadow = 1.0;
+    for (var i = 0u; i < lights.n_directional_lights; i++) {
+        let to_light = lights.directional_lights[i].direction_to_light;
+        let unshaded = sun_shadow(i, pixel, position);
+        let color = sunlight(i, position) * unshaded;
+        sparkle += color * glitter(normal, -ray, to_light, surface.slope_variance);
+        on_foam += color * saturate(0.25 + 0.75 * dot(normal, to_light)) * saturate(to_light.y * 20.0) / PI;
+        shadow = select(shadow, unshaded, i == sun.index);
+    }
+    sparkle *= 1.0 - smoothstep(0.6, 0.95, water.cloud_cover);
+
+    // A ray is bent toward the vertical, so the water that it crosses is nearer to the depth than to
+    // the straight distance.
+    let bed = refracted(in.position.xyz, offset, straight, 0.35 * vec3(normal.x, 0.0, normal.z), 1.0);
+    let depth = select(max(offset.y - bed.offset.y, 0.0), FAR, bed.is_sky);
+    let down = refract(ray, UP * sign(-ray.y - 1e-6), 1.0 / INDEX);
+    let metres = max(depth / abs(down.y), 0.6 * distance(bed.offset, offset));
+    let albedo = surface.color.rgb + 0.12 * surface.bubbles * transmittance(3.0);
+    // Light wanders under the edge of a shadow.
+    let glow = albedo * downwelling(sun, around.mean, 0.55 + 0.45 * shadow);
+    let body = inscatter(glow, 0.0, -abs(down), metres) * (0.75 + 1.0 * dot(normal.xz, sun.direction.xz - ray.xz));
+    let through = bed.color * transmittance(metres) * submerged_light(bed.offset, min(depth, 200.0), sun, around.mean, pixel);
+
+    // The sun shines through the thin tops of waves that stand between it and the eye.
+    let rise = saturate(0.45 + (position.y - water.level) / (water.significant_height + 0.2));
+    let backlit = 0.5 + 0.5 * dot(ray, sun.direction);
+    let steep = saturate(0.12 - 2.2 * dot(normal.xz, ray.xz));
+    let crest = sun.color * shadow * sqrt(surface.color.rgb) * transmittance(4.0) * vec3(0.6, 1.25, 0.8)
+        * (0.2 * (1.0 - 0.7 * water.cloud_cover) * rise * rise * (0.15 + backlit * backlit) * steep * saturate(water.significant_height));
+
+    let clear = 1.0 - surface.foam;
+    let wet = (max(body, vec3(0.0)) + crest) * (1.0 - reflectance) + (around.radiance * reflectance + sparkle) * (1.0 - hidden);
+    let lit = lamps(pixel, position, normal, -ray, surface.slope_variance, mix(surface.color.rgb, vec3(0.8), surface.foam));
+    return Light(
+        wet * clear + on_foam * 0.8 * surface.foam + lit,
+        (through * (1.0 - reflectance) + scene.color * hidden * reflectance) * clear,
+    );
+}
+
+// The sky is squeezed into Snell's window, 97 degrees wide. Outside it, the surface mirrors the depths.
+fn from_below(in: VertexOutput, surface: Surface, ray: vec3<f32>, straight: Seen) -> Light {
+    let pixel = in.position.xy;
+    let position = in.world_position;
+    let offset = offset_at(pixel, in.position.z);
+    let normal = surface.normal;
+    let facing = saturate(dot(normal, ray));
+    let spread = sqrt(0.5 * surface.slope_variance);
+    // Fine slopes soften the window's rim.
+    let reflectance = 0.5 * (fresnel(saturate(facing + spread), 1.0 / INDEX) + fresnel(saturate(facing - spread), 1.0 / INDEX));
+
+    let sun = main_sun(position);
+    let sideways = (ray - normal * facing) * INDEX;
+    let out = normalize(sideways + normal * sqrt(max(1.0 - dot(sideways, sideways), 1e-3)));
+    let around = surroundings(out, spread, sun, pixel, position);
+    let width = 0.0015 + 0.3 * surface.slope_variance;
+    let disc = sun.color * exp((dot(out, sun.direction) - 1.0) / width) / (2.0 * PI * width) * sun_shadow(sun.index, pixel, position);
+    let above = refracted(in.position.xyz, offset, straight, -0.35 * vec3(normal.x, 0.0, normal.z), -1.0);
+    let light = downwelling(sun, around.mean, 1.0);
+    let glow = water.color * light;
+
+    // Narrowing the sky's light into the window brightens it by the index squared.
+    let window = (around.radiance + disc * (1.0 - water.cloud_cover)) * (INDEX * INDEX) * f32(above.is_sky);
+    let mirror = reflect(ray, normal);
+    let scene = mirrored(in.position.xyz, offset, mirror);
+    let bed = scene.trust * transmittance(length(scene.path));
+    let depths = inscatter(glow, 0.0, mirror, FAR) * (1.0 - bed);
+    let own = mix(mix(window, depths, reflectance), 0.35 * light, surface.foam);
+
+    let metres = distance(offset, offset_at(pixel, 1.0));
+    let left = transmittance(metres);
+    let passed = mix(above.color * f32(!above.is_sky), scene.color * bed * reaching(-scene.path.y), reflectance) * (1.0 - surface.foam);
+    return Light(own * left + inscatter(glow, metres * ray.y, ray, metres), passed * left);
+}

@@ -1,0 +1,40 @@
+#import bevy_pbr::{mesh_functions, view_transformations::position_world_to_clip}
+#import bevy_swell::surface::{FragmentOutput, VertexOutput, read_surface, shade}
+
+struct Vertex {
+    @builtin(instance_index) instance_index: u32,
+    @location(0) position: vec3<f32>,
+#ifdef VERTEX_NORMALS
+    @location(1) normal: vec3<f32>,
+#endif
+    @location(2) uv: vec2<f32>,
+    @location(5) color: vec4<f32>,
+#ifdef PREVIOUS_POSITION
+    @location(#{PREVIOUS_POSITION}) previous_position: vec3<f32>,
+#endif
+}
+
+@vertex
+fn vertex(in: Vertex) -> VertexOutput {
+    let world_from_local = mesh_functions::get_world_from_local(in.instance_index);
+    var out: VertexOutput;
+    out.world_position = (world_from_local * vec4(in.position, 1.0)).xyz;
+    out.position = position_world_to_clip(out.world_position);
+    out.uv = in.uv;
+    out.color = in.color;
+#ifdef VERTEX_NORMALS
+    out.world_normal = (world_from_local * vec4(in.normal, 0.0)).xyz;
+#else
+    out.world_normal = vec3(0.0, 1.0, 0.0);
+#endif
+#ifdef PREVIOUS_POSITION
+    let before = mesh_functions::get_previous_world_from_local(in.instance_index) * vec4(in.previous_position, 1.0);
+    out.motion = out.world_position - before.xyz;
+#endif
+    return out;
+}
+
+@fragment
+fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> FragmentOutput {
+    return shade(in, is_front, read_surface(in));
+}

@@ -1,0 +1,219 @@
+//! Spray from breaking crests near the cameras, drawn as transient batches. It is only for show.
+
+use bevy::{
+    asset::RenderAssetUsages,
+    camera::visibility::RenderLayers,
+    math::DVec2,
+    platform::time::Instant,
+    prelude::*,
+    render::render_resource::{Extent3d, TextureDimension, TextureFormat},
+};
+
+use super::{body::Shading, patterns::Random};
+use crate::{
+    stream::{BatchStyle, BatchVertex, Batches},
+    surface::Surface,
+    water::{Body, CpuTime, Moment},
+    waves::GRAVITY,
+};
+
+/// Points around each camera that are tried in a second, and how many metres out.
+const TRIALS_A_SECOND: f64 = 9000.0;
+const RANGE: f32 = 70.0;
+
+/// Of the way from the first white to full white, where a crest starts to throw spray.
+const BREAKING: f32 = 0.75;
+
+/// In seconds. After a longer gap than that, the air is filled afresh.
+const LIFE: f32 = 1.4;
+
+/// The most puffs in the air over one body.
+const MAX_PUFFS: usize = 1500;
+
+#[derive(Component)]
+pub(super) struct Spray {
+    puffs: Vec<Puff>,
+    /// Of the clock, when puffs were last thrown.
+    time: f64,
+    random: Random,
+}
+
+impl Default for Spray {
+    fn default() -> Self {
+        Self { puffs: Vec::new(), time: f64::NAN, random: Random::new() }
+    }
+}
+
+/// A cloud of drops, in the body's frame.
+struct Puff {
+    born: f64,
+    origin: DVec2,
+    height: f32,
+    velocity: Vec3,
+    radius: f32,
+    spin: Vec2,
+}
+
+pub(super) fn throw(
+    mut bodies: Query<(
+        &Body,
+        &Surface,
+        &Shading,
+        &mut Spray,
+        &InheritedVisibility,
+        Option<&RenderLayers>,
+    )>,
+    cameras: Query<(&Camera, &GlobalTransform, Option<&RenderLayers>), With<Camera3d>>,
+    (mut materials, mut images): (ResMut<Assets<StandardMaterial>>, ResMut<Assets<Image>>),
+    mut material: Local<Option<Handle<StandardMaterial>>>,
+    mut batches: Batches,
+    mut cpu_time: ResMut<CpuTime>,
+) -> Result {
+    let start = Instant::now();
+    for (body, surface, shading, mut spray, visibility, layers) in &mut bodies {
+        let (now, layers) = (&body.now, layers.unwrap_or_default());
+        if shading.slopes.is_none() || !visibility.get() || !surface.is_seen() {
+            continue;
+        }
+        let eyes = cameras.iter().filter(|(camera, _, drawn)| {
+            camera.is_active && drawn.unwrap_or_default().intersects(layers)
+        });
+        let eyes = eyes
+            .map(|(_, eye, _)| eye)
+            .filter(|eye| (eye.translation().y - now.level).abs() < RANGE);
+        spray.advance(body, shading, eyes.clone());
+        if spray.puffs.is_empty() {
+            continue;
+        }
+        let material =
+            material.get_or_insert_with(|| materials.add(drops(images.add(puff_texture()))));
+        let mut writer = batches
+            .writer(&BatchStyle::triangles(material).on_layers(layers.clone()).without_shadows());
+        for puff in &spray.puffs {
+            let (centre, age) = puff.place(now);
+            let nearest = eyes
+                .clone()
+                .min_by_key(|eye| bevy::math::FloatOrd(eye.translation().distance_squared(centre)));
+            if let Some(eye) = nearest {
+                writer.push(4, &[0, 1, 2, 2, 1, 3])?.copy_from_slice(&puff.quad(centre, age, eye));
+            }
+        }
+    }
+    cpu_time.add_since(start);
+    Ok(())
+}
+
+impl Spray {
+    fn advance<'a>(
+        &mut self,
+        body: &Body,
+        shading: &Shading,
+        eyes: impl Iterator<Item = &'a GlobalTransform>,
+    ) {
+        let (now, Some(slopes), Some(sea)) = (&body.now, &shading.slopes, &body.settings.sea)
+        else {
+            return self.puffs.clear();
+        };
+        let (time, life, whitecaps) = (now.waves.time, f64::from(LIFE), shading.uniform.whitecaps);
+        let elapsed = Some(time - std::mem::replace(&mut self.time, time))
+            .filter(|elapsed| (0.0..life).contains(elapsed));
+        self.puffs.retain(|puff| elapsed.is_some() && time - puff.born < life);
+
+        let elapsed = elapsed.unwrap_or(life);
+        let height = now.waves.significant_height();
+        let (vigour, wind) = (height.sqrt(), sea.direction.normalize_or_zero().extend(0.0).xzy());
+        let trials = TRIALS_A_SECOND
+            * elapsed
+            * f64::from(body.settings.look.spray * (height / 4.0).min(1.0));
+        for eye in eyes {
+            let middle = now
+                .pose
+                .localize((eye.translation() + eye.forward() * RANGE * 0.6).xz().as_dvec2());
+            for _ in 0..(trials + f64::from(self.random.unit())) as usize {
+                let origin = middle + (self.random.within_cube().xz() * RANGE * 0.7).as_dvec2();
+                if !origin.abs().cmplt((now.pose.size / 2.0).as_dvec2()).all()
+                    || self.puffs.len() >= MAX_PUFFS
+                {
+                    continue;
+                }
+                let point = now.waves.point_over(origin);
+                let white = (slopes.foam_at(point.rest() - now.waves.drift) - whitecaps.onset)
+                    / whitecaps.range;
+                if white > BREAKING && point.height() > 0.1 * height {
+                    self.puffs.push(Puff {
+                        born: time - elapsed * f64::from(self.random.unit()),
+                        origin,
+                        height: point.height(),
+                        velocity: (wind * 2.0 + Vec3::Y * 1.1 + self.random.within_cube() * 0.5)
+                            * vigour,
+                        radius: vigour * (0.15 + 0.3 * self.random.unit()),
+                        spin: Vec2::from_angle(self.random.unit() * std::f32::consts::TAU),
+                    });
+                }
+            }
+        }
+    }
+}
+
+impl Puff {
+    /// Where it is in the world, and how far through its life. The air holds up half its weight.
+    fn place(&self, now: &Moment) -> (Vec3, f32) {
+        let seconds = (now.waves.time - self.born) as f32;
+        let flown = self.velocity * seconds - Vec3::Y * (0.25 * GRAVITY as f32 * seconds * seconds);
+        let start = (self.origin - now.pose.localize(DVec2::ZERO))
+            .as_vec2()
+            .extend(now.level + self.height)
+            .xzy();
+        (now.pose.rotation() * (start + flown), seconds / LIFE)
+    }
+
+    fn quad(&self, centre: Vec3, age: f32, eye: &GlobalTransform) -> [BatchVertex; 4] {
+        let distance = eye.translation().distance(centre);
+        let fading = (age * 8.0).min(1.0)
+            * (1.0 - age).powi(2)
+            * (distance / 4.0).min(1.0)
+            * (3.0 - 3.0 * distance / RANGE).clamp(0.0, 1.0);
+        [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|uv| {
+            let corner = self.spin.rotate(2.0 * uv - 1.0) * self.radius * (0.6 + 1.8 * age);
+            let position = centre + eye.right() * corner.x + eye.up() * corner.y;
+            BatchVertex {
+                position,
+                normal: Vec3::Y,
+                uv,
+                color: LinearRgba::WHITE.with_alpha(fading),
+            }
+        })
+    }
+}
+
+fn drops(texture: Handle<Image>) -> StandardMaterial {
+    StandardMaterial {
+        base_color_texture: Some(texture),
+        alpha_mode: AlphaMode::Blend,
+        perceptual_roughness: 1.0,
+        reflectance: 0.0,
+        cull_mode: None,
+        ..default()
+    }
+}
+
+/// White drops in a thin mist, thickest in the middle.
+fn puff_texture() -> Image {
+    const SIDE: u32 = 64;
+    let mut random = Random::new();
+    let texels = (0..SIDE * SIDE).flat_map(|i| {
+        let from_middle =
+            (UVec2::new(i % SIDE, i / SIDE).as_vec2() + 0.5) / (SIDE / 2) as f32 - 1.0;
+        let mist = (1.0 - from_middle.length()).max(0.0).powi(2);
+        let drop = f32::from(random.unit() < 0.35 * mist);
+        [255, 255, 255, (255.0 * (0.55 * mist + 0.35 * drop * mist.sqrt())) as u8]
+    });
+    let size = Extent3d { width: SIDE, height: SIDE, ..default() };
+    Image::new(
+        size,
+        TextureDimension::D2,
+        texels.collect(),
+        TextureFormat::Rgba8UnormSrgb,
+        RenderAssetUsages::all(),
+    )
+}

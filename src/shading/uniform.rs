@@ -1,0 +1,145 @@
+//! What the shaders are told of a body. `shaders/bindings.wgsl` has these structs' twins.
+
+use bevy::{
+    asset::RenderAssetUsages,
+    math::DVec2,
+    prelude::*,
+    render::{render_resource::BufferUsages, storage::ShaderBuffer},
+};
+use bytemuck::{Pod, Zeroable};
+
+use crate::{
+    water::{Moment, WaterLook},
+    waves::sea::ladder::CASCADES,
+};
+
+pub(super) const MAX_LENSES: usize = 8;
+pub(super) const MAX_HULLS: usize = 16;
+
+/// Metres after which every pattern on the water repeats, so that coordinates can be wrapped.
+const PATTERN_PERIOD: f64 = 8192.0;
+
+/// Seconds after which the caustics do.
+const CAUSTIC_PERIOD: f64 = 32.0;
+
+#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct WaterUniform {
+    pub cascades: [CascadeUniform; CASCADES],
+    pub lenses: [Lens; MAX_LENSES],
+    pub hulls: [Hull; MAX_HULLS],
+    /// For each metre.
+    extinction: Vec3,
+    roughness: f32,
+    /// The vertex colour, for where there are no vertices.
+    color: Vec3,
+    level: f32,
+    /// From UVs to where the water rests, in metres.
+    metres_scale: Vec2,
+    metres_offset: Vec2,
+    /// Where the body's `x` points, and where the world's origin is in its frame.
+    heading: Vec2,
+    body_offset: Vec2,
+    half_size: Vec2,
+    /// At the mean level, and its gain for each metre above.
+    brightness: Vec2,
+    pub choppiness: f32,
+    significant_height: f32,
+    pub whitecaps: Whitecaps,
+    foam: f32,
+    caustics: f32,
+    /// How far through their period the caustics are.
+    cycle: f32,
+    pub cloud_cover: f32,
+    pub cascade_count: u32,
+    pub lens_count: u32,
+    pub hull_count: u32,
+    is_lit: u32,
+}
+
+/// What the shader needs to read one cascade.
+#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct CascadeUniform {
+    /// From the mesh's UVs to the texture's.
+    pub scale: Vec2,
+    pub offset: Vec2,
+    /// Of the two layers. They also turn texels into slopes.
+    pub weights: Vec2,
+    pub slope_variance: f32,
+    /// What its foam counts for.
+    pub foam: f32,
+}
+
+/// The sum of the cascades' foam at which water begins to whiten, and how much more makes it all white.
+#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Whitecaps {
+    pub onset: f32,
+    pub range: f32,
+}
+
+/// A camera that may be under water, and the plane that stands for the surface over it.
+#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Lens {
+    pub eye: Vec3,
+    pub surface_height: f32,
+    pub normal: Vec3,
+    /// How many metres the mesh may be from the plane, across the lens.
+    pub doubt: f32,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Hull {
+    /// The rows of a transform to the unit cube around the hull.
+    pub mask_from_world: [[f32; 4]; 3],
+    pub layer: u32,
+    pub padding: [u32; 3],
+}
+
+impl WaterUniform {
+    /// With no sea, lens or hull. A UV stands for the lattice point `uv * scale + offset`.
+    pub fn new(look: &WaterLook, now: &Moment, (scale, offset): (Vec2, DVec2)) -> Self {
+        let basics = Self {
+            level: now.level,
+            brightness: Vec2::new(look.brightness, look.crest_brightness),
+            whitecaps: Whitecaps { onset: 1.0, range: 1.0 },
+            extinction: look.clarity.recip(),
+            ..default()
+        };
+        if !look.lit {
+            return basics;
+        }
+        let wrapped = |metres: DVec2| (metres % PATTERN_PERIOD).as_vec2();
+        let origin = now.pose.localize(DVec2::ZERO);
+        let moves = !now.waves.is_still();
+        Self {
+            roughness: look.roughness,
+            color: look.color.to_linear().to_vec3() * look.brightness,
+            metres_scale: scale,
+            metres_offset: wrapped(offset),
+            heading: now.pose.rotation().x_axis.xz(),
+            body_offset: if now.pose.is_endless() { wrapped(origin) } else { origin.as_vec2() },
+            half_size: (now.pose.size / 2.0).min(Vec2::splat(1e9)),
+            significant_height: now.waves.significant_height(),
+            foam: look.foam,
+            // Flat water focuses nothing.
+            caustics: look.caustics * (8.0 * now.waves.steepest()).min(1.0),
+            cycle: if moves {
+                (now.waves.time / CAUSTIC_PERIOD).rem_euclid(1.0) as f32
+            } else {
+                0.0
+            },
+            is_lit: 1,
+            ..basics
+        }
+    }
+
+    pub fn buffer(&self) -> ShaderBuffer {
+        let mut buffer = ShaderBuffer::new(bytemuck::bytes_of(self), RenderAssetUsages::all());
+        buffer.buffer_description.usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
+        buffer
+    }
+}

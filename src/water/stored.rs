@@ -1,0 +1,139 @@
+//! [`Water`] in any of serde's formats, with the version that says which fields it has.
+
+use std::fmt;
+
+use bevy::prelude::*;
+use serde::{
+    Deserialize, Deserializer, Serialize, Serializer,
+    de::{self, MapAccess, SeqAccess, Visitor, value::MapAccessDeserializer},
+};
+
+use super::{Water, WaterLook, WaterShape, limits::check};
+use crate::waves::{Sea, Wave};
+
+/// The newest version of the format.
+pub(super) const VERSION: u32 = 2;
+
+/// A [`Water`] and a version in one struct, which RON cannot make with `#[serde(flatten)]`.
+macro_rules! stored {
+    ($($field:ident: $type:ty),*) => {
+        #[derive(Serialize, Deserialize)]
+        #[serde(rename = "Water", default, deny_unknown_fields)]
+        pub(super) struct Stored {
+            version: Version,
+            $($field: $type),*
+        }
+
+        const FIELDS: &[&str] = &["version", $(stringify!($field)),*];
+
+        impl From<Water> for Stored {
+            fn from(Water { $($field),* }: Water) -> Self {
+                Self { version: Version, $($field),* }
+            }
+        }
+
+        impl From<Stored> for Water {
+            fn from(Stored { version: _, $($field),* }: Stored) -> Self {
+                Self { $($field),* }
+            }
+        }
+
+        fn after_version<'de, A: SeqAccess<'de>>(fields: &mut A) -> Result<Water, A::Error> {
+            Ok(Water { $($field: next(fields)?),* })
+        }
+    };
+}
+
+stored! {
+    shape: WaterShape, resolution: UVec2, depth: f64, waves: Vec<Wave>, blend_time: f64,
+    look: WaterLook, sea: Option<Sea>, weather_time: f64, tide: f64, current: Vec2
+}
+
+impl Default for Stored {
+    fn default() -> Self {
+        Water::default().into()
+    }
+}
+
+/// In text it is a number, and in a binary format a [`Start`].
+struct Version;
+
+/// What a binary format holds first. Version 1 began with its shape, which had one variant.
+#[derive(Serialize, Deserialize)]
+enum Start {
+    Rectangle { size: Vec2 },
+    Version2,
+}
+
+impl Serialize for Version {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if serializer.is_human_readable() {
+            VERSION.serialize(serializer)
+        } else {
+            Start::Version2.serialize(serializer)
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Version {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if deserializer.is_human_readable() {
+            check("version", u32::deserialize(deserializer)?, 1..=VERSION)
+                .map_err(de::Error::custom)?;
+        } else {
+            Start::deserialize(deserializer)?;
+        }
+        Ok(Self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Water {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_struct("Water", FIELDS, ByVersion)
+    }
+}
+
+struct ByVersion;
+
+impl<'de> Visitor<'de> for ByVersion {
+    type Value = Water;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("struct Water")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<Water, A::Error> {
+        Stored::deserialize(MapAccessDeserializer::new(fields)).map(Water::from)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<Water, A::Error> {
+        let Start::Rectangle { size } = next(&mut fields)? else {
+            return after_version(&mut fields);
+        };
+        let (resolution, depth, waves, blend_time) =
+            (next(&mut fields)?, next(&mut fields)?, next(&mut fields)?, next(&mut fields)?);
+        let (color, near_color, brightness, crest_brightness, roughness, lit, wireframe) =
+            next(&mut fields)?;
+        let srgba = |parts| Color::from(Srgba::from_f32_array(parts));
+        let (color, near_color) = (srgba(color), Option::map(near_color, srgba));
+        let look = WaterLook {
+            color,
+            near_color,
+            brightness,
+            crest_brightness,
+            roughness,
+            lit,
+            wireframe,
+            ..default()
+        };
+        let shape = WaterShape::Rectangle { size };
+        Ok(Water { shape, resolution, depth, waves, blend_time, look, ..default() })
+    }
+}
+
+/// The next field of a format that has no field names, such as bincode.
+pub(super) fn next<'de, T: Deserialize<'de>, A: SeqAccess<'de>>(
+    fields: &mut A,
+) -> Result<T, A::Error> {
+    fields.next_element()?.ok_or_else(|| de::Error::custom("the stored water is cut short"))
+}

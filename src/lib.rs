@@ -14,6 +14,7 @@
 //! |---|---|
 //! | Make water, and change it in play | [`Water`], with its [`Sea`](waves::Sea), [`Wave`](waves::Wave)s and [`WaterLook`] |
 //! | Ask where the surface is, now or at any time | [`WaterQuery`], [`WaterSnapshot`] |
+//! | Float things, and make wakes and rings | [`Buoyancy`], [`Bob`], [`Wake`], [`Splash`] |
 //! | Pause, slow or set the water's time | [`WaterClock`] |
 //! | Load a `*.water.ron` file, with hot reload | [`WaterPreset`] |
 //! | Save a game, or bring in a late joiner | [`WaveState`] |
@@ -33,6 +34,7 @@
 //! |---|---|
 //! | `render` (default) | Meshes, streaming and drawing. Without it, neither `wgpu` nor `bevy_render` is built |
 //! | `inspector` | The egui panel |
+//! | `avian` | Floats Avian's rigid bodies |
 
 // Each module imports only from those above it.
 mod parallel;
@@ -49,6 +51,8 @@ mod water;
 
 mod query;
 
+mod buoyancy;
+
 #[cfg(feature = "render")]
 mod surface;
 
@@ -60,6 +64,10 @@ mod plugin;
 #[cfg(feature = "inspector")]
 mod inspector;
 
+pub use buoyancy::{
+    Bob, Buoyancy, BuoyancyError, EnteredWater, Hull, HullError, HullForces, HullMotion,
+    Hydrostatics, LeftWater, Splash, Wake,
+};
 #[cfg(feature = "inspector")]
 pub use inspector::WaterInspectorPlugin;
 pub use plugin::WaterPlugin;
@@ -71,23 +79,24 @@ pub use stream::{MeshStreams, StreamPlugin};
 #[cfg(feature = "render")]
 pub use surface::{SurfaceMaterial, WaterMesh, WaterQuality};
 pub use water::{
-    PresetError, SettingError, Water, WaterClock, WaterError, WaterLook, WaterOrigin, WaterPreset,
-    WaterShape, WaterSystems, WaveState, limits,
+    PresetError, Ripples, SettingError, Water, WaterClock, WaterError, WaterLook, WaterOrigin,
+    WaterPreset, WaterShape, WaterSystems, WaveState, limits,
 };
 
 /// What most games need. No name clashes with Bevy's prelude.
 pub mod prelude {
     #[cfg(feature = "inspector")]
     pub use crate::WaterInspectorPlugin;
+    pub use crate::{
+        Bob, Buoyancy, EnteredWater, Hull, HullForces, HullMotion, LeftWater, Ripples, Splash,
+        Wake, Water, WaterClock, WaterLook, WaterOrigin, WaterPlugin, WaterPreset, WaterQuery,
+        WaterShape, WaterSystems, WaveState,
+        waves::{Pace, Sea, Spectrum, Swell, Wave},
+    };
     #[cfg(feature = "render")]
     pub use crate::{
         HullMask, MeshStreams, StreamPlugin, SurfaceMaterial, WaterQuality, WaterSky,
         stream::Streaming,
-    };
-    pub use crate::{
-        Water, WaterClock, WaterLook, WaterOrigin, WaterPlugin, WaterPreset, WaterQuery,
-        WaterShape, WaterSystems, WaveState,
-        waves::{Pace, Sea, Spectrum, Swell, Wave},
     };
 }
 
@@ -97,6 +106,7 @@ pub mod prelude {
 #[doc = include_str!("../docs/water.md")]
 #[doc = include_str!("../docs/ocean.md")]
 #[doc = include_str!("../docs/look.md")]
+#[doc = include_str!("../docs/buoyancy.md")]
 #[doc = include_str!("../docs/presets.md")]
 #[doc = include_str!("../docs/streaming.md")]
 struct Manual;

@@ -21,6 +21,7 @@ impl WaterPlugin {
 impl Plugin for WaterPlugin {
     fn build(&self, app: &mut App) {
         water::plugin(app);
+        crate::buoyancy::plugin(app);
         #[cfg(feature = "render")]
         if app.is_plugin_added::<bevy::pbr::PbrPlugin>() {
             app.add_plugins(crate::StreamPlugin);

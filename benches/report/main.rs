@@ -41,6 +41,7 @@ const ROWS: &[(&str, fn() -> Times)] = &[
     ("ocean-normals", || ocean::frame(ocean::Scene { own_material: true, ..default() })),
     ("ocean-low", || ocean::frame(ocean::Scene { quality: WaterQuality::Low, ..default() })),
     ("ocean-ultra", || ocean::frame(ocean::Scene { quality: WaterQuality::Ultra, ..default() })),
+    ("ripple-region", ocean::wake),
     ("leaves-meshes", || leaves::against_meshes::<BatchVertex>(1)),
     ("leaves-merged", || leaves::against_meshes::<BatchVertex>(10_000)),
     ("leaves-lean", || leaves::against_meshes::<leaves::Lean>(1)),

@@ -22,23 +22,37 @@ pub struct Scene {
     /// A `StandardMaterial`, which needs a normal for each vertex.
     pub own_material: bool,
     pub quality: WaterQuality,
+    /// The sea runs in idle frames too, and only a boat's wake comes and goes.
+    pub only_wake: bool,
 }
 
 pub fn frame(scene: Scene) -> Times {
     let (baseline, _) = upload::measure(256, 1, false);
+    [measure(scene), baseline]
+}
+
+/// What a 5 m boat's wake adds to a frame when it is near the camera, against the frame itself.
+pub fn wake() -> Times {
+    [measure(Scene { only_wake: true, ..default() }), measure(Scene::default())]
+}
+
+fn measure(scene: Scene) -> f64 {
     let mut app = timing::app(|app| {
-        app.add_plugins(WaterPlugin)
-            .insert_resource(scene.quality)
-            .add_systems(Update, sail)
-            .add_systems(
-                PostUpdate,
-                leave_out_rasterising
-                    .after(WaterSystems::Deform)
-                    .after(VisibilitySystems::CheckVisibility),
-            );
+        app.add_plugins(WaterPlugin).insert_resource(scene.quality).add_systems(
+            PostUpdate,
+            leave_out_rasterising
+                .after(WaterSystems::Deform)
+                .after(VisibilitySystems::CheckVisibility),
+        );
         if let Some(hertz) = scene.fixed_hertz {
             app.insert_resource(Time::<Fixed>::from_hz(hertz))
                 .add_systems(FixedUpdate, float.run_if(is_busy));
+        }
+        if scene.only_wake {
+            let hull = Hull::cuboid(Vec3::new(5.0, 1.5, 2.0)).unwrap();
+            app.add_systems(FixedUpdate, tow).world_mut().spawn((hull, Buoyancy::default()));
+        } else {
+            app.add_systems(Update, sail);
         }
         if scene.changing_weather {
             app.add_systems(Update, freshen.run_if(is_busy));
@@ -64,11 +78,13 @@ pub fn frame(scene: Scene) -> Times {
     }
 
     let ours = timing::frame(&mut app);
+    let mut ripples = app.world_mut().query::<&Ripples>();
+    assert_eq!(ripples.single(app.world()).unwrap().fields(), usize::from(scene.only_wake));
     let bytes = app.world().resource::<StreamStats>().uploaded_bytes;
     let vertices = vertices(&mut app);
     eprintln!("# {vertices} vertices, and {bytes} bytes uploaded");
     assert!(vertices >= 50_000 || scene.quality == WaterQuality::Low);
-    [ours, baseline]
+    ours
 }
 
 /// The cameras move at 10 m/s, so tiles come and go. In an idle frame they and the water stand still.
@@ -85,6 +101,24 @@ fn sail(
         clock.pause();
     }
     ocean.set_if_neq(if busy.now { Visibility::Inherited } else { Visibility::Hidden });
+}
+
+fn tow(
+    mut commands: Commands,
+    (busy, clock, water): (Res<Busy>, Res<WaterClock>, WaterQuery),
+    (boat, mut ripples): (Single<(Entity, &mut HullMotion)>, Single<&mut Ripples>),
+) {
+    let ((boat, mut motion), heading) =
+        (boat.into_inner(), Vec2::from_angle(clock.seconds() as f32));
+    let position = 4.0 * heading + Vec2::new(8.0, 10.0);
+    motion.transform.translation = position.extend(water.height(position).unwrap_or(0.0)).xzy();
+    motion.linear_velocity = 4.0 * heading.perp().extend(0.0).xzy();
+    if busy.now {
+        commands.entity(boat).insert(Wake);
+    } else {
+        commands.entity(boat).remove::<Wake>();
+        **ripples = default();
+    }
 }
 
 /// Takes the meshes off the cameras' lists, once they have been written.

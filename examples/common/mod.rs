@@ -117,6 +117,19 @@ impl Flags {
         app
     }
 
+    /// As [`app`](Self::app), for a scene with a history. It gets to `--time` by running its fixed steps.
+    #[allow(dead_code, reason = "most examples have none")]
+    pub fn simulating_app(&self, name: &str) -> App {
+        if !(0.0..=3600.0).contains(&self.time) {
+            eprintln!("error: --time must be from 0 to 3600 here, since all of it is simulated");
+            std::process::exit(1);
+        }
+        let mut app = self.app(name, None);
+        app.insert_resource(shot::Simulated)
+            .add_systems(First, shot::catch_up.after(bevy::time::TimeSystems));
+        app
+    }
+
     /// Exits with a message, where Bevy would panic, if there is no such adapter.
     fn backends(&self) -> Backends {
         let backends = match self.backend {

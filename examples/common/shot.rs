@@ -61,12 +61,34 @@ fn count_down(mut commands: Commands, mut shot: ResMut<Shot>, mut playhead: ResM
     playhead.seconds = shot.time - f64::from(shot.frames_left) * STEP;
 }
 
+/// The water's clock follows Bevy's, which [`catch_up`] takes to the playhead.
+#[derive(Resource)]
+pub struct Simulated;
+
+pub fn catch_up(
+    mut time: ResMut<Time<Virtual>>,
+    playhead: Res<Playhead>,
+    shot: Option<Res<Shot>>,
+    mut frames: Local<u32>,
+) {
+    if shot.is_some() {
+        time.pause();
+    }
+    // The first frame sets the scene up.
+    if *frames == 1 || (*frames > 1 && shot.is_some()) {
+        let behind = (playhead.seconds - time.elapsed_secs_f64()).max(0.0);
+        time.advance_by(std::time::Duration::from_secs_f64(behind));
+    }
+    *frames = frames.saturating_add(1);
+}
+
 pub fn set_water_clock(
     clock: Option<ResMut<WaterClock>>,
     playhead: Res<Playhead>,
     shot: Option<Res<Shot>>,
+    simulated: Option<Res<Simulated>>,
 ) {
-    if let Some(mut clock) = clock {
+    if let Some(mut clock) = clock.filter(|_| simulated.is_none()) {
         clock.set_seconds(playhead.seconds);
         if shot.is_some() {
             clock.pause();

@@ -9,7 +9,7 @@ use crate::{props, stage::Framing};
 const SIZE: f32 = 16.0;
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Startup, setup).add_systems(Update, (fit, float));
+    app.add_systems(Startup, setup).add_systems(Update, (fit, moor));
 }
 
 pub fn framing(water: &Water) -> Framing {
@@ -22,6 +22,7 @@ struct Basin;
 
 /// Floats at this place, as a share of the water's size.
 #[derive(Component)]
+#[require(Bob { span: 0.5, ..default() })]
 struct Float(Vec2);
 
 fn setup(
@@ -110,14 +111,10 @@ fn fit(water: Single<&Water, Changed<Water>>, mut basin: Single<&mut Transform, 
     basin.scale = Vec3::new(stretch.x, stretch.min_element().max(crest / 0.3), stretch.y);
 }
 
-fn float(query: WaterQuery, water: Single<&Water>, mut floats: Query<(&Float, &mut Transform)>) {
+fn moor(water: Single<&Water, Changed<Water>>, mut floats: Query<(&Float, &mut Transform)>) {
     let size = water.shape.size();
     for (Float(share), mut transform) in &mut floats {
-        let point = (*share * size).extend(0.0).xzy();
-        if let Some(sample) = query.sample(point) {
-            *transform = Transform::from_translation(point.with_y(sample.height))
-                .with_rotation(Quat::from_rotation_arc(Vec3::Y, sample.normal))
-                .with_scale(Vec3::splat(size.min_element() / SIZE));
-        }
+        transform.translation = (*share * size).extend(0.0).xzy();
+        transform.scale = Vec3::splat(size.min_element() / SIZE);
     }
 }

@@ -47,7 +47,7 @@ fn main() -> AppExit {
     let (folder, file) =
         path.parent().zip(path.file_name()).expect("a file has a folder and a name");
     let mut app = flags.app("gallery", Some(folder));
-    app.add_plugins((WaterPlugin, orbit::plugin)).add_systems(Update, props::float);
+    app.add_plugins((WaterPlugin, orbit::plugin));
     if water.shape == WaterShape::Endless {
         stage.set(app.add_plugins(open_sea::plugin), open_sea::framing(&water));
     } else {

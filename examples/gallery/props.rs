@@ -10,26 +10,6 @@ use bevy::{
 use bevy_swell::prelude::*;
 use noiz::prelude::*;
 
-/// Rides the surface, with its origin at the waterline, and feels the waves so many metres around.
-#[derive(Component)]
-pub struct Float {
-    pub heading: f32,
-    pub span: f32,
-}
-
-pub fn float(water: WaterQuery, mut floats: Query<(&Float, &mut Transform)>) {
-    for (&Float { heading, span }, mut transform) in &mut floats {
-        let around = [Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y]
-            .map(|side| water.height(transform.translation.xz() + side * span));
-        if let [Some(east), Some(west), Some(south), Some(north)] = around {
-            let up = Vec3::new(west - east, 2.0 * span, north - south).normalize();
-            transform.translation.y = (east + west + south + north) / 4.0;
-            transform.rotation =
-                Quat::from_rotation_arc(Vec3::Y, up) * Quat::from_rotation_y(heading);
-        }
-    }
-}
-
 fn part(assets: &AssetServer, mesh: impl Into<Mesh>, color: Color, at: [f32; 3]) -> impl Bundle {
     let material = StandardMaterial {
         base_color: color,
@@ -83,8 +63,8 @@ pub fn dinghy(assets: &AssetServer, at: Vec2, heading: f32) -> impl Bundle {
         if (0.0..0.16).contains(&below_rail) { Color::srgb(0.1, 0.25, 0.5) } else { Color::WHITE }
     };
     (
-        Float { heading, span: 1.2 },
-        Transform::from_xyz(at.x, 0.0, at.y),
+        Bob { span: 3.0, ..default() },
+        Transform::from_xyz(at.x, 0.0, at.y).with_rotation(Quat::from_rotation_y(heading)),
         Visibility::default(),
         children![
             (part(assets, hull(0.0, stripes), paint, [0.0; 3]), HullMask::default()),
@@ -106,7 +86,7 @@ pub fn buoy(assets: &AssetServer, at: Vec2, color: Color) -> impl Bundle {
     let tower =
         |height, radius_bottom, radius_top| ConicalFrustum { radius_top, radius_bottom, height };
     (
-        Float { heading: 0.0, span: 0.8 },
+        Bob { span: 2.0, ..default() },
         Transform::from_xyz(at.x, 0.0, at.y),
         Visibility::default(),
         children![

@@ -65,6 +65,12 @@ fn shape(ui: &mut Ui, water: &mut Water) {
         "How long an edit to the waves, tide or current takes to ease in",
         |ui| ui.add(log_slider(&mut water.blend_time, limits::BLEND_TIME, " s")),
     );
+    row(ui, "Density", "For what floats. The sea has 1,025", |ui| {
+        ui.add(log_slider(&mut water.density, limits::WATER_DENSITY, " kg/m³"))
+    });
+    row(ui, "Damping", "The share of their height that rings and wakes lose in a radian", |ui| {
+        ui.add(log_slider(&mut water.ripple_damping, limits::RIPPLE_DAMPING, " /rad"))
+    });
 }
 
 fn rectangle(ui: &mut Ui, size: &mut Vec2, resolution: &mut UVec2) {

@@ -8,17 +8,16 @@ use bevy::{
 };
 
 use super::{WaterHit, WaterSample, WaterSurface};
-use crate::{
-    parallel,
-    water::Moment,
-    waves::{BATCH, WavePoint},
-};
+use crate::{parallel, water::Moment, waves::WavePoint};
 
 /// A point this many metres outside a body is still on its edge. It covers rounding in transforms.
 const EDGE: f64 = 1e-4;
 
 /// Endless water ends this many metres out, long after `f32` has ceased to tell one wave from the next.
 const END: f64 = 1e12;
+
+/// Points that are searched for together.
+const BATCH: usize = 64;
 
 /// Points from which a batch is shared between threads, and points to a thread's job.
 const PARALLEL_POINTS: usize = 4096;
@@ -107,8 +106,7 @@ impl Question for Sample {
         let WaterSurface { height, normal, .. } =
             Surface(self.position()).answer(body, moment, point)?;
         let (depth, bed) = (height - y, moment.pose.origin.y - moment.depth);
-        let velocity = moment.waves.velocity_under(point, depth, moment.level - bed);
-        let velocity = moment.pose.rotation() * (velocity + moment.flow);
+        let velocity = moment.pose.rotation() * moment.velocity_under(point, depth, None);
         Some(WaterSample {
             body,
             height,
@@ -195,7 +193,7 @@ fn ask_all<P: Copy + Sync, Q: Question>(
                     (near[count], positions[count]) = (index, position);
                     count += usize::from(moment.is_near(position));
                 }
-                moment.waves.points_over(&positions[..count], |index, point| {
+                moment.waves.points_over::<BATCH>(&positions[..count], None, |index, point| {
                     if moment.holds(positions[index], &point) {
                         question(places[near[index]]).offer(
                             body,

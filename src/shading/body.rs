@@ -13,6 +13,7 @@ use super::{
     spray::Spray,
     uniform::{WaterUniform, Whitecaps},
     veil::{Veil, Veils},
+    wakes::Wakes,
 };
 use crate::{
     stream::{BufferStreams, ImageStreams},
@@ -36,7 +37,8 @@ pub(super) struct Shading {
 pub(super) fn prepare(
     mut commands: Commands,
     mut bodies: Query<(Entity, &Body, Option<&mut Shading>, Has<SurfaceMaterial>), With<Surface>>,
-    (mut patterns, mut hulls, backdrop): (ResMut<Patterns>, ResMut<Hulls>, Res<Backdrop>),
+    (mut patterns, mut hulls, mut wakes): (ResMut<Patterns>, ResMut<Hulls>, ResMut<Wakes>),
+    backdrop: Res<Backdrop>,
     (mut materials, mut veils): (ResMut<Assets<WaterMaterial>>, Veils),
     (mut images, mut buffers): (ImageStreams, BufferStreams),
 ) -> Result {
@@ -64,6 +66,7 @@ pub(super) fn prepare(
                 slopes: slopes.as_ref().map(|slopes| slopes.image.clone()),
                 hull_bottoms: hulls.bottoms(images.images_mut()),
                 backdrop: backdrop.clone(),
+                wakes: wakes.image(&mut images)?,
             };
             let (handle, veil) =
                 (materials.add(material.clone()), veils.spawn(&mut commands, &material));
@@ -101,13 +104,13 @@ pub(super) fn put_on<M: Material>(
 }
 
 pub(super) fn stream(
-    mut bodies: Query<(&Body, &Surface, &mut Shading)>,
-    (hulls, sky): (Res<Hulls>, Res<WaterSky>),
+    mut bodies: Query<(Entity, &Body, &Surface, &mut Shading)>,
+    (hulls, wakes, sky): (Res<Hulls>, Res<Wakes>, Res<WaterSky>),
     (mut images, mut buffers): (ImageStreams, BufferStreams),
     mut cpu_time: ResMut<CpuTime>,
 ) -> Result {
     let start = Instant::now();
-    for (Body { settings, now, .. }, surface, shading) in &mut bodies {
+    for (entity, Body { settings, now, .. }, surface, shading) in &mut bodies {
         let Shading { material, uniform, slopes, veil, .. } = shading.into_inner();
         if !surface.is_seen() && veil.lenses.is_empty() {
             continue;
@@ -126,6 +129,10 @@ pub(super) fn stream(
         fresh.hulls[..hulls.nearest.len()].copy_from_slice(&hulls.nearest);
         (fresh.lens_count, fresh.hull_count) =
             (veil.lenses.len() as u32, hulls.nearest.len() as u32);
+        for (_, wake) in wakes.shown.iter().filter(|(body, _)| *body == entity) {
+            fresh.wakes[fresh.wake_count as usize] = *wake;
+            fresh.wake_count += 1;
+        }
         if std::mem::replace(uniform, fresh) != fresh {
             buffers.write(&material.uniform, 0, &[fresh])?;
         }

@@ -26,6 +26,7 @@ pub(super) struct WaterMaterial {
     pub slopes: Option<Handle<Image>>,
     pub hull_bottoms: Handle<Image>,
     pub backdrop: Backdrop,
+    pub wakes: Handle<Image>,
 }
 
 impl Material for WaterMaterial {
@@ -102,6 +103,7 @@ impl AsBindGroup for WaterMaterial {
             view(D2Array, image(&self.hull_bottoms)?),
             view(D2, image(&self.backdrop.color)?),
             view(D2, image(&self.backdrop.depth)?),
+            view(D2Array, image(&self.wakes)?),
         ];
         Ok(UnpreparedBindGroup { bindings: BindingResources((0..).zip(bindings).collect()) })
     }
@@ -117,6 +119,7 @@ impl AsBindGroup for WaterMaterial {
             texture_2d_array(filtered),
             texture_2d(plain),
             texture_2d(plain),
+            texture_2d_array(filtered),
         );
         BindGroupLayoutEntries::sequential(ShaderStages::FRAGMENT, entries).to_vec()
     }

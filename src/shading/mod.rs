@@ -20,6 +20,7 @@ mod slopes;
 mod spray;
 mod uniform;
 mod veil;
+mod wakes;
 
 use bevy::{
     asset::embedded_asset,
@@ -44,6 +45,7 @@ pub(crate) fn plugin(app: &mut App) {
     load_shader_library!(app, "shaders/sky.wgsl");
     load_shader_library!(app, "shaders/surface.wgsl");
     load_shader_library!(app, "shaders/volume.wgsl");
+    load_shader_library!(app, "shaders/wakes.wgsl");
     embedded_asset!(app, "shaders/copy.wgsl");
     embedded_asset!(app, "shaders/dome.wgsl");
     embedded_asset!(app, "shaders/veil.wgsl");
@@ -54,6 +56,7 @@ pub(crate) fn plugin(app: &mut App) {
         body::prepare,
         body::dress,
         sky::raise,
+        spray::from_impacts,
         spray::throw.before(StreamSystems::Batches),
     )
         .chain()
@@ -64,7 +67,9 @@ pub(crate) fn plugin(app: &mut App) {
         .chain()
         .after(surface::level)
         .before(VisibilitySystems::VisibilityPropagate);
-    let stream = (overlay::limit, body::stream).in_set(WaterSystems::Deform).after(surface::deform);
+    let stream = (overlay::limit, (wakes::stream, body::stream).chain())
+        .in_set(WaterSystems::Deform)
+        .after(surface::deform);
     app.add_plugins((
         MaterialPlugin::<material::WaterMaterial>::default(),
         MaterialPlugin::<veil::VeilMaterial>::default(),
@@ -74,8 +79,10 @@ pub(crate) fn plugin(app: &mut App) {
     .init_resource::<WaterSky>()
     .init_resource::<hull::Hulls>()
     .init_resource::<patterns::Patterns>()
+    .init_resource::<wakes::Wakes>()
     .register_type::<WaterSky>()
     .register_type::<HullMask>()
+    .add_observer(spray::from_splash)
     .add_observer(body::remove)
     .add_observer(body::remove_veil)
     .add_systems(PostUpdate, (build, choose, stream));

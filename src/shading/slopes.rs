@@ -177,12 +177,7 @@ impl Cascade {
             |slopes, foam| {
                 let Some((_, row)) = rows.next() else { return };
                 for (x, texel) in (0..SIDE).zip(row) {
-                    let byte = |value: f32| to_byte(value * scale);
-                    let word = byte(slopes[0][x])
-                        | byte(slopes[1][x]) << 8
-                        | byte(slopes[2][x]) << 16
-                        | byte(foam[x]) << 24;
-                    *texel = word.to_le_bytes();
+                    *texel = to_texel([slopes[0][x], slopes[1][x], slopes[2][x], foam[x]], scale);
                 }
             },
         );
@@ -209,9 +204,12 @@ impl Cascade {
     }
 }
 
-/// The nearest `i8`, as the low byte. A sum this large has no bits for a fraction, so adding rounds,
-/// and unlike a cast that vectorises.
+/// The nearest `i8`s to the scaled values.
 #[inline(always)]
-fn to_byte(value: f32) -> u32 {
-    (value.clamp(-127.0, 127.0) + 1.5 * (1 << 23) as f32).to_bits() & 0xff
+pub(super) fn to_texel([r, g, b, a]: [f32; 4], scale: f32) -> [u8; 4] {
+    // A sum this large has no bits for a fraction, so adding rounds, and unlike a cast that vectorises.
+    let byte = |value: f32| {
+        ((value * scale).clamp(-127.0, 127.0) + 1.5 * (1 << 23) as f32).to_bits() & 0xff
+    };
+    (byte(r) | byte(g) << 8 | byte(b) << 16 | byte(a) << 24).to_le_bytes()
 }

@@ -1,4 +1,4 @@
-//! Spray from breaking crests near the cameras, drawn as transient batches. It is only for show.
+//! Spray from impacts, and from breaking crests near the cameras, drawn as transient batches. It is only for show.
 
 use bevy::{
     asset::RenderAssetUsages,
@@ -11,6 +11,8 @@ use bevy::{
 
 use super::{body::Shading, patterns::Random};
 use crate::{
+    buoyancy::{EnteredWater, Splash},
+    query::WaterQuery,
     stream::{BatchStyle, BatchVertex, Batches},
     surface::Surface,
     water::{Body, CpuTime, Moment},
@@ -52,6 +54,38 @@ struct Puff {
     velocity: Vec3,
     radius: f32,
     spin: Vec2,
+    /// Mist, half of whose weight the air holds up, or else large drops.
+    is_mist: bool,
+}
+
+pub(super) fn from_splash(
+    splash: On<Splash>,
+    water: WaterQuery,
+    mut bodies: Query<(&Body, &mut Spray)>,
+) {
+    let Splash { point, radius, strength } = *splash;
+    if splash.validate().is_ok()
+        && let Some(sample) = water.sample(point)
+        && let Ok((body, mut spray)) = bodies.get_mut(sample.body)
+    {
+        spray.burst(body, point.with_y(sample.height), radius, strength);
+    }
+}
+
+pub(super) fn from_impacts(
+    mut entries: MessageReader<EnteredWater>,
+    mut bodies: Query<(&Body, &mut Spray)>,
+) {
+    for &EnteredWater { water, point, speed, radius, .. } in entries.read() {
+        if let Ok((body, mut spray)) = bodies.get_mut(water) {
+            spray.burst(
+                body,
+                point,
+                radius,
+                (0.25 * speed / (GRAVITY as f32 * radius).sqrt()).min(2.0),
+            );
+        }
+    }
 }
 
 pub(super) fn throw(
@@ -72,7 +106,7 @@ pub(super) fn throw(
     let start = Instant::now();
     for (body, surface, shading, mut spray, visibility, layers) in &mut bodies {
         let (now, layers) = (&body.now, layers.unwrap_or_default());
-        if shading.slopes.is_none() || !visibility.get() || !surface.is_seen() {
+        if !body.settings.look.lit || !visibility.get() || !surface.is_seen() {
             continue;
         }
         let eyes = cameras.iter().filter(|(camera, _, drawn)| {
@@ -104,20 +138,52 @@ pub(super) fn throw(
 }
 
 impl Spray {
+    fn forget(&mut self, time: f64) {
+        self.puffs.retain(|puff| (0.0..f64::from(LIFE)).contains(&(time - puff.born)));
+    }
+
+    /// Throws a crown of drops. `strength` is a [`Splash`]'s.
+    fn burst(
+        &mut self,
+        Body { settings, now, .. }: &Body,
+        point: Vec3,
+        radius: f32,
+        strength: f32,
+    ) {
+        self.forget(now.waves.time);
+        let (centre, pace) =
+            (now.pose.localize(point.xz().as_dvec2()), (GRAVITY as f32 * radius * strength).sqrt());
+        let count = (50.0 * settings.look.spray * (strength - 0.2)) as usize;
+        for _ in 0..count.min(MAX_PUFFS - self.puffs.len()) {
+            let (outward, rise) =
+                (Vec2::from_angle(self.random.unit() * std::f32::consts::TAU), self.random.unit());
+            self.puffs.push(Puff {
+                born: now.waves.time,
+                origin: centre + (outward * radius).as_dvec2(),
+                height: point.y - now.level,
+                velocity: (outward * (0.2 + 0.7 * self.random.unit()))
+                    .extend(0.8 + 1.7 * rise)
+                    .xzy()
+                    * pace,
+                radius: radius * (0.9 - 0.4 * rise),
+                spin: outward,
+                is_mist: false,
+            });
+        }
+    }
+
     fn advance<'a>(
         &mut self,
         body: &Body,
         shading: &Shading,
         eyes: impl Iterator<Item = &'a GlobalTransform>,
     ) {
-        let (now, Some(slopes), Some(sea)) = (&body.now, &shading.slopes, &body.settings.sea)
-        else {
-            return self.puffs.clear();
-        };
-        let (time, life, whitecaps) = (now.waves.time, f64::from(LIFE), shading.uniform.whitecaps);
+        let (now, life) = (&body.now, f64::from(LIFE));
+        let (time, whitecaps) = (now.waves.time, shading.uniform.whitecaps);
         let elapsed = Some(time - std::mem::replace(&mut self.time, time))
             .filter(|elapsed| (0.0..life).contains(elapsed));
-        self.puffs.retain(|puff| elapsed.is_some() && time - puff.born < life);
+        self.forget(time);
+        let (Some(slopes), Some(sea)) = (&shading.slopes, &body.settings.sea) else { return };
 
         let elapsed = elapsed.unwrap_or(life);
         let height = now.waves.significant_height();
@@ -148,6 +214,7 @@ impl Spray {
                             * vigour,
                         radius: vigour * (0.15 + 0.3 * self.random.unit()),
                         spin: Vec2::from_angle(self.random.unit() * std::f32::consts::TAU),
+                        is_mist: true,
                     });
                 }
             }
@@ -156,10 +223,12 @@ impl Spray {
 }
 
 impl Puff {
-    /// Where it is in the world, and how far through its life. The air holds up half its weight.
+    /// Where it is in the world, and how far through its life.
     fn place(&self, now: &Moment) -> (Vec3, f32) {
         let seconds = (now.waves.time - self.born) as f32;
-        let flown = self.velocity * seconds - Vec3::Y * (0.25 * GRAVITY as f32 * seconds * seconds);
+        let flown = self.velocity * seconds
+            - Vec3::Y
+                * (if self.is_mist { 0.25 } else { 0.5 } * GRAVITY as f32 * seconds * seconds);
         let start = (self.origin - now.pose.localize(DVec2::ZERO))
             .as_vec2()
             .extend(now.level + self.height)
@@ -179,7 +248,7 @@ impl Puff {
             BatchVertex {
                 position,
                 normal: Vec3::Y,
-                uv,
+                uv: (uv + Vec2::Y * f32::from(!self.is_mist)) * Vec2::new(1.0, 0.5),
                 color: LinearRgba::WHITE.with_alpha(fading),
             }
         })
@@ -197,18 +266,27 @@ fn drops(texture: Handle<Image>) -> StandardMaterial {
     }
 }
 
-/// White drops in a thin mist, thickest in the middle.
+/// A thin mist that is thickest in the middle, and under it a scatter of drops.
 fn puff_texture() -> Image {
     const SIDE: u32 = 64;
     let mut random = Random::new();
-    let texels = (0..SIDE * SIDE).flat_map(|i| {
+    let drops =
+        [(); 22].map(|()| (0.6 * random.within_cube().xy(), 0.03 + 0.07 * random.unit().powi(3)));
+    let texels = (0..2 * SIDE * SIDE).flat_map(|i| {
         let from_middle =
-            (UVec2::new(i % SIDE, i / SIDE).as_vec2() + 0.5) / (SIDE / 2) as f32 - 1.0;
+            (UVec2::new(i % SIDE, i / SIDE % SIDE).as_vec2() + 0.5) / (SIDE / 2) as f32 - 1.0;
         let mist = (1.0 - from_middle.length()).max(0.0).powi(2);
-        let drop = f32::from(random.unit() < 0.35 * mist);
-        [255, 255, 255, (255.0 * (0.55 * mist + 0.35 * drop * mist.sqrt())) as u8]
+        let alpha = if i < SIDE * SIDE {
+            0.55 * mist + 0.35 * mist.sqrt() * f32::from(random.unit() < 0.35 * mist)
+        } else {
+            let inside = drops
+                .iter()
+                .map(|(centre, radius)| 2.0 - 2.0 * centre.distance(from_middle) / radius);
+            inside.fold(0.12 * mist, f32::max)
+        };
+        [255, 255, 255, (255.0 * alpha) as u8]
     });
-    let size = Extent3d { width: SIDE, height: SIDE, ..default() };
+    let size = Extent3d { width: SIDE, height: 2 * SIDE, ..default() };
     Image::new(
         size,
         TextureDimension::D2,

@@ -15,6 +15,7 @@ use crate::{
 
 pub(super) const MAX_LENSES: usize = 8;
 pub(super) const MAX_HULLS: usize = 16;
+pub(super) const MAX_WAKES: usize = 12;
 
 /// Metres after which every pattern on the water repeats, so that coordinates can be wrapped.
 const PATTERN_PERIOD: f64 = 8192.0;
@@ -28,6 +29,7 @@ pub(super) struct WaterUniform {
     pub cascades: [CascadeUniform; CASCADES],
     pub lenses: [Lens; MAX_LENSES],
     pub hulls: [Hull; MAX_HULLS],
+    pub wakes: [WakeUniform; MAX_WAKES],
     /// For each metre.
     extinction: Vec3,
     roughness: f32,
@@ -55,6 +57,8 @@ pub(super) struct WaterUniform {
     pub lens_count: u32,
     pub hull_count: u32,
     is_lit: u32,
+    pub wake_count: u32,
+    padding: [u32; 3],
 }
 
 /// What the shader needs to read one cascade.
@@ -99,8 +103,24 @@ pub(super) struct Hull {
     pub padding: [u32; 3],
 }
 
+/// What the shader needs to read one field of ripples.
+#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct WakeUniform {
+    /// From the world, once turned into the body's frame, to cells from the field's middle.
+    pub scale: Vec2,
+    pub offset: Vec2,
+    /// Cells from there to its edges, and where that is among its texels.
+    pub half_size: Vec2,
+    pub middle: Vec2,
+    /// The metres for each cell that a texel of 1 stands for.
+    pub unit: f32,
+    pub layer: u32,
+    pub padding: [u32; 2],
+}
+
 impl WaterUniform {
-    /// With no sea, lens or hull. A UV stands for the lattice point `uv * scale + offset`.
+    /// With no sea, lens, hull or wake. A UV stands for the lattice point `uv * scale + offset`.
     pub fn new(look: &WaterLook, now: &Moment, (scale, offset): (Vec2, DVec2)) -> Self {
         let basics = Self {
             level: now.level,

@@ -6,7 +6,7 @@ use super::{Surface, WaterMesh, tiles};
 use crate::{
     stream::MeshStreams,
     water::{Body, CpuTime, Moment},
-    waves::{Grid, GridSampler},
+    waves::{Grid, GridSampler, patch::Normals},
 };
 
 pub(crate) fn deform(
@@ -46,8 +46,11 @@ pub(crate) fn deform(
                 if waves.sea.is_some() {
                     waves.fill_grid(&grid, lattice.normals, positions, normals);
                 } else {
-                    let normals = Some(normals).filter(|normals| !normals.is_empty());
-                    sampler.fill(&waves.placed, waves.time, &grid, positions, normals);
+                    let wanted = Some(&mut *normals).filter(|normals| !normals.is_empty());
+                    sampler.fill(&waves.placed, waves.time, &grid, positions, wanted);
+                    let tilted = if lattice.normals == Normals::All { normals } else { &mut [] };
+                    let spacing = grid.spacing.max_element() as f32;
+                    waves.ripples.raise(DVec2::ZERO, |_| spacing, positions, tilted);
                 }
             }
             if was_seen == Some(false) {

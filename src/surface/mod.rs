@@ -23,7 +23,7 @@ use lattice::Lattice;
 
 pub(crate) fn plugin(app: &mut App) {
     let build = WaterSystems::Build
-        .after(WaterSystems::Step)
+        .after(WaterSystems::Bob)
         .before(TransformSystems::Propagate)
         .before(AssetEventSystems);
     // The bounds do not come from the vertices, so those can wait until it is known who sees them.

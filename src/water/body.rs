@@ -9,7 +9,7 @@ use bevy::{
 };
 
 use super::{
-    CpuTime, Moment, SettingError, Water, WaterClock, WaterOrigin, WaveState, pose::Pose,
+    CpuTime, Moment, Ripples, SettingError, Water, WaterClock, WaterOrigin, WaveState, pose::Pose,
     trains::Edit,
 };
 
@@ -174,7 +174,7 @@ fn move_alike(a: &Water, b: &Water) -> bool {
         && (&a.sea, a.weather_time) == (&b.sea, b.weather_time)
 }
 
-fn world_transform(
+pub(crate) fn world_transform(
     transforms: &Query<(&Transform, Option<&ChildOf>)>,
     entity: Entity,
 ) -> GlobalTransform {
@@ -185,16 +185,16 @@ fn world_transform(
     world
 }
 
-/// Without a state the body would stop following its settings.
-pub(super) fn restart(removed: On<Remove, WaveState>, mut commands: Commands) {
+/// Without these the body would stop following its settings, or keep its ripples for ever.
+pub(super) fn restart(removed: On<Remove, (WaveState, Ripples)>, mut commands: Commands) {
     commands.entity(removed.entity).queue_silenced(|mut entity: EntityWorldMut| {
         if entity.contains::<Water>() {
-            entity.insert_if_new(WaveState::default());
+            entity.insert_if_new((WaveState::default(), Ripples::default()));
         }
     });
 }
 
 /// Water that is put back on the entity later starts afresh.
 pub(super) fn remove(removed: On<Remove, Water>, mut commands: Commands) {
-    commands.entity(removed.entity).try_remove::<(Body, WaveState, Refusals)>();
+    commands.entity(removed.entity).try_remove::<(Body, WaveState, Ripples, Refusals)>();
 }

@@ -16,6 +16,14 @@ pub const MAX_VERTICES: u64 = 2048 * 2048;
 pub const MAX_WAVES: usize = 256;
 /// The most rows in a [`Spectrum::Measured`].
 pub const MAX_SPECTRUM_ROWS: usize = 8192;
+/// The most triangles in a [`Hull`](crate::Hull).
+pub const MAX_HULL_TRIANGLES: usize = 100_000;
+/// The most wakes on one body. A further hull leaves none until one has died away.
+pub const MAX_WAKES: usize = 64;
+/// The most places with rings on one body. A splash anywhere else then only throws spray.
+pub const MAX_SPLASHES: usize = 16;
+/// A body no longer than so many metres is a pool: its ripples reflect off its edges.
+pub const MAX_POOL_SIDE: f32 = 64.0;
 /// The largest preset file, in bytes.
 pub const MAX_PRESET_BYTES: usize = 256 * 1024;
 
@@ -63,6 +71,20 @@ pub const CHOPPINESS: RangeInclusive<f64> = 0.0..=2.0;
 pub const TIDE: RangeInclusive<f64> = -100.0..=100.0;
 /// The length of [`Water::current`].
 pub const CURRENT: RangeInclusive<f32> = 0.0..=50.0;
+/// [`Water::density`].
+pub const WATER_DENSITY: RangeInclusive<f64> = 1.0..=25_000.0;
+/// [`Water::ripple_damping`].
+pub const RIPPLE_DAMPING: RangeInclusive<f64> = 0.0..=1.0;
+/// The metres along a [`Hull`](crate::Hull)'s longest side, and [`Bob::span`](crate::Bob::span).
+pub const HULL_SIZE: RangeInclusive<f32> = 0.001..=2000.0;
+/// [`Buoyancy::relative_density`](crate::Buoyancy::relative_density).
+pub const RELATIVE_DENSITY: RangeInclusive<f32> = 0.001..=100.0;
+/// Each of [`Buoyancy`](crate::Buoyancy)'s coefficients.
+pub const COEFFICIENT: RangeInclusive<f32> = 0.0..=10.0;
+/// [`Splash::radius`](crate::Splash::radius).
+pub const SPLASH_RADIUS: RangeInclusive<f32> = 0.01..=100.0;
+/// [`Splash::strength`](crate::Splash::strength).
+pub const SPLASH_STRENGTH: RangeInclusive<f32> = 0.0..=2.0;
 /// Metres from Bevy's origin to the [`WaterOrigin`](super::WaterOrigin), and to endless water's own.
 pub const ORIGIN: RangeInclusive<f64> = 0.0..=1e10;
 /// [`WaterLook::brightness`] and [`WaterLook::crest_brightness`].
@@ -91,7 +113,7 @@ pub struct SettingError {
 }
 
 impl SettingError {
-    pub(super) fn new(field: impl Display, value: impl Display, allowed: impl Display) -> Self {
+    pub(crate) fn new(field: impl Display, value: impl Display, allowed: impl Display) -> Self {
         Self { field: field.to_string(), value: value.to_string(), allowed: allowed.to_string() }
     }
 
@@ -101,7 +123,7 @@ impl SettingError {
 }
 
 /// NaN is in no range.
-pub(super) fn check<T: PartialOrd + Debug + Display>(
+pub(crate) fn check<T: PartialOrd + Debug + Display>(
     field: impl Display,
     value: T,
     range: RangeInclusive<T>,
@@ -138,6 +160,8 @@ impl Water {
         check("weather_time", self.weather_time, WEATHER_TIME)?;
         check("tide", self.tide, TIDE.start().max(DEPTH.start() - self.depth)..=*TIDE.end())?;
         check("current.length()", self.current.length(), CURRENT)?;
+        check("density", self.density, WATER_DENSITY)?;
+        check("ripple_damping", self.ripple_damping, RIPPLE_DAMPING)?;
         check_look(&self.look).map_err(|error| error.within("look"))
     }
 }

@@ -11,6 +11,7 @@ mod origin;
 mod pose;
 mod preset;
 mod preset_file;
+mod ripples;
 mod settings;
 mod state;
 mod stored;
@@ -18,8 +19,8 @@ mod trains;
 
 use bevy::{app::AnimationSystems, asset::AssetEventSystems, prelude::*};
 
-pub(crate) use body::Body;
 pub use body::WaterError;
+pub(crate) use body::{Body, world_transform};
 pub use clock::WaterClock;
 pub(crate) use cpu_time::CpuTime;
 pub use limits::SettingError;
@@ -28,6 +29,7 @@ pub(crate) use moment::Moment;
 pub use origin::WaterOrigin;
 pub use preset::WaterPreset;
 pub use preset_file::PresetError;
+pub use ripples::Ripples;
 pub use settings::{Water, WaterShape};
 pub use state::WaveState;
 
@@ -40,6 +42,10 @@ pub enum WaterSystems {
     /// It runs around each fixed step (`FixedFirst` and `FixedLast`), before `Update`
     /// (`RunFixedMainLoop`) and before drawing (`PostUpdate`).
     Step,
+    /// In `FixedPostUpdate`: turns each [`HullMotion`](crate::HullMotion) into its forces and its wake.
+    Float,
+    /// In `PostUpdate`: puts each [`Bob`](crate::Bob) on the surface.
+    Bob,
     /// In `PostUpdate`: makes meshes and materials, and puts them in place.
     Build,
     /// In `PostUpdate`: rewrites the meshes that a camera can see.
@@ -49,12 +55,14 @@ pub enum WaterSystems {
 pub(crate) fn plugin(app: &mut App) {
     use WaterSystems::Step;
 
+    let step = || (body::step, ripples::step).chain();
     app.init_resource::<WaterClock>()
         .init_resource::<WaterOrigin>()
         .register_type::<WaterClock>()
         .register_type::<WaterOrigin>()
         .register_type::<Water>()
         .register_type::<WaveState>()
+        .register_type::<Ripples>()
         .add_message::<WaterError>()
         .add_observer(body::remove)
         .add_observer(body::restart)
@@ -65,11 +73,11 @@ pub(crate) fn plugin(app: &mut App) {
                 .before(TransformSystems::Propagate)
                 .before(AssetEventSystems),
         )
-        .add_systems(FixedFirst, (clock::follow_fixed_step, body::step).chain().in_set(Step))
-        .add_systems(RunFixedMainLoop, (clock::follow_frame, body::step).chain().in_set(Step))
+        .add_systems(FixedFirst, (clock::follow_fixed_step, step()).chain().in_set(Step))
+        .add_systems(RunFixedMainLoop, (clock::follow_frame, step()).chain().in_set(Step))
         // So that an edit in a fixed step has that step's time, wherever the frame ends.
-        .add_systems(FixedLast, body::step.in_set(Step))
-        .add_systems(PostUpdate, body::step.in_set(Step));
+        .add_systems(FixedLast, step().in_set(Step))
+        .add_systems(PostUpdate, step().in_set(Step));
     cpu_time::plugin(app);
     if app.is_plugin_added::<AssetPlugin>() {
         preset::plugin(app);

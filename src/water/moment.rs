@@ -6,7 +6,7 @@ use bevy::{math::FloatOrd, prelude::*};
 
 use super::{WaveState, pose::Pose};
 use crate::waves::{
-    Harmonic, Waves,
+    Harmonic, WavePoint, Waves,
     sea::{Forecast, SeaFrame},
 };
 
@@ -80,6 +80,12 @@ impl Moment {
             }
             earlier => Arc::new(SeaFrame::new(forecast, time, warped, earlier.as_deref())),
         });
+    }
+
+    /// How waves and current move the water `below` metres under `point`, in the body's frame.
+    pub fn velocity_under(&self, point: &WavePoint, below: f32, except: Option<u64>) -> Vec3 {
+        let bed = self.pose.origin.y - self.depth;
+        self.waves.velocity_under(point, below, self.level - bed, except) + self.flow
     }
 
     fn place_waves(&mut self, time: f64) {

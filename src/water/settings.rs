@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{WaterLook, WaveState, body::Refusals, stored::Stored};
+use super::{Ripples, WaterLook, WaveState, body::Refusals, stored::Stored};
 use crate::waves::{Sea, Wave};
 
 /// A body of water. Spawn it, and edit it at any time.
@@ -28,7 +28,7 @@ use crate::waves::{Sea, Wave};
 #[derive(Component, Asset, Clone, Debug, PartialEq, Reflect, Serialize)]
 #[reflect(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(into = "Stored")]
-#[require(Transform, WaveState, Refusals)]
+#[require(Transform, WaveState, Ripples, Refusals)]
 #[cfg_attr(feature = "render", require(Visibility))]
 pub struct Water {
     /// The outline, around the entity's origin.
@@ -58,6 +58,10 @@ pub struct Water {
     pub tide: f64,
     /// How all of the water flows, with its waves, as `(x, z)` in the body's frame: up to 50 m/s.
     pub current: Vec2,
+    /// In kg/m³, for what floats in it: 1 to 25,000. Fresh water has 1,000, and the sea 1,025.
+    pub density: f64,
+    /// The share of their height that rings and wakes lose in a radian: 0 to 1. Syrup might have 0.3.
+    pub ripple_damping: f64,
 }
 
 // A preset takes these for the fields that it omits, so changing one changes users' files.
@@ -74,6 +78,8 @@ impl Default for Water {
             weather_time: 1.0,
             tide: 0.0,
             current: Vec2::ZERO,
+            density: 1000.0,
+            ripple_damping: 0.006,
         }
     }
 }

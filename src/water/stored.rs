@@ -46,7 +46,8 @@ macro_rules! stored {
 
 stored! {
     shape: WaterShape, resolution: UVec2, depth: f64, waves: Vec<Wave>, blend_time: f64,
-    look: WaterLook, sea: Option<Sea>, weather_time: f64, tide: f64, current: Vec2
+    look: WaterLook, sea: Option<Sea>, weather_time: f64, tide: f64, current: Vec2,
+    density: f64, ripple_damping: f64
 }
 
 impl Default for Stored {

@@ -41,6 +41,7 @@ mod grid;
 pub(crate) mod patch;
 mod phase;
 mod point;
+pub(crate) mod ripples;
 pub(crate) mod sea;
 mod sum;
 #[cfg(test)]
@@ -54,4 +55,4 @@ pub use point::SurfacePoint;
 pub use sea::{Sea, Spectrum, Swell};
 pub use sum::{Harmonic, WaveSum};
 pub use wave::{GRAVITY, Pace, Wave};
-pub(crate) use whole::{BATCH, WavePoint, Waves};
+pub(crate) use whole::{WavePoint, Waves};

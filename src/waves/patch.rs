@@ -117,6 +117,8 @@ impl Waves {
                 self.add_placed(simd, patch.origin, spacings, positions, leanings);
             }
         }
+        let tilted = if normals == Normals::All { leanings } else { &mut [] };
+        self.ripples.raise(patch.origin, |vertex| patch.spacings[vertex], positions, tilted);
     }
 
     /// Moves up to sixteen vertices on, and turns the sea's slope at each into its normal.

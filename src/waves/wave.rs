@@ -31,6 +31,11 @@ pub struct Wave {
     pub pace: Pace,
 }
 
+/// The angular frequency of a gravity wave.
+pub(super) fn dispersion(wavenumber: f64, depth: f64) -> f64 {
+    (GRAVITY * wavenumber * (wavenumber * depth).tanh()).sqrt()
+}
+
 /// How fast a [`Wave`] travels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
@@ -67,7 +72,7 @@ impl Wave {
     pub fn angular_frequency(&self, depth: f64) -> f64 {
         let wavenumber = self.wavenumber();
         match self.pace {
-            Pace::Dispersion => (GRAVITY * wavenumber * (wavenumber * depth).tanh()).sqrt(),
+            Pace::Dispersion => dispersion(wavenumber, depth),
             Pace::Speed(speed) => speed * wavenumber,
             Pace::AngularFrequency(angular_frequency) => angular_frequency,
         }

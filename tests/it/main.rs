@@ -3,6 +3,7 @@
 //! Those in `pixels` need a graphics driver, and are ignored unless asked for. The rest run with no
 //! renderer, or on wgpu's `noop` backend, which validates and copies buffers but draws nothing.
 
+mod buoyancy;
 mod grid;
 mod headless;
 mod manual;

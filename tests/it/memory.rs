@@ -70,6 +70,36 @@ fn a_steady_frame_allocates_no_more_for_more_vertices_waves_or_queries() {
 }
 
 #[test]
+fn a_long_voyage_through_changing_weather_leaves_memory_flat() {
+    alone(|| {
+        let mut app = rig::noop();
+        let (camera, _) = app.camera(Vec3::new(0.0, 9.0, 30.0), 16);
+        let body = app.spawn(Water::storm());
+        // The least, since the number of spare fields comes and goes.
+        let mut after = |frames: u32| {
+            let heap = |frame| {
+                app.get_mut::<Transform>(camera).translation.x += 3.0;
+                let eye = app.get_mut::<Transform>(camera).translation;
+                if frame % 100 == 0 {
+                    app.get_mut::<Water>(body)
+                        .change_weather(Sea::wind(15.0 + f64::from(frame) / 30.0), 3.0);
+                    app.world_mut().entity_mut(body).insert(Ripples::default());
+                    app.world_mut().trigger(Splash::new(eye.with_z(0.0), 0.5));
+                }
+                app.update();
+                app.water(|water| assert!(water.sample(Vec3::NEG_Y).is_some()));
+                HEAP.stats().bytes_allocated - HEAP.stats().bytes_deallocated
+            };
+            (0..frames).map(heap).min().unwrap()
+        };
+        let [_, early, _, late] = [300; 4].map(&mut after);
+        println!("heap bytes: {early}, then {late}");
+        // A field of the sea takes a quarter of a megabyte.
+        assert!(late < early + (1 << 20), "{early}, then {late}");
+    });
+}
+
+#[test]
 fn settings_past_a_limit_are_refused_before_allocating() {
     alone(|| {
         let mut app = rig::noop();

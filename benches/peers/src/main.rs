@@ -3,6 +3,7 @@
 //! A name after `--` runs only the rows that start with it.
 
 mod draw;
+mod float;
 #[path = "../../../tests/it/headless.rs"]
 #[allow(dead_code, reason = "shared with the tests")]
 mod headless;
@@ -24,6 +25,10 @@ fn main() {
         ("query-few", query::few),
         ("query-velocity", query::velocity),
         ("query-ray", query::ray),
+        ("float-1000", float::crates),
+        ("float-few", float::few),
+        ("float-balls", float::balls),
+        ("float-ship", float::ship),
         ("draw-ocean", draw::ocean),
     ]);
 }

@@ -84,7 +84,7 @@ fn ours(water: Water, mut ask: impl FnMut(&WaterQuery, &[Vec2]) -> f32) -> f64 {
     scattered(|points| ask(&water, points))
 }
 
-fn heights() -> f64 {
+pub fn heights() -> f64 {
     theirs(|water, at| water.wave_height(at))
 }
 

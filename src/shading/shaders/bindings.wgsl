@@ -22,10 +22,21 @@ struct Hull {
     layer: u32,
 }
 
+struct Wake {
+    scale: vec2<f32>,
+    offset: vec2<f32>,
+    half_size: vec2<f32>,
+    middle: vec2<f32>,
+    unit: f32,
+    layer: u32,
+    padding: vec2<u32>,
+}
+
 struct Water {
     cascades: array<Cascade, 5>,
     lenses: array<Lens, 8>,
     hulls: array<Hull, 16>,
+    wakes: array<Wake, 12>,
     extinction: vec3<f32>,
     roughness: f32,
     color: vec3<f32>,
@@ -48,6 +59,7 @@ struct Water {
     lens_count: u32,
     hull_count: u32,
     is_lit: u32,
+    wake_count: u32,
 }
 
 // Bindings 0 and 1 are in `patterns.wgsl`.
@@ -56,6 +68,7 @@ struct Water {
 @group(#{MATERIAL_BIND_GROUP}) @binding(4) var hull_bottoms: texture_2d_array<f32>;
 @group(#{MATERIAL_BIND_GROUP}) @binding(5) var backdrop_color: texture_2d<f32>;
 @group(#{MATERIAL_BIND_GROUP}) @binding(6) var backdrop_depth: texture_2d<f32>;
+@group(#{MATERIAL_BIND_GROUP}) @binding(7) var wake_texels: texture_2d_array<f32>;
 
 // A horizontal direction of the world in the body's frame, and back.
 fn body_from_world(direction: vec2<f32>) -> vec2<f32> {

@@ -12,6 +12,7 @@
     screen::{is_orthographic, offset_at, ray_through},
     sky::{main_sun, sunlight},
     volume::{INDEX, downwelling, inscatter, is_masked, reaching, submerged_light, transmittance},
+    wakes::read_wakes,
 }
 
 // The variance of the slopes that would spread a point of light as wide as the sun's disc.
@@ -54,14 +55,16 @@ struct Surface {
 
 fn read_surface(in: VertexOutput) -> Surface {
     let ripples = read_ripples(in.uv);
-    let slope = world_from_body(ripples.slope) - in.world_normal.xz / max(in.world_normal.y, 0.05);
+    let wake = read_wakes(in.world_position.xz, ripples.footprint);
+    let whitecap = max(ripples.whitecap, wake.z * min(water.foam, 1.0));
+    let slope = world_from_body(ripples.slope + wake.xy) - in.world_normal.xz / max(in.world_normal.y, 0.05);
     let brightness = max(water.brightness.x + water.brightness.y * (in.world_position.y - water.level), 0.0);
 
     let behind = depths_at(in.position.xy).y;
     let gap = offset_at(in.position.xy, behind) - offset_at(in.position.xy, in.position.z);
     let thickness = mix(length(gap), abs(gap.y), 0.6) / (EDGE_WIDTH + 0.25 * water.significant_height);
     let edge = saturate(1.0 - thickness) * f32(behind > 0.0) * min(water.foam, 1.0);
-    let amount = max(ripples.whitecap, 0.85 * edge * sqrt(edge));
+    let amount = max(whitecap, 0.85 * edge * sqrt(edge));
 
     let roughness = water.roughness * water.roughness;
     return Surface(
@@ -69,7 +72,7 @@ fn read_surface(in: VertexOutput) -> Surface {
         SUN_VARIANCE + roughness * roughness + ripples.variance,
         in.color * vec4(vec3(brightness), 1.0),
         foam_cover(amount, ripples.metres, ripples.footprint),
-        ripples.whitecap,
+        whitecap,
         vec3(0.0),
     );
 }

@@ -5,7 +5,7 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering},
 };
 
-use bevy::math::Vec3;
+use bevy::math::{DVec2, Vec3};
 use fearless_simd::Level;
 
 use super::{
@@ -110,6 +110,21 @@ impl SeaFrame {
     /// How steep the surface gets.
     pub fn steepest(&self) -> f32 {
         self.blend(|it| it.whole.slope * (1.0 + 2.0 * it.whole.pinch)) * EXTREME
+    }
+
+    /// The variance of the height, and the same with each wave's weighted by its wavenumber.
+    pub fn moments(&self) -> DVec2 {
+        let of = |Recipe { own, .. }: &Recipe| {
+            DVec2::new(own.height.into(), own.slope.into()) * f64::from(own.height)
+        };
+        let each = |Cascade { ticks, weights, .. }: &Cascade| -> DVec2 {
+            ticks
+                .iter()
+                .zip(weights)
+                .map(|(tick, weight)| of(&tick.recipe) * f64::from(*weight))
+                .sum()
+        };
+        self.cascades.iter().map(each).sum()
     }
 
     /// Of the height.

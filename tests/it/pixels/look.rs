@@ -245,3 +245,34 @@ fn an_extension_adds_its_own_light_until_it_is_removed() {
     studio.app.world_mut().entity_mut(body).remove::<ExtendedWater<Glow>>();
     assert_eq!(studio.shoot().middle(), plain);
 }
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn rings_too_fine_for_the_mesh_glint_where_their_slopes_face_the_sun() {
+    let mut studio = Studio::new(|_| {});
+    let turned = Transform::from_xyz(7.0, 0.0, 3.0).with_rotation(Quat::from_rotation_y(1.0));
+    let look = WaterLook { roughness: 0.35, spray: 0.0, ..glass().look };
+    studio.app.spawn((Water { look, ..glass() }, turned));
+    let to_sun = Vec3::new(0.4, 1.0, 0.0).normalize();
+    studio.sun(to_sun, false);
+    studio.look(Vec3::Y * 6.0, Vec3::ZERO);
+    studio.app.update();
+    studio.app.world_mut().trigger(Splash { point: Vec3::ZERO, radius: 0.4, strength: 0.6 });
+    studio.app.clock().set_seconds(0.45);
+    let photo = studio.shoot();
+
+    let points =
+        (-40..40).flat_map(|x| (-40..40).map(move |z| IVec3::new(x, 0, z).as_vec3() / 25.0));
+    let mut lights: Vec<_> = points
+        .map(|point| {
+            let normal = studio.app.water(|water| water.surface(point.xz()).unwrap().normal);
+            let half_way = (to_sun + (Vec3::Y * 6.0 - point).normalize()).normalize();
+            (normal.dot(half_way) - half_way.y, half_way.y, photo[studio.place(point)].x)
+        })
+        .filter(|(_, flat, _)| (0.97..0.985).contains(flat))
+        .collect();
+    lights.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let sum = |part: &[(f32, f32, f32)]| part.iter().map(|(.., light)| light).sum::<f32>();
+    let (away, toward) = (sum(&lights[..100]), sum(&lights[lights.len() - 100..]));
+    assert!(toward > 4.0 * away, "{toward} and {away}");
+}

@@ -3,6 +3,7 @@
 use bevy::{
     core_pipeline::prepass::{DepthPrepass, MotionVectorPrepass},
     prelude::*,
+    time::TimeUpdateStrategy,
 };
 use bevy_swell::prelude::*;
 
@@ -131,5 +132,21 @@ fn motion_vectors_follow_the_water_under_a_still_camera_and_a_moving_one() {
         let (motion, error) = (rms(motions), rms(errors));
         println!("the water moves {motion} pixels, and its vectors are {error} off");
         assert!(motion > 0.2 && error < 0.15 * motion);
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn rings_are_drawn_where_they_are_queried_in_a_pool_and_on_endless_water() {
+    for shape in [WaterShape::rectangle(16.0, 12.0), WaterShape::Endless] {
+        let (mut app, camera) = ocean(default(), Water { shape, current: Vec2::X, ..default() });
+        app.world_mut().trigger(Splash::new(Vec3::new(0.5, 0.0, 1.0), 0.8));
+        app.insert_resource(TimeUpdateStrategy::ManualDuration(10 * FRAME)).updates(5);
+        let view = Transform::from_xyz(0.0, 7.0, 3.0).looking_at(Vec3::ZERO, Vec3::Y);
+        let (water, points) = draw(&mut app, camera, view);
+        let points = || points.iter().flatten();
+        let errors = rms(points().map(|point| point.y - water.height(point.xz()).unwrap()));
+        let heights = rms(points().map(|point| point.y));
+        assert!(heights > 0.04 && errors < 0.1 * heights, "{errors} m of {heights}");
     }
 }

@@ -43,7 +43,9 @@ fn a_preset_of_version_1_opens_whole() {
             sea: None,
             weather_time: 1.0,
             tide: 0.0,
-            current: Vec2::ZERO
+            current: Vec2::ZERO,
+            density: 1000.0,
+            ripple_damping: 0.006
         }
     );
 }

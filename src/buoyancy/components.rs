@@ -1,0 +1,189 @@
+//! What a game and a physics engine put on a floating body, and what they get back.
+
+use bevy::{ecs::entity::MapEntities, prelude::*};
+use serde::{Deserialize, Serialize};
+
+use super::{HullError, dynamics::Entrained, float::Fitted};
+use crate::{
+    water::limits::{COEFFICIENT, RELATIVE_DENSITY, SettingError, check},
+    waves::{GRAVITY, ripples::Footprint},
+};
+
+/// Makes a body float. The defaults come from its shape, so there is nothing to tune.
+///
+/// With the feature `avian`, add it to a `RigidBody`, and its colliders are its hull. For any other
+/// engine, add a [`Hull`](super::Hull), keep the [`HullMotion`] up to date, and apply the [`HullForces`].
+///
+/// Each coefficient multiplies what the shape gives, and can be from 0 to 10.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[require(HullMotion, HullForces, Fitted)]
+pub struct Buoyancy {
+    /// Floats as if it were this many times as dense as the water, whatever its mass: 0.001 to 100.
+    ///
+    /// With `None`, its mass decides. But a body that is lighter than air, as Avian's default
+    /// density of 1 kg/m³ makes it, is taken to have no real mass, and floats a fifth submerged.
+    pub relative_density: Option<f32>,
+    /// Resistance to moving through the water.
+    pub drag: f32,
+    /// The force on a surface that meets the water at a slant: what a keel grips and a hull planes by.
+    pub lift: f32,
+    /// The water that has to be moved with the hull. It is also what a falling hull slams into.
+    pub added_mass: f32,
+    /// How quickly heaving, pitching and rolling die away, as they make waves.
+    pub wave_damping: f32,
+}
+
+impl Default for Buoyancy {
+    fn default() -> Self {
+        Self { relative_density: None, drag: 1.0, lift: 1.0, added_mass: 1.0, wave_damping: 1.0 }
+    }
+}
+
+impl Buoyancy {
+    pub(super) fn validate(&self) -> Result<(), SettingError> {
+        check("relative_density", self.relative_density.unwrap_or(1.0), RELATIVE_DENSITY)?;
+        check("drag", self.drag, COEFFICIENT)?;
+        check("lift", self.lift, COEFFICIENT)?;
+        check("added_mass", self.added_mass, COEFFICIENT)?;
+        check("wave_damping", self.wave_damping, COEFFICIENT)
+    }
+}
+
+/// Makes a floating body leave a wake: waves and foam that are drawn, queried, and felt by all but itself.
+///
+/// It is simulated around the body and not around a camera, so a server has it too.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[require(Buoyancy)]
+pub struct Wake;
+
+/// A floating body at the start of a fixed step. The physics engine writes it before
+/// [`WaterSystems::Float`](crate::WaterSystems::Float).
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+pub struct HullMotion {
+    /// Of the hull, in the world.
+    pub transform: Transform,
+    /// Metres from the body's origin, along its own axes.
+    pub centre_of_mass: Vec3,
+    /// Of the centre of mass, in the world, in m/s.
+    pub linear_velocity: Vec3,
+    /// In the world, in rad/s.
+    pub angular_velocity: Vec3,
+    /// In kilograms. Zero is for a body that forces do not move.
+    pub mass: f32,
+    /// About the centre of mass, along the body's own axes, in kg·m². Zero is for one that they do not turn.
+    pub inertia: Mat3,
+    /// What the engine accelerates the body by, in m/s².
+    pub gravity: Vec3,
+    /// How many parts the engine cuts the step into, with the force the same in each.
+    pub substeps: u32,
+    /// The engine's seconds for each of `Time<Fixed>`. At zero there are no forces.
+    pub time_scale: f32,
+}
+
+impl Default for HullMotion {
+    fn default() -> Self {
+        Self {
+            transform: Transform::IDENTITY,
+            centre_of_mass: Vec3::ZERO,
+            linear_velocity: Vec3::ZERO,
+            angular_velocity: Vec3::ZERO,
+            mass: 0.0,
+            inertia: Mat3::ZERO,
+            gravity: Vec3::NEG_Y * GRAVITY as f32,
+            substeps: 1,
+            time_scale: 1.0,
+        }
+    }
+}
+
+impl HullMotion {
+    pub(super) fn validate(&self) -> Result<(), SettingError> {
+        let vectors = [
+            ("transform.translation", self.transform.translation),
+            ("centre_of_mass", self.centre_of_mass),
+            ("linear_velocity", self.linear_velocity),
+            ("angular_velocity", self.angular_velocity),
+            ("gravity", self.gravity),
+        ];
+        let small = Vec3::splat(1e9);
+        if let Some((field, value)) =
+            vectors.iter().find(|(_, value)| !value.abs().cmplt(small).all())
+        {
+            return Err(SettingError::new(field, value, "finite, and under 10⁹"));
+        }
+        check("transform.rotation.length()", self.transform.rotation.length(), 0.9..=1.1)?;
+        check("mass", self.mass, 0.0..=1e15)?;
+        check("time_scale", self.time_scale, 0.0..=1e3)?;
+        if !self.inertia.is_finite() {
+            return Err(SettingError::new("inertia", self.inertia, "finite"));
+        }
+        Ok(())
+    }
+}
+
+/// What the water does to a floating body in this fixed step. All of it is in the world's frame.
+///
+/// It also remembers the last step, so save it with the body for a replay to have the same bits.
+#[derive(
+    Component, Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize, MapEntities,
+)]
+#[reflect(opaque)]
+#[reflect(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct HullForces {
+    /// At the centre of mass, in newtons. The body's weight is not in it.
+    pub force: Vec3,
+    /// About the centre of mass, in newton metres.
+    pub torque: Vec3,
+    /// The share of the hull's volume that is under water, from 0 to 1.
+    pub submerged: f32,
+    /// The centre of that volume.
+    pub centre_of_buoyancy: Vec3,
+    /// The [`Water`](crate::Water) that it is in.
+    #[entities]
+    pub water: Option<Entity>,
+    pub(super) entrained: Option<Entrained>,
+    pub(super) footprint: Footprint,
+}
+
+/// A body with [`Buoyancy`] has touched the water, or begun in it.
+#[derive(Message, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EnteredWater {
+    /// The body.
+    pub entity: Entity,
+    /// The entity with the [`Water`](crate::Water).
+    pub water: Entity,
+    /// Where, on the surface.
+    pub point: Vec3,
+    /// How fast it met the surface, in m/s. It is zero for a body that began in the water.
+    pub speed: f32,
+    /// About half the body's width, in metres.
+    pub radius: f32,
+}
+
+/// A body with [`Buoyancy`] is clear of the water that it was in.
+#[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LeftWater {
+    /// The body.
+    pub entity: Entity,
+    /// The entity that has or had the [`Water`](crate::Water).
+    pub water: Entity,
+}
+
+/// A body's hull, settings or motion were refused. It is also logged, once.
+///
+/// The last good hull and settings stay. With none, or with a bad motion, the body gets no forces.
+#[derive(Message, thiserror::Error, Clone, Debug, PartialEq)]
+#[error("floating body {entity}: {cause}")]
+#[non_exhaustive]
+pub struct BuoyancyError {
+    /// The entity with the [`Buoyancy`] or the [`Bob`](super::Bob).
+    pub entity: Entity,
+    /// What was wrong.
+    pub cause: HullError,
+}

@@ -1,0 +1,169 @@
+//! The forces that depend on motion, and the implicit step that keeps them from overshooting.
+//!
+//! Each wet panel resists only along its normal, so a ball spins freely and a keel grips. Summed over
+//! the hull, that gives 6 x 6 matrices of added mass and of drag. The velocity at the end of the step
+//! is solved for with them, and the force is what gives it. So a cork at 30 Hz is as stable as a ship.
+//!
+//! Every coefficient is a pure number, so hulls of any size move alike by Froude's law, but for friction.
+
+use bevy::math::{Mat3A, Vec3A, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Buoyancy,
+    panels::Wetted,
+    spatial::{Matrix6, Vector6, outer},
+    statics::Statics,
+};
+
+/// A panel carries a layer of water this many times its body's outline's area over its perimeter.
+/// Potential flow gives 0.85 for a disc, 0.79 for a strip, and 1 for a sphere or a long cylinder.
+const CARRIED: f32 = 0.85;
+
+/// The pressure on a panel that meets the flow, and the suction on one that leaves it, over `ρ v² / 2`.
+/// They give a plate a drag coefficient of 1.1, and a sphere 0.55.
+const PRESSURE: f32 = 0.8;
+const SUCTION: f32 = 0.3;
+
+/// What the flow along a panel counts for in that, which is its lift.
+const LIFT: f32 = 0.3;
+
+/// The friction of a turbulent boundary layer. Blasius's laminar one is added, with water's viscosity.
+const FRICTION: f32 = 0.003;
+const VISCOSITY: f32 = 1e-6;
+
+/// The share of critical damping in heave that waves take from a flat barge, and from a slender spar.
+/// Between them, the first is fitted to the decay of a floating sphere.
+const BARGE_DAMPING: f32 = 0.155;
+const SPAR_DAMPING: f32 = 0.01;
+
+/// The water that moved with a hull at the end of the last step.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Entrained {
+    /// Relative to the water around it, in the world.
+    pub motion: Vector6,
+    pub mass: f32,
+    /// Where the centre of mass was heading, to tell a teleport by.
+    pub bound_for: Vec3A,
+}
+
+/// One body's step. Everything is in the hull's frame, about the centre of mass.
+pub(super) struct Step {
+    pub seconds: f32,
+    pub substeps: u32,
+    pub density: f32,
+    pub up: Vec3A,
+    pub gravity: Vec3A,
+    /// `None` for a body that forces do not move.
+    pub inertia: Option<Matrix6>,
+    /// Relative to the water.
+    pub motion: Vector6,
+    /// The same for the entrained water, with its mass, unless the body has just appeared.
+    pub entrained: Option<(Vector6, f32)>,
+    /// What is left of the waves' pressure at the hull's depth, and the water's upward acceleration
+    /// there over gravity's.
+    pub wave_share: f32,
+    pub heave: f32,
+}
+
+pub(super) struct Outcome {
+    pub load: Vector6,
+    /// Relative to the water, at the end of the step.
+    pub motion: Vector6,
+    pub added_mass: f32,
+}
+
+impl Step {
+    #[inline(always)]
+    pub fn take(&self, settings: &Buoyancy, wetted: &Wetted, statics: &Statics) -> Outcome {
+        let (dt, weight) = (self.seconds, self.density * (-self.gravity.dot(self.up)).max(0.0));
+        let lift = self.up * statics.volume * (1.0 + self.heave);
+        let upright = Vector6 { linear: lift, angular: statics.centre.cross(lift) };
+        let buoyancy = (upright + statics.push * self.wave_share) * weight;
+
+        let size = statics.bounds[1] - statics.bounds[0];
+        let layers = CARRIED * size.yzx() * size.zxy() / (2.0 * (size.yzx() + size.zxy()) + 1e-9);
+        let (added, drag) = self.resistance(settings, wetted, layers, size.max_element());
+        let Some(inertia) = self.inertia else {
+            return Outcome {
+                load: buoyancy - drag * self.motion,
+                motion: self.motion,
+                added_mass: added.mass(),
+            };
+        };
+
+        let area = 3.0 * statics.waterplane.mass();
+        let frequency =
+            (weight * area / (inertia.mass() + self.up.dot(added.linear * self.up))).sqrt();
+        let flatness = (layers.dot(self.up * self.up) * area / statics.volume).powi(2);
+        let ratio = SPAR_DAMPING + BARGE_DAMPING * (1.0 - 1.0 / (1.0 + flatness));
+        // The first part undoes the energy that substeps add. The second is for a spring too stiff for the step.
+        let stiff = (frequency * dt).powi(4);
+        let ahead = 0.5 - 0.5 / self.substeps.max(1) as f32 + 0.7 * (1.0 - 1.0 / (1.0 + stiff));
+        let seconds = 2.0 * ratio * settings.wave_damping / frequency.max(1e-3) + ahead * dt;
+        let damping = statics.waterplane * (weight * seconds);
+        // A hull that climbs the face of a wave does not rise out of it.
+        let climb = -statics.push.linear.dot(self.motion.linear) / statics.volume;
+        let rising = Vector6 { linear: self.motion.linear - self.up * climb, ..self.motion };
+
+        // Water that a fast hull meets has to be set moving from rest, which is von Kármán's slam. A
+        // slow hull's has been moving all along.
+        let carried = self.entrained.map_or(self.motion, |(motion, mass)| {
+            let joined = (1.0 - mass / added.mass()).max(0.0);
+            let froude = rising.linear.dot(self.up).powi(2) * area
+                / (self.gravity.length() * statics.volume);
+            motion * (1.0 - joined * (froude + 2.0 * joined).min(1.0))
+        });
+        let falling = Vector6 { linear: self.gravity * inertia.mass(), angular: Vec3A::ZERO };
+        let impulse = (buoyancy + falling - drag * self.motion - damping * rising) * dt
+            - added * (self.motion - carried);
+        let change = (inertia + added + (drag + damping) * dt).solve(impulse);
+        Outcome {
+            load: inertia * change * dt.recip() - falling,
+            motion: self.motion + change,
+            added_mass: added.mass(),
+        }
+    }
+
+    /// The added mass, and the drag at the present speed.
+    #[inline(always)]
+    fn resistance(
+        &self,
+        settings: &Buoyancy,
+        wetted: &Wetted,
+        layers: Vec3A,
+        length: f32,
+    ) -> (Matrix6, Matrix6) {
+        let (mut added, mut drag) = (Matrix6::ZERO, Matrix6::ZERO);
+        let (mut surface, mut swept, mut spread) = (0.0, 0.0, 0.0);
+        for panel in &wetted.panels {
+            let (facing, [a, b, c]) = (panel.facing(), panel.corners());
+            let area = facing.length();
+            let (normal, centre) = (facing / (area + 1e-20), (a + b + c) * (1.0 / 3.0));
+            let [p, q, r] = [a, b, c].map(|corner| corner.cross(normal));
+            let lever = p + q + r;
+            let moved = Matrix6 {
+                linear: outer(normal, normal),
+                coupling: outer(lever * (1.0 / 3.0), normal),
+                angular: (outer(p, p) + outer(q, q) + outer(r, r) + outer(lever, lever))
+                    * (1.0 / 12.0),
+            };
+            let velocity = self.motion.linear + self.motion.angular.cross(centre);
+            let (speed, head_on) = (velocity.length(), velocity.dot(normal));
+            let flow =
+                settings.drag * head_on.abs() + settings.lift * LIFT * (speed - head_on.abs());
+            added = added + moved * (area * layers.dot(normal * normal));
+            drag = drag + moved * (area * flow * if head_on > 0.0 { PRESSURE } else { SUCTION });
+            (surface, swept, spread) =
+                (surface + area, swept + area * speed, spread + area * centre.length_squared());
+        }
+        // Friction never quite vanishes, or nothing would come to rest.
+        let speed = swept / surface + 0.02 * (length * self.gravity.length()).sqrt();
+        let friction =
+            settings.drag * (FRICTION * speed + 1.33 * (VISCOSITY * speed / length).sqrt());
+        let friction =
+            Matrix6::diagonal(Mat3A::IDENTITY * surface, Mat3A::IDENTITY * (spread * 2.0 / 3.0))
+                * friction;
+        (added * (self.density * settings.added_mass), (drag + friction) * (0.5 * self.density))
+    }
+}

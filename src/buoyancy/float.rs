@@ -1,0 +1,131 @@
+//! The systems that turn each [`HullMotion`] into [`HullForces`].
+
+use bevy::{
+    ecs::{batching::BatchingStrategy, system::SystemParam},
+    platform::time::Instant,
+    prelude::*,
+};
+
+use super::{
+    Buoyancy, BuoyancyError, Hull, HullError, HullForces, HullMotion,
+    floater::{Basin, Contact, Floater},
+};
+use crate::water::{Body, CpuTime};
+
+/// Bodies from which a second thread saves more than it costs to wake.
+const PARALLEL_BODIES: usize = 48;
+
+/// The last good hull and settings of a body, and what its last step left for [`stir`](super::stir).
+#[derive(Component, Default)]
+pub(super) struct Fitted {
+    /// With the scale that it was given.
+    pub hull: Option<Hull>,
+    scale: Vec3,
+    settings: Buoyancy,
+    /// Whether its motion is bad, and has been reported.
+    is_lost: bool,
+    pub before: HullForces,
+    pub contact: Contact,
+}
+
+#[derive(SystemParam)]
+pub(super) struct Reporter<'w, 's> {
+    errors: MessageWriter<'w, BuoyancyError>,
+    names: Query<'w, 's, &'static Name>,
+}
+
+impl Reporter<'_, '_> {
+    pub fn report(&mut self, entity: Entity, cause: impl Into<HullError>) {
+        let error = BuoyancyError { entity, cause: cause.into() };
+        match self.names.get(entity) {
+            Ok(name) => error!("{name}: {error}"),
+            Err(_) => error!("{error}"),
+        }
+        self.errors.write(error);
+    }
+}
+
+pub(super) fn fit(
+    mut bodies: Query<(Entity, Ref<Buoyancy>, Option<Ref<Hull>>, &HullMotion, &mut Fitted)>,
+    mut reporter: Reporter,
+) {
+    for (entity, settings, hull, motion, mut fitted) in &mut bodies {
+        if settings.is_changed() {
+            match settings.validate() {
+                Ok(()) => fitted.settings = *settings,
+                Err(cause) => reporter.report(entity, cause),
+            }
+        }
+        let verdict = motion.validate();
+        if !std::mem::replace(&mut fitted.is_lost, verdict.is_err())
+            && let Err(cause) = verdict
+        {
+            reporter.report(entity, cause);
+        }
+        let Some(hull) = hull else {
+            fitted.hull = None;
+            continue;
+        };
+        // A scale that is taken from a turning matrix wavers in its last bits. A NaN never differs.
+        let scale = motion.transform.scale;
+        if hull.is_changed()
+            || fitted.is_added()
+            || (scale - fitted.scale).abs().cmpgt(scale.abs() * 1e-4).any()
+        {
+            fitted.scale = scale;
+            let scaled = || Hull::compound([(Transform::from_scale(scale), &*hull)]);
+            match if scale == Vec3::ONE { Ok(Hull::clone(&hull)) } else { scaled() } {
+                Ok(hull) => fitted.hull = Some(hull),
+                Err(cause) => reporter.report(entity, cause),
+            }
+        }
+    }
+}
+
+pub(super) fn float(
+    mut bodies: Query<(Entity, &HullMotion, &mut Fitted, &mut HullForces)>,
+    waters: Query<(Entity, &Body)>,
+    time: Res<Time>,
+    mut cpu_time: ResMut<CpuTime>,
+) {
+    if bodies.is_empty() {
+        return;
+    }
+    let start = Instant::now();
+    let basins: Vec<_> = waters
+        .iter()
+        .map(|(entity, body)| Basin(entity, body, body.now.waves.wavenumber()))
+        .collect();
+    let step = |(entity, motion, mut fitted, mut forces): (
+        Entity,
+        &HullMotion,
+        Mut<Fitted>,
+        Mut<HullForces>,
+    )| {
+        let Fitted { hull, settings, is_lost, before, contact, .. } = &mut *fitted;
+        *before = *forces;
+        let seconds = time.delta_secs() * motion.time_scale;
+        *forces = match hull {
+            Some(_) if seconds == 0.0 => {
+                HullForces { force: Vec3::ZERO, torque: Vec3::ZERO, ..*before }
+            }
+            Some(Hull(shape)) if !*is_lost => Floater::new(entity, shape, motion, seconds, before)
+                .step(&basins, settings, contact),
+            _ => default(),
+        };
+    };
+    if bodies.iter().len() < PARALLEL_BODIES {
+        bodies.iter_mut().for_each(step);
+    } else {
+        bodies
+            .par_iter_mut()
+            .batching_strategy(BatchingStrategy::new().batches_per_thread(4))
+            .for_each(step);
+    }
+    cpu_time.add_since(start);
+}
+
+/// Nothing is left to float it.
+pub(super) fn remove(removed: On<Remove, Buoyancy>, mut commands: Commands) {
+    commands.entity(removed.entity).try_remove::<(Fitted, HullForces)>();
+}

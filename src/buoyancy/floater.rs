@@ -1,0 +1,214 @@
+//! One body in one step: which water it is in, and its way through the frames of hull, water and world.
+
+use std::cell::RefCell;
+
+use bevy::{
+    math::{FloatOrd, Mat3A, Vec3A},
+    prelude::*,
+};
+
+use super::{
+    Buoyancy, HullForces, HullMotion,
+    dynamics::{Entrained, Step},
+    hull::Shape,
+    panels::Wetted,
+    probes::Probes,
+    spatial::{Matrix6, Vector6},
+    statics::Statics,
+};
+use crate::{
+    water::Body,
+    waves::{GRAVITY, ripples::Footprint},
+};
+
+/// A body of fewer kg/m³ than air has no real mass, and floats with this share of it under water.
+const AIR: f32 = 1.2;
+const USUAL_DRAFT: f32 = 0.2;
+
+/// A body of water, and the typical wavenumber of its waves.
+pub(super) struct Basin<'a>(pub Entity, pub &'a Body, pub f32);
+
+/// Where a hull last met the surface, and its speeds down into the water and through it.
+#[derive(Default)]
+pub(super) struct Contact {
+    pub point: Vec3,
+    pub sinking: f32,
+    pub speed: f32,
+}
+
+pub(super) struct Floater<'a> {
+    entity: Entity,
+    shape: &'a Shape,
+    motion: &'a HullMotion,
+    seconds: f32,
+    /// The hull's axes and its centre of mass, in the world.
+    axes: Mat3A,
+    centre: Vec3A,
+    /// `None` if it has just appeared, or was teleported.
+    entrained: Option<Entrained>,
+}
+
+impl<'a> Floater<'a> {
+    pub fn new(
+        entity: Entity,
+        shape: &'a Shape,
+        motion: &'a HullMotion,
+        seconds: f32,
+        before: &HullForces,
+    ) -> Self {
+        let axes = Mat3A::from_quat(motion.transform.rotation.normalize());
+        let centre =
+            Vec3A::from(motion.transform.translation) + axes * Vec3A::from(motion.centre_of_mass);
+        let slack = shape.length() + (motion.linear_velocity.length() + 10.0) * seconds;
+        let entrained = before.entrained.filter(|last| last.bound_for.distance(centre) < slack);
+        Self { entity, shape, motion, seconds, axes, centre, entrained }
+    }
+
+    pub fn step(&self, basins: &[Basin], settings: &Buoyancy, contact: &mut Contact) -> HullForces {
+        thread_local!(static SCRATCH: RefCell<(Probes, Wetted)> = default());
+        let wet = |basin| {
+            SCRATCH.with_borrow_mut(|(probes, wetted)| {
+                self.float(basin, settings, probes, wetted, contact)
+            })
+        };
+        self.basin(basins).and_then(wet).unwrap_or_else(|| self.dry())
+    }
+
+    /// The water that the centre of mass is in, or else the nearest that the hull may touch.
+    fn basin<'b>(&self, basins: &'b [Basin]) -> Option<&'b Basin<'b>> {
+        let radius = self.shape.half.length()
+            + self.shape.centre.distance(self.motion.centre_of_mass.into());
+        let near = basins.iter().filter(|Basin(_, Body { now, .. }, _)| {
+            let position = now.pose.localize(self.centre.xz().as_dvec2());
+            let above =
+                now.waves.reach().y + radius + self.motion.gravity.length() * self.seconds.powi(2);
+            let range = now.pose.origin.y - now.depth - radius..now.level + above;
+            position.abs().cmple(now.pose.size.as_dvec2() / 2.0).all()
+                && range.contains(&self.centre.y)
+        });
+        near.max_by_key(|Basin(_, Body { now, .. }, _)| {
+            let is_inside = (now.pose.origin.y - now.depth..now.level).contains(&self.centre.y);
+            (is_inside, FloatOrd(-(now.level - self.centre.y).abs()))
+        })
+    }
+
+    fn dry(&self) -> HullForces {
+        let bound_for = self.centre + Vec3A::from(self.motion.linear_velocity) * self.seconds;
+        HullForces { entrained: Some(Entrained { bound_for, ..default() }), ..default() }
+    }
+
+    fn float(
+        &self,
+        &Basin(water, Body { settings: liquid, now, .. }, wavenumber): &Basin,
+        settings: &Buoyancy,
+        probes: &mut Probes,
+        wetted: &mut Wetted,
+        contact: &mut Contact,
+    ) -> Option<HullForces> {
+        let (Self { shape, motion, .. }, origin) = (self, Vec3A::from(self.motion.centre_of_mass));
+        // The hull's axes in the water's frame.
+        let axes = Mat3A::from(now.pose.rotation()).transpose() * self.axes;
+        let (position, into_hull) =
+            (now.pose.localize(self.centre.xz().as_dvec2()), self.axes.transpose());
+        let (up, below) = (into_hull.y_axis, now.level - self.centre.y);
+        probes.lay(now, shape, &axes, (origin, position), self.entity.to_bits());
+        let surface = probes.surface();
+        wetted.clip(shape, origin, below, |position| {
+            let offset = axes * position;
+            surface(offset.xz()) - offset.y
+        });
+        let density = self.density(settings, liquid.density as f32);
+        let Some(statics) = Statics::of(wetted, up) else {
+            let force =
+                Vec3::Y * self.cushion(wetted.depths, density, || probes.flow(now, 0.0).linear.y);
+            return Some(HullForces { force, ..self.dry() });
+        };
+
+        let height = probes.mean_height();
+        let depth = (below + height - statics.centre.dot(up)).max(0.0);
+        let wave_share = (-wavenumber * depth).exp();
+        let own = Vector6 {
+            linear: motion.linear_velocity.into(),
+            angular: motion.angular_velocity.into(),
+        };
+        let step = Step {
+            seconds: self.seconds,
+            substeps: motion.substeps,
+            density,
+            up,
+            gravity: into_hull * Vec3A::from(motion.gravity),
+            inertia: self.inertia(),
+            motion: own.turned(&into_hull) - probes.flow(now, depth).turned(&axes.transpose()),
+            entrained: self.entrained.map(|last| (last.motion.turned(&into_hull), last.mass)),
+            wave_share,
+            heave: (-wavenumber * height * wave_share).clamp(-0.5, 0.5),
+        };
+        let outcome = step.take(settings, wetted, &statics);
+        let Vector6 { linear: force, angular: torque } = outcome.load.turned(&self.axes);
+        if !(force.is_finite() && torque.is_finite()) {
+            return None;
+        }
+
+        let centre_of_buoyancy = Vec3::from(self.centre + self.axes * statics.centre);
+        let sinking = if self.entrained.is_some() { -step.motion.linear.dot(up) } else { 0.0 };
+        let point = centre_of_buoyancy.with_y(now.level + height);
+        *contact = Contact { point, sinking: sinking.max(0.0), speed: step.motion.linear.length() };
+        let [low, high] = statics.bounds;
+        let (ahead, gravity) =
+            ((axes * step.motion.linear).xz().dot(probes.heading), GRAVITY as f32);
+        let footprint = Footprint {
+            centre: position - now.ripple_drift() + (axes * low.midpoint(high)).xz().as_dvec2(),
+            heading: probes.heading,
+            half: probes
+                .spread([0, 1, 2].map(|axis| axes.col(axis).xz() * (high - low)[axis] / 2.0)),
+            skew: (ahead / (gravity * shape.length()).sqrt() / 0.15).clamp(-1.0, 1.0),
+            // Waves come from near the surface.
+            volume: statics.volume * (-6.0 * depth / shape.length()).exp(),
+        };
+        Some(HullForces {
+            force: force.into(),
+            torque: torque.into(),
+            submerged: (statics.volume / shape.volume).min(1.0),
+            centre_of_buoyancy,
+            water: Some(water),
+            entrained: self.dry().entrained.map(|dry| Entrained {
+                motion: outcome.motion.turned(&self.axes),
+                mass: outcome.added_mass,
+                ..dry
+            }),
+            footprint,
+        })
+    }
+
+    /// The force that keeps a body that has hopped just clear from falling past its draft in one step.
+    ///
+    /// Without it, one whose draft is less than a step's fall would never stop hopping.
+    fn cushion(&self, [top, bottom]: [f32; 2], density: f32, rise: impl FnOnce() -> f32) -> f32 {
+        let (HullMotion { mass, gravity, substeps, .. }, dt) = (*self.motion, self.seconds);
+        let room = (bottom - top) * mass / (density * self.shape.volume) - bottom;
+        let hop = -2.0 * gravity.y * dt;
+        if room > 2.0 * hop * dt {
+            return 0.0;
+        }
+        let sinking = rise() - self.motion.linear_velocity.y;
+        let lever = (0.5 + 0.5 / substeps.max(1) as f32) * dt * dt;
+        let excess = (sinking * dt - room) / lever - gravity.y;
+        if sinking < hop { mass * excess.max(0.0) } else { 0.0 }
+    }
+
+    /// Of the water, as this body feels it.
+    fn density(&self, settings: &Buoyancy, real: f32) -> f32 {
+        let own = self.motion.mass / self.shape.volume;
+        let relative = settings.relative_density.or((own < AIR).then_some(USUAL_DRAFT));
+        relative.filter(|_| own > 0.0).map_or(real, |relative| own / relative)
+    }
+
+    fn inertia(&self) -> Option<Matrix6> {
+        let HullMotion { mass, inertia, .. } = *self.motion;
+        // Whatever does not turn is given far more inertia than the water can move.
+        let stiff = 1e3 * mass * self.shape.length().powi(2);
+        let stiffen = |axis: usize| if inertia.col(axis)[axis] > 0.0 { 0.0 } else { stiff };
+        let inertia = inertia + Mat3::from_diagonal([0, 1, 2].map(stiffen).into());
+        (mass > 0.0).then(|| Matrix6::diagonal(Mat3A::IDENTITY * mass, inertia.into()))
+    }
+}

@@ -1,0 +1,210 @@
+//! A closed surface that keeps water out.
+
+use std::sync::Arc;
+
+use bevy::{
+    math::{DMat3, DVec3, Vec3A},
+    prelude::*,
+};
+
+use crate::water::limits::{HULL_SIZE, MAX_HULL_TRIANGLES, SettingError, check};
+
+/// The waves are linear along an edge, so none is left longer than this many metres, or this share of
+/// the hull's length if that is more.
+const LONGEST_EDGE: f32 = 1.5;
+const LONGEST_SHARE: f32 = 1.0 / 16.0;
+
+/// Where an edge is cut. At the middle, the vertices would be in step with some wave.
+const CUT: f32 = 0.44;
+
+/// The shape that displaces water, in its body's own frame. Clones share their triangles.
+///
+/// With the feature `avian` a body's colliders are its hull, unless it has one of these.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_swell::prelude::*;
+/// let pontoon = Hull::capsule(0.3, 4.0)?;
+/// let lying = Transform::from_rotation(Quat::from_rotation_x(90_f32.to_radians()));
+/// let catamaran = Hull::compound([-1.0, 1.0].map(|x| (lying.with_translation(Vec3::X * x), &pontoon)))?;
+/// assert!((catamaran.volume() - 2.49).abs() < 0.01);
+/// # Ok::<_, bevy_swell::HullError>(())
+/// ```
+#[derive(Component, Clone, Debug)]
+pub struct Hull(pub(super) Arc<Shape>);
+
+#[derive(Debug)]
+pub(super) struct Shape {
+    pub vertices: Vec<Vec3A>,
+    pub triangles: Vec<[u32; 3]>,
+    pub volume: f32,
+    /// Of the box around it.
+    pub centre: Vec3A,
+    pub half: Vec3A,
+}
+
+/// Why a body cannot float.
+#[derive(thiserror::Error, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum HullError {
+    /// The triangles do not enclose a volume.
+    #[error(
+        "the hull is open: it has a hole, or some of its triangles face inward. An open boat needs a lid"
+    )]
+    Open,
+    /// The triangles all face inward.
+    #[error(
+        "the hull is inside out: its triangles must wind counter-clockwise as seen from outside"
+    )]
+    InsideOut,
+    /// It has no triangles, or no thickness.
+    #[error("the hull has no volume")]
+    Flat,
+    /// It is of a kind that encloses nothing, or whose triangles cannot be read.
+    #[error("{0} cannot be a hull")]
+    Unsupported(String),
+    /// A number is outside its range.
+    #[error(transparent)]
+    Setting(#[from] SettingError),
+}
+
+impl Hull {
+    /// Any closed surface, whose triangles wind counter-clockwise as seen from outside.
+    ///
+    /// Triangles need not share their vertices. Its cost grows with theirs, and a few hundred are plenty.
+    pub fn new(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Self, HullError> {
+        check("triangles.len()", triangles.len(), 0..=MAX_HULL_TRIANGLES)?;
+        check("vertices.len()", vertices.len(), 0..=3 * MAX_HULL_TRIANGLES)?;
+        if let Some(vertex) = vertices.iter().find(|vertex| !vertex.is_finite()) {
+            return Err(SettingError::new("vertex", vertex, "finite").into());
+        }
+        if triangles.is_empty() || vertices.is_empty() {
+            return Err(HullError::Flat);
+        }
+        let corners = triangles.as_flattened().iter().map(|index| *index as usize);
+        check("index", corners.clone().max().unwrap_or(0), 0..=vertices.len() - 1)?;
+        let (low, high) = corners.fold((Vec3::MAX, Vec3::MIN), |(low, high), i| {
+            (low.min(vertices[i]), high.max(vertices[i]))
+        });
+        let (centre, size) = (low.midpoint(high), high - low);
+        if size.min_element() == 0.0 {
+            return Err(HullError::Flat);
+        }
+        check("the hull's length", size.max_element(), HULL_SIZE)?;
+
+        let corner = |index: u32| vertices[index as usize].as_dvec3() - centre.as_dvec3();
+        let volume =
+            enclosed(triangles.iter().map(|triangle| triangle.map(corner)), size.length().into())?;
+        let mut shape = Shape {
+            vertices: vertices.iter().map(|vertex| Vec3A::from(*vertex)).collect(),
+            triangles: triangles.to_vec(),
+            volume: volume as f32,
+            centre: centre.into(),
+            half: (size / 2.0).into(),
+        };
+        shape.refine(LONGEST_EDGE.max(LONGEST_SHARE * size.max_element()));
+        Ok(Self(Arc::new(shape)))
+    }
+
+    /// Several hulls as one, each in its place. Where they overlap, the volume counts twice.
+    pub fn compound<'a>(
+        parts: impl IntoIterator<Item = (Transform, &'a Self)>,
+    ) -> Result<Self, HullError> {
+        let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
+        for (transform, Self(part)) in parts {
+            check(
+                "triangles.len()",
+                triangles.len() + part.triangles.len(),
+                0..=MAX_HULL_TRIANGLES,
+            )?;
+            let (first, is_mirrored) =
+                (vertices.len() as u32, transform.scale.element_product() < 0.0);
+            vertices.extend(part.vertices.iter().map(|vertex| transform * Vec3::from(*vertex)));
+            triangles.extend(part.triangles.iter().map(|&[a, b, c]| {
+                if is_mirrored { [a, c, b] } else { [a, b, c] }.map(|index| first + index)
+            }));
+        }
+        Self::new(&vertices, &triangles)
+    }
+
+    /// A closed triangle list, with or without indices.
+    #[cfg(feature = "render")]
+    pub fn from_mesh(mesh: &Mesh) -> Result<Self, HullError> {
+        let positions =
+            mesh.try_attribute(Mesh::ATTRIBUTE_POSITION).ok().and_then(|values| values.as_float3());
+        let (Some(positions), bevy::mesh::PrimitiveTopology::TriangleList) =
+            (positions, mesh.primitive_topology())
+        else {
+            return Err(HullError::Unsupported(
+                "a mesh with no triangle list in the main world".into(),
+            ));
+        };
+        let count = mesh.indices().map_or(positions.len(), |indices| indices.len());
+        check("triangles.len()", count / 3, 0..=MAX_HULL_TRIANGLES)?;
+        let indices: Vec<_> = match mesh.indices() {
+            Some(indices) => indices.iter().map(|index| index as u32).collect(),
+            None => (0..count as u32).collect(),
+        };
+        Self::new(bytemuck::cast_slice(positions), indices.as_chunks().0)
+    }
+
+    /// In cubic metres.
+    pub fn volume(&self) -> f32 {
+        self.0.volume
+    }
+}
+
+impl Shape {
+    pub fn length(&self) -> f32 {
+        2.0 * self.half.max_element()
+    }
+
+    /// Cuts triangles across their longest edges, as far as the limit on their number allows.
+    fn refine(&mut self, longest: f32) {
+        let mut index = 0;
+        while index < self.triangles.len() && self.triangles.len() < MAX_HULL_TRIANGLES / 4 {
+            let [a, b, c] = self.triangles[index];
+            let ends = |[from, to, _]: [u32; 3]| [from, to].map(|end| self.vertices[end as usize]);
+            let length = |turned| ends(turned)[0].distance(ends(turned)[1]);
+            let turned = [[b, c, a], [c, a, b]].into_iter().fold([a, b, c], |best, next| {
+                if length(next) > length(best) { next } else { best }
+            });
+            if length(turned) <= longest {
+                index += 1;
+                continue;
+            }
+            let ([from, to, apex], cut) = (turned, self.vertices.len() as u32);
+            self.vertices.push(ends(turned)[0].lerp(ends(turned)[1], CUT));
+            self.triangles[index] = [from, cut, apex];
+            self.triangles.push([cut, to, apex]);
+        }
+    }
+}
+
+/// The volume inside triangles that lie around the origin and span about `size`.
+///
+/// By the divergence theorem, a closed surface has `∮ n dA = 0` and `∮ r nᵀ dA = V I`. That is just
+/// what the pressure on it needs, and unlike matching edges it forgives seams and T-junctions.
+fn enclosed(triangles: impl Iterator<Item = [DVec3; 3]>, size: f64) -> Result<f64, HullError> {
+    let (mut area, mut facing, mut moments) = (0.0, DVec3::ZERO, DMat3::ZERO);
+    for [a, b, c] in triangles {
+        let (normal, centre) = ((b - a).cross(c - a) / 2.0, (a + b + c) / 3.0);
+        area += normal.length();
+        facing += normal;
+        moments += DMat3::from_cols(centre * normal.x, centre * normal.y, centre * normal.z);
+    }
+    let (volume, rounding) =
+        ((moments.x_axis.x + moments.y_axis.y + moments.z_axis.z) / 3.0, 1e-6 * area * size);
+    let tolerance = 1e-3 * volume.abs() + rounding;
+    if facing.length() * size > tolerance
+        || !moments.abs_diff_eq(DMat3::IDENTITY * volume, tolerance)
+    {
+        Err(HullError::Open)
+    } else if volume.abs() <= rounding {
+        Err(HullError::Flat)
+    } else if volume < 0.0 {
+        Err(HullError::InsideOut)
+    } else {
+        Ok(volume)
+    }
+}

@@ -1,0 +1,122 @@
+//! Motions and loads with six parts, three linear and three angular, and the matrices between them.
+
+use std::ops::{Add, Mul, Sub};
+
+use bevy::math::{Mat3A, Vec3A};
+use serde::{Deserialize, Serialize};
+
+/// A velocity and a spin, or a force and a torque.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Vector6 {
+    pub linear: Vec3A,
+    pub angular: Vec3A,
+}
+
+/// A symmetric one, in blocks.
+#[derive(Clone, Copy)]
+pub(super) struct Matrix6 {
+    pub linear: Mat3A,
+    /// From linear motion to torque.
+    pub coupling: Mat3A,
+    pub angular: Mat3A,
+}
+
+/// `a bᵀ`
+#[inline(always)]
+pub(super) fn outer(a: Vec3A, b: Vec3A) -> Mat3A {
+    Mat3A::from_cols(a * b.x, a * b.y, a * b.z)
+}
+
+impl Vector6 {
+    pub fn turned(self, rotation: &Mat3A) -> Self {
+        Self { linear: *rotation * self.linear, angular: *rotation * self.angular }
+    }
+}
+
+impl Matrix6 {
+    pub const ZERO: Self = Self::diagonal(Mat3A::ZERO, Mat3A::ZERO);
+
+    pub const fn diagonal(linear: Mat3A, angular: Mat3A) -> Self {
+        Self { linear, coupling: Mat3A::ZERO, angular }
+    }
+
+    /// The mean of the linear part's diagonal.
+    pub fn mass(&self) -> f32 {
+        (self.linear.x_axis.x + self.linear.y_axis.y + self.linear.z_axis.z) / 3.0
+    }
+
+    /// The `x` for which `self * x` is `load`, by the Schur complement. It must be positive definite.
+    pub fn solve(&self, load: Vector6) -> Vector6 {
+        // A ship's determinant would overflow, and a cork's vanish.
+        let invert = |matrix: Mat3A| {
+            let scale = (matrix.x_axis.x + matrix.y_axis.y + matrix.z_axis.z).recip();
+            (matrix * scale).inverse() * scale
+        };
+        let inverse = invert(self.linear);
+        let lever = self.coupling * inverse;
+        let angular = invert(self.angular - lever * self.coupling.transpose())
+            * (load.angular - lever * load.linear);
+        Vector6 { linear: inverse * (load.linear - self.coupling.transpose() * angular), angular }
+    }
+}
+
+impl Add for Vector6 {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { linear: self.linear + other.linear, angular: self.angular + other.angular }
+    }
+}
+
+impl Sub for Vector6 {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        self + other * -1.0
+    }
+}
+
+impl Mul<f32> for Vector6 {
+    type Output = Self;
+
+    fn mul(self, scale: f32) -> Self {
+        Self { linear: self.linear * scale, angular: self.angular * scale }
+    }
+}
+
+impl Add for Matrix6 {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self {
+            linear: self.linear + other.linear,
+            coupling: self.coupling + other.coupling,
+            angular: self.angular + other.angular,
+        }
+    }
+}
+
+impl Mul<f32> for Matrix6 {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, scale: f32) -> Self {
+        Self {
+            linear: self.linear * scale,
+            coupling: self.coupling * scale,
+            angular: self.angular * scale,
+        }
+    }
+}
+
+impl Mul<Vector6> for Matrix6 {
+    type Output = Vector6;
+
+    fn mul(self, Vector6 { linear, angular }: Vector6) -> Vector6 {
+        Vector6 {
+            linear: self.linear * linear + self.coupling.transpose() * angular,
+            angular: self.coupling * linear + self.angular * angular,
+        }
+    }
+}

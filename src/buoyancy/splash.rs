@@ -1,0 +1,62 @@
+//! Rings on demand.
+
+use bevy::prelude::*;
+
+use crate::{
+    query::WaterQuery,
+    water::{
+        Body, Ripples,
+        limits::{SPLASH_RADIUS, SPLASH_STRENGTH, SettingError, check},
+    },
+};
+
+/// Makes rings, foam and spray on the water that a point is in or nearest to. With none, it does nothing.
+///
+/// Trigger it in `FixedUpdate` for the same bits at any frame rate.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_swell::prelude::*;
+/// # fn throw(mut commands: Commands) {
+/// commands.trigger(Splash::new(Vec3::new(3.0, 0.0, -2.0), 0.25));
+/// # }
+/// ```
+#[derive(Event, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Clone, Debug, PartialEq)]
+pub struct Splash {
+    /// In the world.
+    pub point: Vec3,
+    /// Of the crater, in metres: 0.01 to 100. The rings are about three radii apart.
+    pub radius: f32,
+    /// The crater's depth over its radius: 0 to 2. A fingertip is 0.1, and a thrown stone 1.
+    pub strength: f32,
+}
+
+impl Splash {
+    /// That of a thrown stone.
+    pub const fn new(point: Vec3, radius: f32) -> Self {
+        Self { point, radius, strength: 1.0 }
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), SettingError> {
+        check("point.length()", self.point.length(), 0.0..=1e12)?;
+        check("radius", self.radius, SPLASH_RADIUS)?;
+        check("strength", self.strength, SPLASH_STRENGTH)
+    }
+}
+
+pub(super) fn ring(
+    splash: On<Splash>,
+    water: WaterQuery,
+    mut bodies: Query<(&Body, &mut Ripples)>,
+) {
+    let Splash { point, radius, strength } = *splash;
+    if let Err(error) = splash.validate() {
+        error!("Splash: {error}");
+    } else if let Some(sample) = water.sample(point)
+        && let Ok((Body { now, .. }, mut ripples)) = bodies.get_mut(sample.body)
+    {
+        let position = now.pose.localize(point.xz().as_dvec2()) - now.ripple_drift();
+        ripples.splash(now, position, radius, strength * radius);
+    }
+}

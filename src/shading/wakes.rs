@@ -1,0 +1,114 @@
+//! The slopes and foam of the ripple fields nearest to a camera, as layers of one texture.
+
+use std::sync::Arc;
+
+use bevy::{
+    asset::RenderAssetUsages,
+    math::{DVec2, FloatOrd},
+    platform::time::Instant,
+    prelude::*,
+    render::render_resource::{Extent3d, TextureDimension, TextureFormat},
+};
+use fearless_simd::{Level, dispatch};
+
+use super::{
+    body::Shading,
+    slopes::to_texel,
+    uniform::{MAX_WAKES, WakeUniform},
+};
+use crate::{
+    stream::{ImageRegion, ImageStreams, StreamError},
+    surface::Surface,
+    water::{Body, CpuTime},
+    waves::ripples::{Layer, SIDE},
+};
+
+/// A field that is more of its own cells from every camera is too fine to see.
+const RANGE: f32 = 4000.0;
+
+#[derive(Resource, Default)]
+pub(super) struct Wakes {
+    image: Option<Handle<Image>>,
+    /// For each layer in use: its body, and how that reads it.
+    pub shown: Vec<(Entity, WakeUniform)>,
+    /// What each layer was drawn from: a sheet's address, the time, and the body's revision.
+    drawn: [(usize, f64, u64); MAX_WAKES],
+}
+
+impl Wakes {
+    pub fn image(&mut self, images: &mut ImageStreams) -> Result<Handle<Image>, StreamError> {
+        if let Some(image) = &self.image {
+            return Ok(image.clone());
+        }
+        let size = Extent3d {
+            width: SIDE as u32,
+            height: SIDE as u32,
+            depth_or_array_layers: MAX_WAKES as u32,
+        };
+        let format = TextureFormat::Rgba8Snorm;
+        let image =
+            Image::new_fill(size, TextureDimension::D2, &[0; 4], format, RenderAssetUsages::all());
+        Ok(self.image.insert(images.add_with_mips(image)?).clone())
+    }
+}
+
+pub(super) fn stream(
+    bodies: Query<(Entity, &Body, &Surface), With<Shading>>,
+    cameras: Query<(&Camera, &GlobalTransform), With<Camera3d>>,
+    (wakes, mut images): (ResMut<Wakes>, ImageStreams),
+    mut ranked: Local<Vec<(FloatOrd, Entity, usize)>>,
+    mut cpu_time: ResMut<CpuTime>,
+) -> Result {
+    let start = Instant::now();
+    let Wakes { image: Some(image), shown, drawn } = wakes.into_inner() else { return Ok(()) };
+    ranked.clear();
+    let seen =
+        bodies.iter().filter(|(_, body, surface)| body.settings.look.lit && surface.is_seen());
+    for (entity, Body { now, .. }, _) in seen {
+        for (index, Layer { window, .. }) in now.waves.ripples.layers.iter().enumerate() {
+            let cells_to = |eye: Vec3| {
+                let level = now.pose.localize(eye.xz().as_dvec2()) * window.scale + window.offset;
+                FloatOrd((level.length() as f32).hypot((eye.y - now.level) * window.scale.x as f32))
+            };
+            let eyes = cameras.iter().filter(|(camera, _)| camera.is_active);
+            let nearest = eyes.map(|(_, eye)| cells_to(eye.translation())).min();
+            ranked.extend(
+                nearest.filter(|cells| cells.0 < RANGE).map(|cells| (cells, entity, index)),
+            );
+        }
+    }
+    ranked.sort_unstable();
+
+    shown.clear();
+    for ((&(_, entity, index), drawn), layer) in ranked.iter().zip(drawn).zip(0..) {
+        let now = &bodies.get(entity)?.1.now;
+        let (Layer { sheet, window, .. }, share) =
+            (&now.waves.ripples.layers[index], now.waves.ripples.share);
+        // The gradient by the cell that a full texel stands for.
+        let unit = 0.8 * sheet.peak(share) + 1e-9;
+        let source = (Arc::as_ptr(sheet).addr(), now.waves.time, now.revision);
+        if std::mem::replace(drawn, source) != source {
+            let mut texels = images.edit::<[u8; 4]>(&*image, ImageRegion { layer, rect: None })?;
+            dispatch!(Level::new(), _ => {
+                for ((z, (_, row)), foam) in texels.rows_mut().enumerate().zip(sheet.foam.as_chunks::<SIDE>().0) {
+                    let [by_x, by_z] = sheet.gradients(z, share);
+                    for (x, texel) in (0..SIDE).zip(row) {
+                        *texel = to_texel([by_x[x], by_z[x], foam[x] * unit, 0.0], 127.0 / unit);
+                    }
+                }
+            });
+        }
+        let uniform = WakeUniform {
+            scale: window.scale.as_vec2(),
+            offset: (now.pose.localize(DVec2::ZERO) * window.scale + window.offset).as_vec2(),
+            half_size: window.half,
+            middle: window.middle,
+            unit,
+            layer,
+            padding: [0; 2],
+        };
+        shown.push((entity, uniform));
+    }
+    cpu_time.add_since(start);
+    Ok(())
+}

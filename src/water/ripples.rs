@@ -1,0 +1,210 @@
+//! A body's ripples: which field each disturbance goes to, and when they tick.
+
+use std::fmt;
+
+use bevy::{ecs::entity::MapEntities, math::DVec2, platform::time::Instant, prelude::*};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Body, CpuTime, Moment,
+    limits::{MAX_POOL_SIDE, MAX_SPLASHES, MAX_WAKES, SettingError, check},
+};
+use crate::{
+    parallel,
+    waves::{
+        GRAVITY,
+        ripples::{Footprint, Layout, Medium, RATE, RippleField},
+    },
+};
+
+/// Cells to a hull's length, which leaves room for seven lengths of wake. And to a splash's radius.
+const HULL_CELLS: f32 = 11.0;
+const SPLASH_CELLS: f32 = 2.0;
+
+/// A hull that displaces less than this share of its volume in a step starts no field.
+const STIRRING: f32 = 3e-4;
+
+/// The most ticks in a step. A clock that is further on has been set, and the ripples carry on from it.
+const MAX_TICKS: i64 = 16;
+
+/// Beside each [`Water`](super::Water): the rings and wakes on it. While it has none, it costs nothing.
+///
+/// Unlike the other waves, these have a history. To save or roll them back, clone or serialise this
+/// with the [`WaterClock`](super::WaterClock), and insert both again. Insert the default to calm the
+/// water. Each field of ripples takes about 400 kB.
+///
+/// It names the hulls that make wakes, so map its entities if theirs change.
+#[derive(Component, Clone, Default, Reflect, Serialize, Deserialize, MapEntities)]
+#[reflect(opaque)]
+#[reflect(Component, Clone, Debug, Default, Serialize, Deserialize)]
+#[component(map_entities)]
+#[serde(try_from = "Saved", into = "Saved")]
+pub struct Ripples {
+    /// The last that the clock has passed.
+    tick: i64,
+    #[entities]
+    fields: Vec<Owned>,
+}
+
+#[derive(Clone, Serialize, Deserialize, MapEntities)]
+struct Owned {
+    /// The hull whose wake it is.
+    #[entities]
+    maker: Option<Entity>,
+    field: RippleField,
+}
+
+impl Ripples {
+    /// How many fields are being simulated: one for each wake, and one for each place with splashes.
+    pub fn fields(&self) -> usize {
+        self.fields.len()
+    }
+
+    /// The energy of the ripples in joules, in water of this density.
+    pub fn energy(&self, density: f64) -> f64 {
+        density * GRAVITY * self.fields.iter().map(|owned| owned.field.energy()).sum::<f64>()
+    }
+
+    /// Positions are in the body's frame, less [`Moment::ripple_drift`].
+    pub(crate) fn splash(&mut self, now: &Moment, position: DVec2, radius: f32, depth: f32) {
+        let layout = now.ripple_layout(radius / SPLASH_CELLS);
+        let suits = |Owned { maker, field }: &Owned| {
+            let coarser = field.layout().cell().x / layout.cell().x;
+            maker.is_none() && (0.4..1.5).contains(&coarser) && field.holds(position)
+        };
+        let has_room =
+            self.fields.iter().filter(|owned| owned.maker.is_none()).count() < MAX_SPLASHES;
+        if let Some(field) = self.field(suits, has_room.then_some((None, layout, position))) {
+            field.splash(position, radius, depth);
+        }
+    }
+
+    pub(crate) fn displace(
+        &mut self,
+        now: &Moment,
+        maker: Entity,
+        length: f32,
+        [before, after]: [Footprint; 2],
+        froth: f32,
+    ) {
+        let (maker, layout) = (Some(maker), now.ripple_layout(length / HULL_CELLS));
+        let suits = |owned: &Owned| owned.maker == maker && owned.field.holds(after.centre);
+        let moved = before.centre.distance(after.centre) as f32 / length;
+        let is_stirring = (after.volume - before.volume).abs() + after.volume * moved
+            > STIRRING * after.volume.max(before.volume);
+        let has_room = self.fields.iter().filter(|owned| owned.maker.is_some()).count() < MAX_WAKES;
+        if let Some(field) =
+            self.field(suits, (is_stirring && has_room).then_some((maker, layout, after.centre)))
+        {
+            field.displace(before, after, froth);
+        }
+    }
+
+    fn field(
+        &mut self,
+        suits: impl Fn(&Owned) -> bool,
+        or_new: Option<(Option<Entity>, Layout, DVec2)>,
+    ) -> Option<&mut RippleField> {
+        let index = self.fields.iter().rposition(suits).or_else(|| {
+            let (maker, layout, centre) = or_new?;
+            self.fields.push(Owned { maker, field: RippleField::new(layout, centre) });
+            Some(self.fields.len() - 1)
+        })?;
+        Some(&mut self.fields[index].field)
+    }
+}
+
+impl Moment {
+    /// Whether ripples fill it and reflect off its edges.
+    pub(crate) fn is_pool(&self) -> bool {
+        self.pose.size.max_element() <= MAX_POOL_SIDE
+    }
+
+    /// How far the current has carried the ripples.
+    pub(crate) fn ripple_drift(&self) -> DVec2 {
+        if self.is_pool() { DVec2::ZERO } else { self.waves.drift }
+    }
+
+    fn ripple_layout(&self, cell: f32) -> Layout {
+        if self.is_pool() { Layout::Walled(self.pose.size) } else { Layout::Open(cell) }
+    }
+}
+
+pub(super) fn step(mut bodies: Query<(&mut Body, &mut Ripples)>, mut cpu_time: ResMut<CpuTime>) {
+    let start = Instant::now();
+    for (body, mut ripples) in &mut bodies {
+        let Body { settings, now, .. } = body.into_inner();
+        let (ticks, had_any) = (now.waves.time * RATE, !now.waves.ripples.is_empty());
+        let tick = ticks.floor() as i64;
+        let due = tick
+            .saturating_sub(std::mem::replace(&mut ripples.bypass_change_detection().tick, tick));
+        // A sheet that no frame holds is rewritten in place.
+        now.waves.ripples.layers.clear();
+        if ripples.fields.is_empty() {
+            now.revision += u64::from(had_any);
+            continue;
+        }
+
+        now.revision += u64::from(ripples.is_changed());
+        let medium = Medium {
+            depth: settings.depth + f64::from(now.level - now.pose.origin.y),
+            damping: settings.ripple_damping,
+        };
+        let fits = |layout: Layout| layout == now.ripple_layout(layout.cell().x);
+        if due > 0 || !ripples.fields.iter().all(|owned| fits(owned.field.layout())) {
+            let mut alive = [true; MAX_SPLASHES + MAX_WAKES];
+            let jobs = ripples.fields.iter_mut().zip(&mut alive);
+            parallel::for_each(jobs.len() > 1, jobs, |(Owned { field, .. }, alive)| {
+                *alive =
+                    fits(field.layout()) && (0..due.min(MAX_TICKS)).all(|_| field.tick(medium));
+            });
+            let mut alive = alive.into_iter();
+            ripples.fields.retain(|_| alive.next() == Some(true));
+        }
+        now.waves.ripples.share = (ticks - ticks.floor()) as f32;
+        for Owned { maker, field } in &ripples.fields {
+            now.waves.ripples.add(field, maker.map(Entity::to_bits), now.waves.drift);
+        }
+    }
+    cpu_time.add_since(start);
+}
+
+impl fmt::Debug for Ripples {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Ripples").field("fields", &self.fields()).finish_non_exhaustive()
+    }
+}
+
+/// The stored form of [`Ripples`].
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Ripples")]
+struct Saved {
+    version: u32,
+    tick: i64,
+    fields: Vec<Owned>,
+}
+
+impl From<Ripples> for Saved {
+    fn from(Ripples { tick, fields }: Ripples) -> Self {
+        Self { version: 1, tick, fields }
+    }
+}
+
+impl TryFrom<Saved> for Ripples {
+    type Error = SettingError;
+
+    fn try_from(Saved { version, tick, fields }: Saved) -> Result<Self, SettingError> {
+        check("version", version, 1..=1)?;
+        let wakes = fields.iter().filter(|owned| owned.maker.is_some()).count();
+        check("wakes", wakes, 0..=MAX_WAKES)?;
+        check("splashes", fields.len() - wakes, 0..=MAX_SPLASHES)?;
+        match fields.iter().position(|owned| !owned.field.is_sound()) {
+            Some(index) => Err(SettingError::new(
+                format_args!("fields[{index}]"),
+                "damaged",
+                "as the plugin stored it",
+            )),
+            None => Ok(Self { tick, fields }),
+        }
+    }
+}

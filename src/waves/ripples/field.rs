@@ -1,0 +1,245 @@
+//! One field: what disturbs it, and its tick.
+
+use std::{f64::consts::TAU, sync::Arc};
+
+use bevy::math::{DVec2, Vec2};
+use fearless_simd::{Level, dispatch};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{
+    Layout, Medium, RATE,
+    layout::{SIDE, SPONGE},
+    propagator::Propagator,
+    sheet::Sheet,
+};
+use crate::waves::wave::dispersion;
+
+/// A wave of more cells in height than this breaks.
+const BREAKING: f32 = 2.5;
+
+/// A field with no wave of so many cells in height, and no foam, is at rest.
+const STILL: f32 = 1.5e-3;
+
+/// Seconds in which foam falls to `1/e`.
+const FOAM_LIFE: f64 = 3.0;
+
+/// Cells from its middle that a field lets its maker get, before it follows. The rest is for the wake.
+const LEASH: f64 = 36.0;
+
+/// How much stronger a bow's waves are than the mean, and a stern's weaker: the flow has left the hull there.
+const BOW: f32 = 0.7;
+
+/// The water that a hull displaces, as a smooth hump.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Footprint {
+    pub centre: DVec2,
+    /// Along its length, with a length of 1.
+    pub heading: Vec2,
+    /// Half its length and width.
+    pub half: Vec2,
+    /// From 1 when it is under way along its heading to -1 when it goes the other way.
+    pub skew: f32,
+    pub volume: f32,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct RippleField {
+    /// At the next tick, with all that has disturbed it since.
+    state: Vec<Vec2>,
+    #[serde(serialize_with = "write_shared", deserialize_with = "read_shared")]
+    pub(super) sheet: Arc<Sheet>,
+    /// Where the middle is to be at the next tick, in cells.
+    middle: DVec2,
+    foam: Vec<f32>,
+    #[serde(skip)]
+    propagator: Option<Arc<Propagator>>,
+}
+
+// Serde's feature `rc` would do this, and would change how the whole game's `Arc`s derive.
+fn write_shared<S: Serializer>(sheet: &Sheet, serializer: S) -> Result<S::Ok, S::Error> {
+    sheet.serialize(serializer)
+}
+
+fn read_shared<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<Sheet>, D::Error> {
+    Sheet::deserialize(deserializer).map(Arc::new)
+}
+
+impl RippleField {
+    /// Flat, and around `centre` if it is open.
+    pub fn new(layout: Layout, centre: DVec2) -> Self {
+        let middle =
+            if layout.is_walled() { layout.half() } else { centre / layout.cell().as_dvec2() };
+        Self {
+            state: vec![Vec2::ZERO; layout.nodes().element_product() as usize],
+            sheet: Arc::new(Sheet::flat(layout, middle)),
+            middle,
+            foam: vec![0.0; SIDE * SIDE],
+            propagator: None,
+        }
+    }
+
+    pub fn layout(&self) -> Layout {
+        self.sheet.layout
+    }
+
+    /// Whether one that was read from storage can be used.
+    pub fn is_sound(&self) -> bool {
+        let (Layout::Open(x) | Layout::Walled(Vec2 { x, .. })) = self.layout();
+        let cell = || self.layout().cell().to_array();
+        x > 0.0
+            && cell().iter().all(|cell| (1e-6..1e4).contains(cell))
+            && self.state.len() == self.layout().nodes().element_product() as usize
+            && self.state.iter().all(|node| node.length() < 1e9)
+            && self.foam.len() == SIDE * SIDE
+            && self.foam.iter().all(|foam| (0.0..=1.0).contains(foam))
+            && self.middle.distance(self.sheet.middle) < 1e9
+            && self.sheet.is_sound()
+    }
+
+    /// In joules, for water whose density times gravity is 1.
+    pub fn energy(&self) -> f64 {
+        let (nodes, is_walled) = (self.layout().nodes(), self.layout().is_walled());
+        let share =
+            |i: u32, nodes: u32| if is_walled && i.is_multiple_of(nodes - 1) { 0.5 } else { 1.0 };
+        let energy = |(node, i): (&Vec2, u32)| {
+            node.as_dvec2().length_squared()
+                * share(i % nodes.x, nodes.x)
+                * share(i / nodes.x, nodes.y)
+        };
+        let area = f64::from(self.layout().cell().element_product());
+        self.state.iter().zip(0..).map(energy).sum::<f64>() * area / 2.0
+    }
+
+    fn cells(&self, position: DVec2) -> DVec2 {
+        position / self.layout().cell().as_dvec2() + self.layout().origin()
+    }
+
+    /// Whether what starts here has room to spread.
+    pub fn holds(&self, position: DVec2) -> bool {
+        self.layout().is_walled() || self.cells(position).distance(self.middle) < LEASH + SPONGE
+    }
+
+    /// Visits the nodes within a radius, with their offsets in metres. Those past a wall are mirrored.
+    fn around(
+        &mut self,
+        centre: DVec2,
+        radius: f32,
+        mut visit: impl FnMut(Vec2, &mut Vec2, &mut f32),
+    ) {
+        let (layout, centre) = (self.layout(), self.cells(centre));
+        let (cell, width) = (layout.cell(), layout.nodes().x as usize);
+        let reach = (radius / cell).as_dvec2().min(layout.half());
+        let (first, last) =
+            ((centre - reach).ceil().as_i64vec2(), (centre + reach).floor().as_i64vec2());
+        let (fold_x, fold_z) = (layout.fold(0), layout.fold(1));
+        for z in first.y..=last.y {
+            let row = fold_z(z);
+            for x in first.x..=last.x {
+                let (offset, column) =
+                    ((DVec2::new(x as f64, z as f64) - centre).as_vec2() * cell, fold_x(x));
+                visit(
+                    offset,
+                    &mut self.state[row * width + column],
+                    &mut self.foam[row * SIDE + column],
+                );
+            }
+        }
+    }
+
+    /// Sets the water moving down, with a rim that moves up, toward a crater of about that depth.
+    pub fn splash(&mut self, centre: DVec2, radius: f32, depth: f32) {
+        // One too small for the grid is widened, with the same energy.
+        let shown = radius.max(1.5 * self.layout().cell().max_element());
+        self.around(centre, 3.0 * shown, |offset, node, foam| {
+            let squared = offset.length_squared() / (shown * shown);
+            node.y -= depth * radius / shown * (1.0 - squared) * (-squared).exp();
+            *foam = foam.max((2.0 * depth / shown).min(1.0) * (-0.5 * squared).exp());
+        });
+    }
+
+    /// Moves a hull: the water fills what it leaves, and rises by what it takes. `froth` is 0 to 1.
+    pub fn displace(&mut self, before: Footprint, after: Footprint, froth: f32) {
+        let cell = self.layout().cell();
+        for (footprint, sign) in [(before, -1.0), (after, 1.0)] {
+            let Footprint { centre, heading, half, skew, volume } = footprint;
+            if volume <= 0.0 {
+                continue;
+            }
+            let half = half.max(Vec2::splat(1.6 * cell.max_element()));
+            // Sharp at bow and stern, which is where a hull makes its waves.
+            let hump = |offset: Vec2| {
+                let along = Vec2::new(heading.dot(offset), heading.perp_dot(offset)) / half;
+                let Vec2 { x, y } = (1.0 - along * along).max(Vec2::ZERO);
+                x * y * y * (1.0 + BOW * skew * along.x)
+            };
+            let mut total = 0.0;
+            self.around(centre, half.length(), |offset, _, _| total += hump(offset));
+            let height = sign * volume / (total * cell.element_product());
+            self.around(centre, half.length(), |offset, node, foam| {
+                node.x += height * hump(offset);
+                *foam = foam.max(froth * (2.5 * hump(offset)).min(1.0));
+            });
+        }
+        if !self.layout().is_walled() {
+            let hull = self.cells(after.centre);
+            self.middle = hull + (self.middle - hull).clamp_length_max(LEASH);
+        }
+    }
+
+    /// Goes one tick on. False once there is nothing left to show.
+    pub fn tick(&mut self, medium: Medium) -> bool {
+        let layout = self.layout();
+        self.propagator.take_if(|propagator| propagator.medium != medium);
+        let propagator =
+            self.propagator.get_or_insert_with(|| Arc::new(Propagator::new(layout, medium)));
+        propagator.apply(&mut self.state);
+
+        // The sponge must stop a wave in the time that one takes to cross it, or to be swept across.
+        let cell = layout.cell().max_element();
+        let wavenumber = TAU / f64::from(8.0 * cell);
+        let speed = dispersion(wavenumber, medium.depth) * 4.0 / TAU / RATE;
+        let soak = 0.7 * (speed + self.middle.distance(self.sheet.middle)) as f32;
+        let kept = [self.middle.x, self.middle.y]
+            .map(|middle| layout.soaked(middle).map(|soaked| (-soak * soaked * soaked).exp()));
+
+        let sheet = Arc::make_mut(&mut self.sheet);
+        sheet.middle = self.middle;
+        dispatch!(Level::new(), _ => {
+            let (peak, froth) = lose(&mut self.state, &mut self.foam, layout, &kept);
+            let is_still = peak < STILL * cell && froth == 0.0;
+            let was_still = sheet.peak(1.0) == 0.0;
+            if is_still {
+                self.state.fill(Vec2::ZERO);
+            }
+            sheet.push(&self.state, if is_still { 0.0 } else { peak });
+            sheet.foam.copy_from_slice(&self.foam);
+            !(is_still && was_still)
+        })
+    }
+}
+
+/// Applies the sponge, breaks what is too high, and fades the foam. Gives the most of both.
+#[inline(always)]
+fn lose(
+    state: &mut [Vec2],
+    foam: &mut [f32],
+    layout: Layout,
+    [across, down]: &[[f32; SIDE]; 2],
+) -> (f32, f32) {
+    let limit = BREAKING * layout.cell().max_element();
+    let fading = (-1.0 / (FOAM_LIFE * RATE)).exp() as f32;
+    let larger = |a: f32, b: f32| if a > b { a } else { b };
+    let (mut peaks, mut froths) = ([0.0; SIDE], [0.0; SIDE]);
+    let rows =
+        state.chunks_exact_mut(layout.nodes().x as usize).zip(foam.as_chunks_mut::<SIDE>().0);
+    for ((row, foam), down) in rows.zip(down) {
+        for (x, node) in (0..SIDE).zip(row) {
+            let (kept, height) = (across[x] * down, node.length());
+            *node *= kept * limit / larger(height, limit);
+            peaks[x] = larger(peaks[x], height);
+            foam[x] = larger(foam[x] * fading * kept - 1e-3, 0.0);
+            froths[x] = larger(froths[x], foam[x]);
+        }
+    }
+    (peaks.into_iter().fold(0.0, larger).min(limit), froths.into_iter().fold(0.0, larger))
+}

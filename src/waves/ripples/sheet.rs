@@ -1,0 +1,145 @@
+//! A field's heights at two ticks, and the cubic B-spline through them.
+
+use bevy::math::{DVec2, Mat4, UVec2, Vec2, Vec4};
+use serde::{Deserialize, Serialize};
+
+use super::{Layout, layout::SIDE};
+
+/// Nodes from one row to the next. A row starts one node early and ends two late, so no lookup wraps.
+const STRIDE: usize = SIDE + 3;
+
+/// The spline's four weights, as terms in `t³`, `t²`, `t` and 1.
+const SPLINE: Mat4 = Mat4::from_cols(
+    Vec4::new(-1.0 / 6.0, 0.5, -0.5, 1.0 / 6.0),
+    Vec4::new(0.5, -1.0, 0.5, 0.0),
+    Vec4::new(-0.5, 0.0, 0.5, 0.0),
+    Vec4::new(1.0 / 6.0, 2.0 / 3.0, 1.0 / 6.0, 0.0),
+);
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Sheet {
+    pub layout: Layout,
+    /// The middle of the field, in cells.
+    pub middle: DVec2,
+    /// At the last tick, and at the next.
+    heights: [Vec<f32>; 2],
+    peaks: [f32; 2],
+    /// From 0 to 1 at each node, in rows of [`SIDE`].
+    pub foam: Vec<f32>,
+}
+
+/// What a [`Sheet`] is read by, worked out once.
+#[derive(Clone, Copy)]
+pub(crate) struct Window {
+    /// From metres to cells, which are counted from the middle.
+    pub scale: DVec2,
+    pub offset: DVec2,
+    pub half: Vec2,
+    /// The middle among the stored nodes, and the number of those that a lookup can start from.
+    pub middle: Vec2,
+    cells: UVec2,
+}
+
+impl Sheet {
+    pub(super) fn flat(layout: Layout, middle: DVec2) -> Self {
+        let heights = [(); 2].map(|()| vec![0.0; STRIDE * STRIDE]);
+        Self { layout, middle, heights, peaks: [0.0; 2], foam: vec![0.0; SIDE * SIDE] }
+    }
+
+    pub(super) fn is_sound(&self) -> bool {
+        let is_whole =
+            |values: &[f32], len| values.len() == len && values.iter().all(|it| it.abs() < 1e5);
+        self.heights.iter().all(|heights| is_whole(heights, STRIDE * STRIDE))
+            && is_whole(&self.foam, SIDE * SIDE)
+            && is_whole(&self.peaks, 2)
+            && self.middle.abs().cmplt(DVec2::splat(1e15)).all()
+    }
+
+    /// Takes the heights of a new tick, and tapers them to nothing at an open field's edge.
+    pub(super) fn push(&mut self, state: &[Vec2], peak: f32) {
+        self.heights.swap(0, 1);
+        self.peaks = [self.peaks[1], peak];
+        let [across, down] = [self.middle.x, self.middle.y].map(|middle| {
+            self.layout.soaked(middle).map(|soaked| (1.8 - 2.0 * soaked).clamp(0.0, 1.0))
+        });
+        let (nodes, fold_x, fold_z) =
+            (self.layout.nodes().as_usizevec2(), self.layout.fold(0), self.layout.fold(1));
+        for (row, z) in self.heights[1].chunks_exact_mut(STRIDE).zip(-1..nodes.y as i64 + 2) {
+            let (from, taper) = (&state[fold_z(z) * nodes.x..][..nodes.x], down[fold_z(z)]);
+            for ((height, node), across) in row[1..].iter_mut().zip(from).zip(&across) {
+                *height = node.x * across * taper;
+            }
+            for x in [0, nodes.x + 1, nodes.x + 2] {
+                row[x] = row[1 + fold_x(x as i64 - 1)];
+            }
+        }
+    }
+
+    /// No height is greater, at this share of the way between the ticks.
+    pub fn peak(&self, share: f32) -> f32 {
+        self.peaks[0] + (self.peaks[1] - self.peaks[0]) * share
+    }
+
+    pub(super) fn window(&self, drift: DVec2) -> Window {
+        let (scale, half) = (self.layout.cell().as_dvec2().recip(), self.layout.half());
+        let drift = if self.layout.is_walled() { DVec2::ZERO } else { drift };
+        Window {
+            scale,
+            offset: self.layout.origin() - self.middle - drift * scale,
+            half: half.as_vec2(),
+            middle: self.middle.rem_euclid(DVec2::splat(SIDE as f64)).as_vec2(),
+            cells: self.layout.nodes(),
+        }
+    }
+
+    /// The height, its gradient by the cell, and its change over the tick.
+    #[inline(always)]
+    pub(super) fn read<const RATES: bool>(&self, window: &Window, cells: Vec2, share: f32) -> Vec4 {
+        // Made positive, so that a cast rounds down.
+        let at = cells.clamp(-window.half, window.half) + window.middle + SIDE as f32;
+        let node = at.as_ivec2();
+        let Vec2 { x, y: z } = at - node.as_vec2();
+        let node = (node & (SIDE as i32 - 1)).as_uvec2().min(window.cells - 1);
+        let first = node.y as usize * STRIDE + node.x as usize;
+        let [before, after] = self.heights.each_ref().map(|heights| {
+            let rows = &heights[first..][..3 * STRIDE + 4];
+            let row = |z: usize| Vec4::from_slice(&rows[z * STRIDE..]);
+            Mat4::from_cols(row(0), row(1), row(2), row(3))
+        });
+        let [across, down] = [x, z]
+            .map(|t| ((SPLINE.x_axis * t + SPLINE.y_axis) * t + SPLINE.z_axis) * t + SPLINE.w_axis);
+        let (last, next) = (before * down, after * down);
+        let row = last + (next - last) * share;
+        if !RATES {
+            return Vec4::X * row.dot(across);
+        }
+        let [by_x, by_z] =
+            [x, z].map(|t| (SPLINE.x_axis * (3.0 * t) + SPLINE.y_axis * 2.0) * t + SPLINE.z_axis);
+        let steep = (before * by_z).lerp(after * by_z, share);
+        Vec4::new(row.dot(across), row.dot(by_x), steep.dot(across), (next - last).dot(across))
+    }
+
+    /// The gradients by the cell along a row of nodes, by central differences.
+    #[cfg(feature = "render")]
+    #[inline(always)]
+    pub fn gradients(&self, z: usize, share: f32) -> [[f32; SIDE]; 2] {
+        let mut gradients = [[0.0; SIDE]; 2];
+        for (heights, weight) in self.heights.iter().zip([0.5 - 0.5 * share, 0.5 * share]) {
+            let rows = &heights[z * STRIDE..][..3 * STRIDE];
+            for x in 0..SIDE {
+                gradients[0][x] += (rows[STRIDE + x + 2] - rows[STRIDE + x]) * weight;
+                gradients[1][x] += (rows[2 * STRIDE + x + 1] - rows[x + 1]) * weight;
+            }
+        }
+        gradients
+    }
+}
+
+impl Window {
+    /// Cells from the middle, if the field is there. A pool's reaches a little past its walls.
+    #[inline(always)]
+    pub(super) fn locate(&self, position: DVec2) -> Option<Vec2> {
+        let cells = (position * self.scale + self.offset).as_vec2();
+        cells.abs().cmplt(self.half + 8.0).all().then_some(cells)
+    }
+}

@@ -1,5 +1,7 @@
 //! Avian's colliders as hulls, its bodies as motions, and the forces back.
 
+use std::sync::Arc;
+
 use avian3d::{
     parry::{
         shape::{Shape, SharedShape, TypedShape},
@@ -9,7 +11,10 @@ use avian3d::{
 };
 use bevy::prelude::*;
 
-use super::{Buoyancy, Hull, HullError, HullForces, HullMotion, float::Reporter};
+use super::{
+    Hull, HullError, HullForces, HullMotion,
+    float::{Fitted, Reporter},
+};
 use crate::water::WaterSystems;
 
 /// Points of a rounded shape's surface that its hull is wrapped around.
@@ -24,55 +29,67 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(FixedPostUpdate, systems);
 }
 
-/// On a body whose [`Hull`] is made from its colliders: those that it was last made from.
-#[derive(Component)]
-struct Wrapped(Vec<(Transform, SharedShape)>);
+/// On a body whose [`Hull`] is made from its colliders.
+#[derive(Component, Clone)]
+struct Wrapped {
+    /// Those that were last tried.
+    parts: Vec<(Transform, SharedShape)>,
+    /// The last that was made. Any other is the game's.
+    hull: Option<Hull>,
+}
 
 fn wrap(
     mut commands: Commands,
-    bodies: Query<
-        (Entity, Option<&RigidBodyColliders>, Option<Ref<Hull>>, Option<Ref<Wrapped>>),
-        (With<Buoyancy>, With<RigidBody>),
+    mut bodies: Query<
+        (Entity, Option<&RigidBodyColliders>, Option<&Hull>, Option<&Wrapped>, &mut Fitted),
+        With<RigidBody>,
     >,
     colliders: Query<(&Collider, &ColliderTransform), Without<Sensor>>,
     mut reporter: Reporter,
 ) {
-    for (entity, own, hull, wrapped) in &bodies {
-        // A hull that is newer than ours is the game's.
-        if hull.is_some_and(|hull| {
-            wrapped.as_ref().is_none_or(|ours| hull.is_changed() && !ours.is_changed())
-        }) {
+    for (entity, own, hull, wrapped, mut fitted) in &mut bodies {
+        let made = wrapped.and_then(|wrapped| wrapped.hull.as_ref());
+        if hull.is_some_and(|hull| made.is_none_or(|made| !Arc::ptr_eq(&hull.0, &made.0))) {
             wrapped.inspect(|_| _ = commands.entity(entity).try_remove::<Wrapped>());
             continue;
         }
-        // Avian turns a stretched ball into a rough polyhedron, so the shape is stretched here.
         let parts = || {
             colliders.iter_many(own.into_iter().flatten()).map(|(collider, place)| {
                 let (translation, rotation) = (place.translation, place.rotation.0);
-                (Transform { translation, rotation, scale: collider.scale() }, collider.shape())
+                (Transform { translation, rotation, scale: collider.scale() }, collider)
             })
         };
-        let last = wrapped.as_ref().map_or(&[][..], |wrapped| &wrapped.0);
-        let mut old = last.iter();
+        let mut old = wrapped.map_or(&[][..], |wrapped| &wrapped.parts).iter();
         if parts().all(|part| old.next().is_some_and(|old| is_same(part, old))) && old.len() == 0 {
             continue;
         }
+        let scaled = parts()
+            .map(|(place, collider)| (place.with_scale(Vec3::ONE), &*collider.shape_scaled().0));
+        let hull = match compound(scaled) {
+            Ok(hull) => Some(hull),
+            Err(_) if parts().count() == 0 => None,
+            Err(cause) => {
+                reporter.refuse(entity, cause);
+                fitted.waited = f32::INFINITY;
+                made.cloned()
+            }
+        };
         let mut body = commands.entity(entity);
-        body.try_insert(Wrapped(parts().map(|(place, shape)| (place, shape.clone())).collect()));
-        match compound(parts().map(|(place, shape)| (place, &*shape.0))) {
-            Ok(hull) => _ = body.try_insert(hull),
-            Err(_) if parts().count() == 0 => _ = body.try_remove::<Hull>(),
-            Err(cause) => reporter.report(entity, cause),
-        }
+        match hull.clone() {
+            Some(hull) => body.try_insert(hull),
+            None => body.try_remove::<Hull>(),
+        };
+        let parts = parts().map(|(place, collider)| (place, collider.shape().clone())).collect();
+        body.try_insert(Wrapped { parts, hull });
     }
 }
 
 /// Avian works a child's place out afresh as its body moves, so that wavers in its last bits.
 fn is_same(
-    (now, shape): (Transform, &SharedShape),
+    (now, collider): (Transform, &Collider),
     (then, old): &(Transform, SharedShape),
 ) -> bool {
-    std::sync::Arc::ptr_eq(&shape.0, &old.0)
+    Arc::ptr_eq(&collider.shape().0, &old.0)
         && now.translation.abs_diff_eq(then.translation, 1e-4)
         && now.rotation.abs_diff_eq(then.rotation, 1e-4)
         && now.scale.abs_diff_eq(then.scale, 1e-4)
@@ -135,7 +152,14 @@ fn read(
         (&GlobalTransform, Has<Wrapped>),
     )>,
     (gravity, substeps, time): (Res<Gravity>, Res<SubstepCount>, Res<Time<Physics>>),
+    fixed: Res<Time<Fixed>>,
 ) {
+    // While it is paused, Avian still takes any step that its clock holds.
+    let time_scale = if time.is_paused() {
+        time.delta_secs() / fixed.delta_secs()
+    } else {
+        time.relative_speed()
+    };
     for (mut motion, (kind, is_disabled, gravity_scale), pose, masses, (global, is_wrapped)) in
         &mut bodies
     {
@@ -151,7 +175,7 @@ fn read(
             inertia: tensor(inertia),
             gravity: gravity.0 * gravity_scale.map_or(1.0, |scale| scale.0),
             substeps: substeps.0,
-            time_scale: if time.is_paused() || is_disabled { 0.0 } else { time.relative_speed() },
+            time_scale: if is_disabled { 0.0 } else { time_scale },
         };
     }
 }

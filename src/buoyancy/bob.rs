@@ -42,7 +42,7 @@ impl Bob {
 }
 
 /// The rotation that was last written, and the same without the waves' tilt.
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
 pub(super) struct Tilt(Quat, Quat);
 
 pub(super) fn bob(
@@ -53,7 +53,7 @@ pub(super) fn bob(
 ) {
     for (entity, bob, mut tilt, parent) in &mut props {
         if let Err(cause) = bob.validate() {
-            bob.is_changed().then(|| reporter.report(entity, cause));
+            bob.is_changed().then(|| reporter.refuse(entity, cause));
             continue;
         }
         let frame = parent

@@ -165,7 +165,7 @@ pub struct EnteredWater {
     pub radius: f32,
 }
 
-/// A body with [`Buoyancy`] is clear of the water that it was in.
+/// A body with [`Buoyancy`] is clear of the water that it was in, or one of them is gone.
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LeftWater {

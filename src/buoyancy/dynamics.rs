@@ -92,6 +92,14 @@ impl Step {
             };
         };
 
+        // Cargo, a rope or an engine changed the motion since the last step, and will again. Resisting
+        // only the change that is solved for would let a steady load sink the hull too far.
+        let last = self.entrained.filter(|(_, mass)| *mass > 0.0);
+        let foreign = last.map_or_else(Vector6::default, |(motion, _)| self.motion - motion);
+        // Cargo's mass is not in the solve, so it makes the hull lag by this many seconds. Unless that
+        // is damped, it pumps the heave up.
+        let lag = 1.5 * foreign.linear.dot(self.up).abs() / self.gravity.length().max(1.0);
+
         let area = 3.0 * statics.waterplane.mass();
         let frequency =
             (weight * area / (inertia.mass() + self.up.dot(added.linear * self.up))).sqrt();
@@ -100,7 +108,7 @@ impl Step {
         // The first part undoes the energy that substeps add. The second is for a spring too stiff for the step.
         let stiff = (frequency * dt).powi(4);
         let ahead = 0.5 - 0.5 / self.substeps.max(1) as f32 + 0.7 * (1.0 - 1.0 / (1.0 + stiff));
-        let seconds = 2.0 * ratio * settings.wave_damping / frequency.max(1e-3) + ahead * dt;
+        let seconds = 2.0 * ratio * settings.wave_damping / frequency.max(1e-3) + ahead * dt + lag;
         let damping = statics.waterplane * (weight * seconds);
         // A hull that climbs the face of a wave does not rise out of it.
         let climb = -statics.push.linear.dot(self.motion.linear) / statics.volume;
@@ -115,8 +123,8 @@ impl Step {
             motion * (1.0 - joined * (froude + 2.0 * joined).min(1.0))
         });
         let falling = Vector6 { linear: self.gravity * inertia.mass(), angular: Vec3A::ZERO };
-        let impulse = (buoyancy + falling - drag * self.motion - damping * rising) * dt
-            - added * (self.motion - carried);
+        let resisted = drag * (self.motion + foreign) + damping * (rising + foreign);
+        let impulse = (buoyancy + falling - resisted) * dt - added * (self.motion - carried);
         let change = (inertia + added + (drag + damping) * dt).solve(impulse);
         Outcome {
             load: inertia * change * dt.recip() - falling,

@@ -1,22 +1,21 @@
 //! The systems that turn each [`HullMotion`] into [`HullForces`].
 
-use bevy::{
-    ecs::{batching::BatchingStrategy, system::SystemParam},
-    platform::time::Instant,
-    prelude::*,
-};
+use bevy::{ecs::batching::BatchingStrategy, platform::time::Instant, prelude::*};
 
 use super::{
-    Buoyancy, BuoyancyError, Hull, HullError, HullForces, HullMotion,
+    Buoyancy, BuoyancyError, Hull, HullError, HullForces, HullMotion, LeftWater,
     floater::{Basin, Contact, Floater},
 };
-use crate::water::{Body, CpuTime};
+use crate::water::{Body, CpuTime, WaterClock};
 
 /// Bodies from which a second thread saves more than it costs to wake.
 const PARALLEL_BODIES: usize = 48;
 
+/// Seconds for which a body can lack a hull unremarked, as its collider loads.
+const PATIENCE: f32 = 5.0;
+
 /// The last good hull and settings of a body, and what its last step left for [`stir`](super::stir).
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
 pub(super) struct Fitted {
     /// With the scale that it was given.
     pub hull: Option<Hull>,
@@ -26,44 +25,42 @@ pub(super) struct Fitted {
     is_lost: bool,
     pub before: HullForces,
     pub contact: Contact,
+    /// Seconds without a hull. It is infinite once the reason has been reported.
+    pub waited: f32,
 }
 
-#[derive(SystemParam)]
-pub(super) struct Reporter<'w, 's> {
-    errors: MessageWriter<'w, BuoyancyError>,
-    names: Query<'w, 's, &'static Name>,
-}
+pub(super) type Reporter<'w, 's> = crate::water::Reporter<'w, 's, BuoyancyError>;
 
 impl Reporter<'_, '_> {
-    pub fn report(&mut self, entity: Entity, cause: impl Into<HullError>) {
-        let error = BuoyancyError { entity, cause: cause.into() };
-        match self.names.get(entity) {
-            Ok(name) => error!("{name}: {error}"),
-            Err(_) => error!("{error}"),
-        }
-        self.errors.write(error);
+    pub(super) fn refuse(&mut self, entity: Entity, cause: impl Into<HullError>) {
+        self.report(entity, BuoyancyError { entity, cause: cause.into() });
     }
 }
 
 pub(super) fn fit(
     mut bodies: Query<(Entity, Ref<Buoyancy>, Option<Ref<Hull>>, &HullMotion, &mut Fitted)>,
+    time: Res<Time>,
     mut reporter: Reporter,
 ) {
     for (entity, settings, hull, motion, mut fitted) in &mut bodies {
         if settings.is_changed() {
             match settings.validate() {
                 Ok(()) => fitted.settings = *settings,
-                Err(cause) => reporter.report(entity, cause),
+                Err(cause) => reporter.refuse(entity, cause),
             }
         }
         let verdict = motion.validate();
         if !std::mem::replace(&mut fitted.is_lost, verdict.is_err())
             && let Err(cause) = verdict
         {
-            reporter.report(entity, cause);
+            reporter.refuse(entity, cause);
         }
         let Some(hull) = hull else {
-            fitted.hull = None;
+            let waited = fitted.waited;
+            (fitted.hull, fitted.waited) = (None, waited + time.delta_secs());
+            if waited < PATIENCE && fitted.waited >= PATIENCE {
+                reporter.refuse(entity, HullError::Missing);
+            }
             continue;
         };
         // A scale that is taken from a turning matrix wavers in its last bits. A NaN never differs.
@@ -76,7 +73,7 @@ pub(super) fn fit(
             let scaled = || Hull::compound([(Transform::from_scale(scale), &*hull)]);
             match if scale == Vec3::ONE { Ok(Hull::clone(&hull)) } else { scaled() } {
                 Ok(hull) => fitted.hull = Some(hull),
-                Err(cause) => reporter.report(entity, cause),
+                Err(cause) => reporter.refuse(entity, cause),
             }
         }
     }
@@ -85,7 +82,7 @@ pub(super) fn fit(
 pub(super) fn float(
     mut bodies: Query<(Entity, &HullMotion, &mut Fitted, &mut HullForces)>,
     waters: Query<(Entity, &Body)>,
-    time: Res<Time>,
+    (time, clock): (Res<Time>, Res<WaterClock>),
     mut cpu_time: ResMut<CpuTime>,
 ) {
     if bodies.is_empty() {
@@ -94,7 +91,12 @@ pub(super) fn float(
     let start = Instant::now();
     let basins: Vec<_> = waters
         .iter()
-        .map(|(entity, body)| Basin(entity, body, body.now.waves.wavenumber()))
+        .map(|(entity, body)| Basin {
+            entity,
+            body,
+            wavenumber: body.now.waves.wavenumber(),
+            rate: clock.rate() as f32,
+        })
         .collect();
     let step = |(entity, motion, mut fitted, mut forces): (
         Entity,
@@ -126,6 +128,14 @@ pub(super) fn float(
 }
 
 /// Nothing is left to float it.
-pub(super) fn remove(removed: On<Remove, Buoyancy>, mut commands: Commands) {
-    commands.entity(removed.entity).try_remove::<(Fitted, HullForces)>();
+pub(super) fn remove(
+    removed: On<Remove, Buoyancy>,
+    bodies: Query<&HullForces>,
+    mut commands: Commands,
+) {
+    let entity = removed.entity;
+    if let Ok(HullForces { water: Some(water), .. }) = bodies.get(entity) {
+        commands.write_message(LeftWater { entity, water: *water });
+    }
+    commands.entity(entity).try_remove::<(Fitted, HullForces)>();
 }

@@ -25,12 +25,21 @@ use crate::{
 const AIR: f32 = 1.2;
 const USUAL_DRAFT: f32 = 0.2;
 
-/// A body of water, and the typical wavenumber of its waves.
-pub(super) struct Basin<'a>(pub Entity, pub &'a Body, pub f32);
+/// A body of water.
+pub(super) struct Basin<'a> {
+    pub entity: Entity,
+    pub body: &'a Body,
+    /// Typical of its waves.
+    pub wavenumber: f32,
+    /// Its seconds for each of `Time<Fixed>`.
+    pub rate: f32,
+}
 
 /// Where a hull last met the surface, and its speeds down into the water and through it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Contact {
+    /// Whether the last step brought the hull here. One that appears, or is teleported, pushes no water aside.
+    pub is_continuous: bool,
     pub point: Vec3,
     pub sinking: f32,
     pub speed: f32,
@@ -66,6 +75,7 @@ impl<'a> Floater<'a> {
 
     pub fn step(&self, basins: &[Basin], settings: &Buoyancy, contact: &mut Contact) -> HullForces {
         thread_local!(static SCRATCH: RefCell<(Probes, Wetted)> = default());
+        contact.is_continuous = self.entrained.is_some();
         let wet = |basin| {
             SCRATCH.with_borrow_mut(|(probes, wetted)| {
                 self.float(basin, settings, probes, wetted, contact)
@@ -78,16 +88,16 @@ impl<'a> Floater<'a> {
     fn basin<'b>(&self, basins: &'b [Basin]) -> Option<&'b Basin<'b>> {
         let radius = self.shape.half.length()
             + self.shape.centre.distance(self.motion.centre_of_mass.into());
-        let near = basins.iter().filter(|Basin(_, Body { now, .. }, _)| {
+        let near = basins.iter().filter(|Basin { body: Body { now, .. }, .. }| {
             let position = now.pose.localize(self.centre.xz().as_dvec2());
             let above =
                 now.waves.reach().y + radius + self.motion.gravity.length() * self.seconds.powi(2);
-            let range = now.pose.origin.y - now.depth - radius..now.level + above;
+            let range = now.pose.origin.y - now.depth..now.level + above;
             position.abs().cmple(now.pose.size.as_dvec2() / 2.0).all()
                 && range.contains(&self.centre.y)
         });
-        near.max_by_key(|Basin(_, Body { now, .. }, _)| {
-            let is_inside = (now.pose.origin.y - now.depth..now.level).contains(&self.centre.y);
+        near.max_by_key(|Basin { body: Body { now, .. }, .. }| {
+            let is_inside = self.centre.y < now.level;
             (is_inside, FloatOrd(-(now.level - self.centre.y).abs()))
         })
     }
@@ -99,7 +109,7 @@ impl<'a> Floater<'a> {
 
     fn float(
         &self,
-        &Basin(water, Body { settings: liquid, now, .. }, wavenumber): &Basin,
+        &Basin { entity: water, body: Body { settings: liquid, now, .. }, wavenumber, rate }: &Basin,
         settings: &Buoyancy,
         probes: &mut Probes,
         wetted: &mut Wetted,
@@ -117,10 +127,11 @@ impl<'a> Floater<'a> {
             let offset = axes * position;
             surface(offset.xz()) - offset.y
         });
+        // In the body's seconds, which may pass at another rate than the water's.
+        let flow = |below| probes.flow(now, below) * (rate / motion.time_scale);
         let density = self.density(settings, liquid.density as f32);
         let Some(statics) = Statics::of(wetted, up) else {
-            let force =
-                Vec3::Y * self.cushion(wetted.depths, density, || probes.flow(now, 0.0).linear.y);
+            let force = Vec3::Y * self.cushion(wetted.depths, density, || flow(0.0).linear.y);
             return Some(HullForces { force, ..self.dry() });
         };
 
@@ -138,7 +149,7 @@ impl<'a> Floater<'a> {
             up,
             gravity: into_hull * Vec3A::from(motion.gravity),
             inertia: self.inertia(),
-            motion: own.turned(&into_hull) - probes.flow(now, depth).turned(&axes.transpose()),
+            motion: own.turned(&into_hull) - flow(depth).turned(&axes.transpose()),
             entrained: self.entrained.map(|last| (last.motion.turned(&into_hull), last.mass)),
             wave_share,
             heave: (-wavenumber * height * wave_share).clamp(-0.5, 0.5),
@@ -152,7 +163,12 @@ impl<'a> Floater<'a> {
         let centre_of_buoyancy = Vec3::from(self.centre + self.axes * statics.centre);
         let sinking = if self.entrained.is_some() { -step.motion.linear.dot(up) } else { 0.0 };
         let point = centre_of_buoyancy.with_y(now.level + height);
-        *contact = Contact { point, sinking: sinking.max(0.0), speed: step.motion.linear.length() };
+        *contact = Contact {
+            point,
+            sinking: sinking.max(0.0),
+            speed: step.motion.linear.length(),
+            ..*contact
+        };
         let [low, high] = statics.bounds;
         let (ahead, gravity) =
             ((axes * step.motion.linear).xz().dot(probes.heading), GRAVITY as f32);

@@ -60,6 +60,11 @@ pub enum HullError {
     /// It has no triangles, or no thickness.
     #[error("the hull has no volume")]
     Flat,
+    /// The body has had none for five seconds.
+    #[error(
+        "it has no hull: give it a `Hull`, or with the feature `avian` put `Buoyancy` beside a `RigidBody` that has colliders"
+    )]
+    Missing,
     /// It is of a kind that encloses nothing, or whose triangles cannot be read.
     #[error("{0} cannot be a hull")]
     Unsupported(String),

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use crate::{
-    query::WaterQuery,
+    query::{WaterQuery, WaterSample},
     water::{
         Body, Ripples,
         limits::{SPLASH_RADIUS, SPLASH_STRENGTH, SettingError, check},
@@ -38,10 +38,15 @@ impl Splash {
         Self { point, radius, strength: 1.0 }
     }
 
-    pub(crate) fn validate(&self) -> Result<(), SettingError> {
+    fn validate(&self) -> Result<(), SettingError> {
         check("point.length()", self.point.length(), 0.0..=1e12)?;
         check("radius", self.radius, SPLASH_RADIUS)?;
         check("strength", self.strength, SPLASH_STRENGTH)
+    }
+
+    /// The water that it falls on.
+    pub(crate) fn landing(&self, water: &WaterQuery) -> Result<Option<WaterSample>, SettingError> {
+        self.validate().map(|()| water.sample(self.point))
     }
 }
 
@@ -51,9 +56,7 @@ pub(super) fn ring(
     mut bodies: Query<(&Body, &mut Ripples)>,
 ) {
     let Splash { point, radius, strength } = *splash;
-    if let Err(error) = splash.validate() {
-        error!("Splash: {error}");
-    } else if let Some(sample) = water.sample(point)
+    if let Ok(Some(sample)) = splash.landing(&water).inspect_err(|error| error!("Splash: {error}"))
         && let Ok((Body { now, .. }, mut ripples)) = bodies.get_mut(sample.body)
     {
         let position = now.pose.localize(point.xz().as_dvec2()) - now.ripple_drift();

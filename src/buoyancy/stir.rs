@@ -8,18 +8,17 @@ use crate::{
     waves::{GRAVITY, ripples::Footprint},
 };
 
+/// The Froude number below which a hull starts no field of ripples.
+const STIRRING: f32 = 0.005;
+
 pub(super) fn stir(
     bodies: Query<(Entity, &Fitted, &HullForces, Has<Wake>)>,
     mut waters: Query<(&Body, &mut Ripples)>,
+    time: Res<Time>,
     (mut entered, mut left): (MessageWriter<EnteredWater>, MessageWriter<LeftWater>),
 ) {
-    for (
-        entity,
-        Fitted { hull, before, contact: Contact { point, sinking, speed }, .. },
-        after,
-        has_wake,
-    ) in &bodies
-    {
+    for (entity, Fitted { hull, before, contact, .. }, after, has_wake) in &bodies {
+        let Contact { is_continuous, point, sinking, speed } = *contact;
         let is_crossing = before.water != after.water;
         if let Some(water) = before.water.filter(|_| is_crossing) {
             left.write(LeftWater { entity, water });
@@ -29,14 +28,14 @@ pub(super) fn stir(
         };
         let radius = (0.24 * shape.volume).cbrt();
         if is_crossing && after.water.is_some() {
-            entered.write(EnteredWater { entity, water, point: *point, speed: *sinking, radius });
+            entered.write(EnteredWater { entity, water, point, speed: sinking, radius });
         }
         if !(has_wake || is_crossing) {
             continue;
         }
         let Ok((Body { now, .. }, mut ripples)) = waters.get_mut(water) else { continue };
-        let froude = |speed: f32| speed / (GRAVITY as f32 * shape.length()).sqrt();
-        if has_wake {
+        let (length, wave_speed) = (shape.length(), (GRAVITY as f32 * shape.length()).sqrt());
+        if has_wake && is_continuous {
             let [from, to] = [(before, after), (after, before)].map(|(own, other)| {
                 if own.water == Some(water) {
                     own.footprint
@@ -44,21 +43,21 @@ pub(super) fn stir(
                     Footprint { volume: 0.0, ..other.footprint }
                 }
             });
-            // A hull that appears, or is teleported, has pushed no water aside.
-            if before.entrained.is_some()
-                && from.centre.distance(to.centre) < f64::from(2.0 * shape.length())
-            {
-                let froth = (2.5 * froude(*speed) - 0.2).clamp(0.0, 1.0)
-                    * (to.volume / shape.volume * 40.0).min(1.0);
-                ripples.displace(now, entity, shape.length(), [from, to], froth);
+            let moved = from.centre.distance(to.centre) as f32
+                + length * (to.volume - from.volume).abs() / to.volume.max(from.volume);
+            let is_stirring = moved > STIRRING * wave_speed * time.delta_secs();
+            let froth = (2.5 * speed / wave_speed - 0.2).clamp(0.0, 1.0)
+                * (to.volume / shape.volume * 40.0).min(1.0);
+            if let Some(field) = ripples.wake(now, entity, length, to.centre, is_stirring) {
+                field.displace(from, to, froth);
             }
-        } else if now.is_pool() && after.water.is_some() && froude(*sinking) > 0.1 {
-            ripples.splash(
-                now,
-                after.footprint.centre,
-                radius,
-                radius * (0.3 * froude(*sinking)).min(1.0),
-            );
+        } else if now.is_pool()
+            && is_crossing
+            && after.water.is_some()
+            && sinking > 0.1 * wave_speed
+        {
+            let depth = radius * (0.3 * sinking / wave_speed).min(1.0);
+            ripples.splash(now, after.footprint.centre, radius, depth);
         }
     }
 }

@@ -7,6 +7,7 @@ use super::{
     extension::Extended,
     hull::Hulls,
     material::WaterMaterial,
+    overlay::Overlay,
     patterns::Patterns,
     sky::WaterSky,
     slopes::Slopes,
@@ -38,7 +39,7 @@ pub(super) fn prepare(
     mut commands: Commands,
     mut bodies: Query<(Entity, &Body, Option<&mut Shading>, Has<SurfaceMaterial>), With<Surface>>,
     (mut patterns, mut hulls, mut wakes): (ResMut<Patterns>, ResMut<Hulls>, ResMut<Wakes>),
-    backdrop: Res<Backdrop>,
+    (backdrop, overlays): (Res<Backdrop>, Query<(), With<Overlay>>),
     (mut materials, mut veils): (ResMut<Assets<WaterMaterial>>, Veils),
     (mut images, mut buffers): (ImageStreams, BufferStreams),
 ) -> Result {
@@ -46,9 +47,9 @@ pub(super) fn prepare(
         let has_slopes = body.settings.look.lit && body.now.waves.sea.is_some();
         if is_custom {
             shading.inspect(|_| _ = commands.entity(entity).try_remove::<Shading>());
-        } else if let Some(shading) =
-            shading.filter(|shading| shading.slopes.is_some() == has_slopes)
-        {
+        } else if let Some(shading) = shading.filter(|shading| {
+            shading.slopes.is_some() == has_slopes && overlays.contains(shading.veil.entity)
+        }) {
             if shading.material.backdrop != *backdrop {
                 let Shading { material, handle, veil, .. } = shading.into_inner();
                 material.backdrop = backdrop.clone();

@@ -3,13 +3,18 @@
 use std::{hash::Hash, marker::PhantomData};
 
 use bevy::{
-    pbr::{ExtendedMaterial, MaterialExtension},
+    mesh::MeshVertexBufferLayoutRef,
+    pbr::{ExtendedMaterial, MaterialExtension, MaterialExtensionKey, MaterialExtensionPipeline},
     prelude::*,
+    render::render_resource::{
+        AsBindGroup, RenderPipelineDescriptor, SpecializedMeshPipelineError,
+    },
 };
 
 use super::{
     body::{self, Shading},
-    material::WaterMaterial,
+    material::{self, WaterMaterial},
+    pass,
 };
 use crate::{surface::Surface, water::WaterSystems};
 
@@ -44,14 +49,38 @@ impl<E> Default for WaterExtensionPlugin<E> {
 impl<E: MaterialExtension<Data: Copy + Eq + Hash>> Plugin for WaterExtensionPlugin<E> {
     fn build(&self, app: &mut App) {
         if app.is_plugin_added::<MaterialPlugin<WaterMaterial>>() {
-            app.add_plugins(MaterialPlugin::<Joined<E>>::default())
+            app.add_plugins(material::plugin::<Joined<E>>)
                 .add_observer(remove::<E>)
                 .add_systems(PostUpdate, dress::<E>.in_set(WaterSystems::Build).after(body::dress));
         }
     }
 }
 
-type Joined<E> = ExtendedMaterial<WaterMaterial, E>;
+type Joined<E> = ExtendedMaterial<ExtendedMaterial<WaterMaterial, E>, Pinned>;
+
+/// Keeps an extended surface in the water's pass, whatever alpha mode and label the extension asks for.
+#[derive(Asset, AsBindGroup, Clone, TypePath)]
+struct Pinned {}
+
+impl MaterialExtension for Pinned {
+    fn alpha_mode() -> Option<AlphaMode> {
+        Some(AlphaMode::Opaque)
+    }
+
+    fn enable_shadows() -> bool {
+        false
+    }
+
+    fn specialize(
+        _: &MaterialExtensionPipeline,
+        descriptor: &mut RenderPipelineDescriptor,
+        _: &MeshVertexBufferLayoutRef,
+        _: MaterialExtensionKey<Self>,
+    ) -> Result<(), SpecializedMeshPipelineError> {
+        descriptor.label = Some(pass::SURFACE.into());
+        Ok(())
+    }
+}
 
 #[derive(Component, Default)]
 pub(super) struct Extended;
@@ -65,17 +94,28 @@ fn dress<E: MaterialExtension<Data: Copy + Eq + Hash>>(
     bodies: Query<(Entity, &Surface, &Shading, Ref<ExtendedWater<E>>, Option<&Made<E>>)>,
     worn: Query<&MeshMaterial3d<Joined<E>>>,
     mut materials: ResMut<Assets<Joined<E>>>,
-) {
+) -> Result {
     for (entity, surface, Shading { material, .. }, extension, made) in &bodies {
-        let kept = made.filter(|Made(_, base)| base == material && !extension.is_changed());
-        let handle = kept.map(|Made(handle, _)| handle.clone()).unwrap_or_else(|| {
-            let handle =
-                materials.add(Joined { base: material.clone(), extension: extension.0.clone() });
-            commands.entity(entity).try_insert(Made(handle.clone(), material.clone()));
-            handle
-        });
+        let joined = || Joined {
+            base: ExtendedMaterial { base: material.clone(), extension: extension.0.clone() },
+            extension: Pinned {},
+        };
+        let handle = match made.filter(|Made(_, base)| base == material) {
+            Some(Made(handle, _)) => {
+                if extension.is_changed() {
+                    materials.insert(handle, joined())?;
+                }
+                handle.clone()
+            }
+            None => {
+                let handle = materials.add(joined());
+                commands.entity(entity).try_insert(Made(handle.clone(), material.clone()));
+                handle
+            }
+        };
         body::put_on(&mut commands, surface, &handle, &worn);
     }
+    Ok(())
 }
 
 fn remove<E: MaterialExtension<Data: Copy + Eq + Hash>>(

@@ -18,7 +18,7 @@ const SIDE: usize = 128;
 /// Keeps the water's picture out of a hull: from its bottom up to its highest point, along its own `y`.
 ///
 /// The mesh can be open at the top, of any shape, and scaled or parented. It is resolved to a 128th of
-/// its length and width. The 16 hulls nearest to a camera are dry, also for a camera inside one.
+/// its length and width. The 16 hulls nearest to any camera are dry, also for a camera inside one.
 /// Queries still find water there, as buoyancy needs.
 ///
 /// ```

@@ -1,12 +1,16 @@
 //! The water's own material.
 
+use std::hash::Hash;
+
 use bevy::{
     ecs::system::{SystemParamItem, lifetimeless::SRes},
     mesh::MeshVertexBufferLayoutRef,
     pbr::{MaterialPipeline, MaterialPipelineKey, MeshPipelineKey},
     prelude::*,
     render::{
-        render_asset::RenderAssets,
+        Render, RenderApp, RenderSystems,
+        erased_render_asset::prepare_erased_assets,
+        render_asset::{RenderAssets, prepare_assets},
         render_resource::{binding_types::*, *},
         renderer::RenderDevice,
         storage::{GpuShaderBuffer, ShaderBuffer},
@@ -27,6 +31,22 @@ pub(super) struct WaterMaterial {
     pub hull_bottoms: Handle<Image>,
     pub backdrop: Backdrop,
     pub wakes: Handle<Image>,
+}
+
+/// Adds a material that is built on the water's.
+///
+/// Bevy may prepare a material before the textures that came in the same frame, and would then draw
+/// no water for one.
+pub(super) fn plugin<M: Material<Data: Clone + Eq + Hash>>(app: &mut App) {
+    app.add_plugins(MaterialPlugin::<M>::default());
+    if let Some(render_app) = app.get_sub_app_mut(RenderApp) {
+        let between = (|| {})
+            .in_set(RenderSystems::PrepareAssets)
+            .after(prepare_assets::<GpuImage>)
+            .after(prepare_assets::<GpuShaderBuffer>)
+            .before(prepare_erased_assets::<MeshMaterial3d<M>>);
+        render_app.add_systems(Render, between);
+    }
 }
 
 impl Material for WaterMaterial {
@@ -55,6 +75,9 @@ impl Material for WaterMaterial {
     ) -> Result<(), SpecializedMeshPipelineError> {
         descriptor.label = Some(pass::SURFACE.into());
         descriptor.primitive.cull_mode = None;
+        if key.mesh_key.contains(MeshPipelineKey::INVERT_CULLING) {
+            descriptor.primitive.front_face = FrontFace::Cw;
+        }
         if key.mesh_key.contains(MeshPipelineKey::MOTION_VECTOR_PREPASS) {
             descriptor.vertex.shader_defs.push(WANTS_PREVIOUS_POSITION.into());
             descriptor

@@ -56,7 +56,6 @@ pub(crate) fn plugin(app: &mut App) {
         body::prepare,
         body::dress,
         sky::raise,
-        spray::from_impacts,
         spray::throw.before(StreamSystems::Batches),
     )
         .chain()
@@ -71,8 +70,8 @@ pub(crate) fn plugin(app: &mut App) {
         .in_set(WaterSystems::Deform)
         .after(surface::deform);
     app.add_plugins((
-        MaterialPlugin::<material::WaterMaterial>::default(),
-        MaterialPlugin::<veil::VeilMaterial>::default(),
+        material::plugin::<material::WaterMaterial>,
+        material::plugin::<veil::VeilMaterial>,
         MaterialPlugin::<sky::Dome>::default(),
         pass::plugin,
     ))
@@ -85,6 +84,7 @@ pub(crate) fn plugin(app: &mut App) {
     .add_observer(spray::from_splash)
     .add_observer(body::remove)
     .add_observer(body::remove_veil)
+    .add_systems(FixedPostUpdate, spray::from_impacts.after(WaterSystems::Float))
     .add_systems(PostUpdate, (build, choose, stream));
 }
 

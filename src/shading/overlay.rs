@@ -9,11 +9,12 @@ use bevy::{
     camera::visibility::{NoFrustumCulling, RenderLayers, VisibleEntities},
     light::NotShadowCaster,
     mesh::PrimitiveTopology,
+    pbr::wireframe::NoWireframe,
     prelude::*,
 };
 
 #[derive(Component, Default)]
-#[require(NoFrustumCulling, NotShadowCaster, RenderLayers, Visibility::Hidden)]
+#[require(NoFrustumCulling, NotShadowCaster, NoWireframe, RenderLayers, Visibility::Hidden)]
 pub(super) struct Overlay {
     cameras: Vec<Entity>,
 }

@@ -7,7 +7,7 @@ use bevy::{
     camera::{MainPassResolutionOverride, Viewport},
     core_pipeline::{
         FullscreenShader,
-        core_3d::{main_opaque_pass_3d, main_transparent_pass_3d, prepare_core_3d_depth_textures},
+        core_3d::{main_opaque_pass_3d, main_transparent_pass_3d},
         prepass::{
             MOTION_VECTOR_PREPASS_FORMAT, MotionVectorPrepass, PreviousViewData,
             PreviousViewUniformOffset, PreviousViewUniforms, ViewPrepassTextures,
@@ -16,7 +16,7 @@ use bevy::{
     },
     ecs::schedule::NodeId,
     image::ToExtents,
-    pbr::Transmissive3d,
+    pbr::{ScreenSpaceTransmission, Transmissive3d},
     platform::collections::HashMap,
     prelude::*,
     render::{
@@ -24,15 +24,16 @@ use bevy::{
         camera::ExtractedCamera,
         extract_resource::ExtractResourcePlugin,
         render_asset::RenderAssets,
-        render_phase::{TrackedRenderPass, ViewSortedRenderPhases},
+        render_phase::{SortedRenderPhase, TrackedRenderPass, ViewSortedRenderPhases},
         render_resource::{binding_types::*, *},
         renderer::{RenderContext, RenderDevice, ViewQuery},
         texture::{CachedTexture, GpuImage, TextureCache},
         view::{
-            ExtractedView, ViewDepthTexture, ViewTarget, ViewUniform, ViewUniformOffset,
-            ViewUniforms,
+            ExtractedView, RetainedViewEntity, ViewDepthTexture, ViewTarget, ViewUniform,
+            ViewUniformOffset, ViewUniforms,
         },
     },
+    shader::ShaderDefVal,
 };
 
 use super::{
@@ -54,10 +55,11 @@ pub(super) fn plugin(app: &mut App) {
     }
     app.add_plugins(ExtractResourcePlugin::<Backdrop>::default());
     let render_app = app.sub_app_mut(RenderApp);
-    render_app.init_gpu_resource::<Copies>().add_systems(
-        Render,
-        prepare.in_set(RenderSystems::PrepareResources).before(prepare_core_3d_depth_textures),
-    );
+    let prepare = prepare.in_set(RenderSystems::Prepare).before(RenderSystems::PrepareResources);
+    render_app
+        .init_gpu_resource::<Copies>()
+        .init_resource::<SetAside>()
+        .add_systems(Render, (prepare, put_back.in_set(RenderSystems::Cleanup)));
 
     // The atmosphere's system is private, so this goes before whatever waits for the opaque pass.
     let mut systems =
@@ -83,7 +85,8 @@ struct Copies(HashMap<(bool, u32), CachedRenderPipelineId>);
 
 fn layout(is_motion: bool, is_multisampled: bool) -> BindGroupLayoutDescriptor {
     let plain = TextureSampleType::Float { filterable: false };
-    let depth = if is_multisampled { texture_depth_2d_multisampled() } else { texture_depth_2d() };
+    // Not as a depth texture, which GLSL cannot load from.
+    let depth = if is_multisampled { texture_2d_multisampled(plain) } else { texture_2d(plain) };
     let source = if is_multisampled && is_motion {
         texture_2d_multisampled(plain)
     } else {
@@ -122,6 +125,7 @@ fn pipeline(
                 .iter()
                 .filter(|(_, is_set)| *is_set)
                 .map(|(name, _)| (*name).into())
+                .chain([ShaderDefVal::Int("SAMPLES".into(), samples as i32)])
                 .collect(),
             targets: formats.iter().map(|format| Some((*format).into())).collect(),
             ..default()
@@ -146,7 +150,7 @@ fn prepare(
         &ExtractedView,
         &ExtractedCamera,
         &Msaa,
-        &mut Camera3d,
+        (&mut Camera3d, &mut ScreenSpaceTransmission),
         Has<MotionVectorPrepass>,
     )>,
     phases: Res<ViewSortedRenderPhases<Transmissive3d>>,
@@ -157,7 +161,7 @@ fn prepare(
     ),
     (device, fullscreen, assets): (Res<RenderDevice>, Res<FullscreenShader>, Res<AssetServer>),
 ) {
-    for (entity, view, camera, msaa, mut camera_3d, has_motion) in &mut views {
+    for (entity, view, camera, msaa, (mut camera_3d, mut transmission), has_motion) in &mut views {
         let phase = phases
             .get(&view.retained_view_entity)
             .into_iter()
@@ -182,6 +186,10 @@ fn prepare(
             continue;
         };
         camera_3d.depth_texture_usages.0 |= TextureUsages::TEXTURE_BINDING.bits();
+        // Bevy would copy the scene for nothing, into a texture that it shares between HDR and plain cameras.
+        if items.len() == phase.clone().count() {
+            transmission.steps = 0;
+        }
         let mut copy = |is_motion| {
             let queue = || {
                 cache.queue_render_pipeline(pipeline(
@@ -208,15 +216,30 @@ fn prepare(
     }
 }
 
+/// Phases that hold only water, while Bevy's pass looks for them.
+#[derive(Resource, Default)]
+struct SetAside(Vec<(RetainedViewEntity, SortedRenderPhase<Transmissive3d>)>);
+
 /// Bevy's pass skips an item with no instances, and batching gives it them back in the next frame.
 fn strike_off(
     view: ViewQuery<(&ExtractedView, &WaterView)>,
     mut phases: ResMut<ViewSortedRenderPhases<Transmissive3d>>,
+    mut aside: ResMut<SetAside>,
 ) {
-    let (view, water) = view.into_inner();
-    if let Some(phase) = phases.get_mut(&view.retained_view_entity) {
-        water.items.iter().for_each(|index| phase.items[*index].batch_range = 0..0);
+    let (&ExtractedView { retained_view_entity: view, .. }, water) = view.into_inner();
+    match phases.get_mut(&view) {
+        Some(phase) if phase.items.len() > water.items.len() => {
+            water.items.iter().for_each(|index| phase.items[*index].batch_range = 0..0);
+        }
+        _ => aside.0.extend(phases.remove_entry(&view)),
     }
+}
+
+fn put_back(
+    mut phases: ResMut<ViewSortedRenderPhases<Transmissive3d>>,
+    mut aside: ResMut<SetAside>,
+) {
+    phases.extend(aside.0.drain(..));
 }
 
 fn draw(

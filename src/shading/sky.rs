@@ -10,7 +10,10 @@ use super::{
     patterns::Patterns,
     shader,
 };
-use crate::{stream::ImageStreams, water::Body};
+use crate::{
+    stream::ImageStreams,
+    water::{Body, limits::check},
+};
 
 /// The sky that water mirrors where there is no environment map. It follows the scene's brightest
 /// `DirectionalLight`, from noon to dusk.
@@ -97,6 +100,11 @@ pub(super) fn raise(
         }
         background => background == SkyBackground::Always,
     };
+    if sky.is_changed()
+        && let Err(error) = check("cloud_cover", sky.cloud_cover, 0.0..=1.0)
+    {
+        error!("WaterSky: {error}");
+    }
     let mut material = || {
         patterns
             .get(&mut images)

@@ -64,8 +64,7 @@ pub(super) fn from_splash(
     mut bodies: Query<(&Body, &mut Spray)>,
 ) {
     let Splash { point, radius, strength } = *splash;
-    if splash.validate().is_ok()
-        && let Some(sample) = water.sample(point)
+    if let Ok(Some(sample)) = splash.landing(&water)
         && let Ok((body, mut spray)) = bodies.get_mut(sample.body)
     {
         spray.burst(body, point.with_y(sample.height), radius, strength);

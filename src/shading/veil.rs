@@ -62,6 +62,7 @@ pub(super) struct Veil {
     pub entity: Entity,
     pub lenses: Vec<Lens>,
     /// Whether every camera has been shown it, so that its shader is ready for their first dive.
+    /// A new camera is shown it too.
     is_warm: bool,
 }
 
@@ -96,7 +97,7 @@ pub(super) fn choose(
         Without<Overlay>,
     >,
     cameras: Query<
-        (Entity, &Camera, &GlobalTransform, Option<&RenderLayers>),
+        (Entity, &Camera, &GlobalTransform, Option<&RenderLayers>, Ref<Msaa>),
         (With<Camera3d>, Without<Overlay>),
     >,
     mut overlays: Overlays,
@@ -106,7 +107,7 @@ pub(super) fn choose(
         let is_drawn = visibility.get() && body.settings.look.lit;
         let is_warming = is_drawn && !std::mem::replace(is_warm, true);
         lenses.clear();
-        let divers = cameras.iter().filter_map(|(entity, camera, transform, drawn)| {
+        let divers = cameras.iter().filter_map(|(entity, camera, transform, drawn, msaa)| {
             let drawn = drawn.unwrap_or_default();
             let can_dive =
                 is_drawn && camera.is_active && drawn.intersects(layers.unwrap_or_default());
@@ -114,7 +115,8 @@ pub(super) fn choose(
                 .then(|| lens(&body.now, camera, transform))
                 .flatten();
             lenses.extend(lens);
-            (lens.is_some() || (can_dive && is_warming)).then_some((entity, drawn))
+            (lens.is_some() || (can_dive && (is_warming || msaa.is_changed())))
+                .then_some((entity, drawn))
         });
         overlay::show(&mut overlays, *entity, divers);
     }

@@ -74,13 +74,24 @@ pub(super) struct Refusals {
     pose: Option<SettingError>,
 }
 
+/// Logs an error, with its entity's name, and sends it as a message.
 #[derive(SystemParam)]
-pub(super) struct Reporter<'w, 's> {
-    errors: MessageWriter<'w, WaterError>,
+pub(crate) struct Reporter<'w, 's, E: Message> {
+    errors: MessageWriter<'w, E>,
     names: Query<'w, 's, &'static Name>,
 }
 
-impl Reporter<'_, '_> {
+impl<E: Message + std::error::Error> Reporter<'_, '_, E> {
+    pub fn report(&mut self, entity: Entity, error: E) {
+        match self.names.get(entity) {
+            Ok(name) => error!("{name}: {error}"),
+            Err(_) => error!("{error}"),
+        }
+        self.errors.write(error);
+    }
+}
+
+impl Reporter<'_, '_, WaterError> {
     fn accept<T>(
         &mut self,
         entity: Entity,
@@ -90,12 +101,7 @@ impl Reporter<'_, '_> {
         if let Err(cause) = &result
             && last.as_ref() != Some(cause)
         {
-            let error = WaterError { entity, cause: cause.clone() };
-            match self.names.get(entity) {
-                Ok(name) => error!("{name}: {error}"),
-                Err(_) => error!("{error}"),
-            }
-            self.errors.write(error);
+            self.report(entity, WaterError { entity, cause: cause.clone() });
         }
         *last = result.as_ref().err().cloned();
         result.ok()
@@ -108,7 +114,7 @@ pub(super) fn step(
     mut commands: Commands,
     mut bodies: Query<(Entity, Ref<Water>, &mut WaveState, &mut Refusals, Option<&mut Body>)>,
     transforms: Query<(&Transform, Option<&ChildOf>)>,
-    mut reporter: Reporter,
+    mut reporter: Reporter<WaterError>,
     clock: Res<WaterClock>,
     origin: Res<WaterOrigin>,
     game_time: Res<Time<Virtual>>,

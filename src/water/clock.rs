@@ -88,7 +88,7 @@ impl WaterClock {
         self.anchored().paused = false;
     }
 
-    pub(super) fn rate(&self) -> f64 {
+    pub(crate) fn rate(&self) -> f64 {
         if self.paused { 0.0 } else { self.speed }
     }
 

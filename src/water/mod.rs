@@ -20,7 +20,7 @@ mod trains;
 use bevy::{app::AnimationSystems, asset::AssetEventSystems, prelude::*};
 
 pub use body::WaterError;
-pub(crate) use body::{Body, world_transform};
+pub(crate) use body::{Body, Reporter, world_transform};
 pub use clock::WaterClock;
 pub(crate) use cpu_time::CpuTime;
 pub use limits::SettingError;

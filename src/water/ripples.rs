@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Body, CpuTime, Moment,
-    limits::{MAX_POOL_SIDE, MAX_SPLASHES, MAX_WAKES, SettingError, check},
+    limits::{DEPTH, MAX_POOL_SIDE, MAX_SPLASHES, MAX_WAKES, SettingError, check},
 };
 use crate::{
     parallel,
     waves::{
         GRAVITY,
-        ripples::{Footprint, Layout, Medium, RATE, RippleField},
+        ripples::{Layout, Medium, RATE, RippleField},
     },
 };
 
@@ -21,16 +21,20 @@ use crate::{
 const HULL_CELLS: f32 = 11.0;
 const SPLASH_CELLS: f32 = 2.0;
 
-/// A hull that displaces less than this share of its volume in a step starts no field.
-const STIRRING: f32 = 3e-4;
+/// Cells from the middle of a field within which a splash can join it, and its maker can feed it.
+const SPLASH_ROOM: f64 = 24.0;
+const HULL_ROOM: f64 = 52.0;
+
+/// The damping of a field whose pool has changed size.
+const FADING: f64 = 1.0;
 
 /// The most ticks in a step. A clock that is further on has been set, and the ripples carry on from it.
 const MAX_TICKS: i64 = 16;
 
 /// Beside each [`Water`](super::Water): the rings and wakes on it. While it has none, it costs nothing.
 ///
-/// Unlike the other waves, these have a history. To save or roll them back, clone or serialise this
-/// with the [`WaterClock`](super::WaterClock), and insert both again. Insert the default to calm the
+/// Unlike the other waves, these have a history. To save or roll them back, clone or serialise this,
+/// and later insert it and set the [`WaterClock`](super::WaterClock) to what it read then. Insert the default to calm the
 /// water. Each field of ripples takes about 400 kB.
 ///
 /// It names the hulls that make wakes, so map its entities if theirs change.
@@ -68,45 +72,41 @@ impl Ripples {
     /// Positions are in the body's frame, less [`Moment::ripple_drift`].
     pub(crate) fn splash(&mut self, now: &Moment, position: DVec2, radius: f32, depth: f32) {
         let layout = now.ripple_layout(radius / SPLASH_CELLS);
-        let suits = |Owned { maker, field }: &Owned| {
-            let coarser = field.layout().cell().x / layout.cell().x;
-            maker.is_none() && (0.4..1.5).contains(&coarser) && field.holds(position)
+        let suits = |field: &RippleField| {
+            (0.4..1.5).contains(&(field.layout().cell().x / layout.cell().x))
+                && field.holds(position, SPLASH_ROOM)
         };
-        let has_room =
-            self.fields.iter().filter(|owned| owned.maker.is_none()).count() < MAX_SPLASHES;
-        if let Some(field) = self.field(suits, has_room.then_some((None, layout, position))) {
+        if let Some(field) = self.field(now, None, suits, Some((layout, position))) {
             field.splash(position, radius, depth);
         }
     }
 
-    pub(crate) fn displace(
+    /// A hull's own field. If it has none here, it gets one only if it `is_stirring`.
+    pub(crate) fn wake(
         &mut self,
         now: &Moment,
         maker: Entity,
         length: f32,
-        [before, after]: [Footprint; 2],
-        froth: f32,
-    ) {
-        let (maker, layout) = (Some(maker), now.ripple_layout(length / HULL_CELLS));
-        let suits = |owned: &Owned| owned.maker == maker && owned.field.holds(after.centre);
-        let moved = before.centre.distance(after.centre) as f32 / length;
-        let is_stirring = (after.volume - before.volume).abs() + after.volume * moved
-            > STIRRING * after.volume.max(before.volume);
-        let has_room = self.fields.iter().filter(|owned| owned.maker.is_some()).count() < MAX_WAKES;
-        if let Some(field) =
-            self.field(suits, (is_stirring && has_room).then_some((maker, layout, after.centre)))
-        {
-            field.displace(before, after, froth);
-        }
+        position: DVec2,
+        is_stirring: bool,
+    ) -> Option<&mut RippleField> {
+        let new = is_stirring.then(|| (now.ripple_layout(length / HULL_CELLS), position));
+        self.field(now, Some(maker), |field| field.holds(position, HULL_ROOM), new)
     }
 
     fn field(
         &mut self,
-        suits: impl Fn(&Owned) -> bool,
-        or_new: Option<(Option<Entity>, Layout, DVec2)>,
+        now: &Moment,
+        maker: Option<Entity>,
+        suits: impl Fn(&RippleField) -> bool,
+        or_new: Option<(Layout, DVec2)>,
     ) -> Option<&mut RippleField> {
-        let index = self.fields.iter().rposition(suits).or_else(|| {
-            let (maker, layout, centre) = or_new?;
+        let is_found =
+            |owned: &Owned| owned.maker == maker && now.fits(&owned.field) && suits(&owned.field);
+        let index = self.fields.iter().rposition(is_found).or_else(|| {
+            let alike = self.fields.iter().filter(|owned| owned.maker.is_some() == maker.is_some());
+            let has_room = alike.count() < maker.map_or(MAX_SPLASHES, |_| MAX_WAKES);
+            let (layout, centre) = or_new.filter(|_| has_room)?;
             self.fields.push(Owned { maker, field: RippleField::new(layout, centre) });
             Some(self.fields.len() - 1)
         })?;
@@ -123,6 +123,14 @@ impl Moment {
     /// How far the current has carried the ripples.
     pub(crate) fn ripple_drift(&self) -> DVec2 {
         if self.is_pool() { DVec2::ZERO } else { self.waves.drift }
+    }
+
+    /// The size of a pool that turns wavers in its last bits.
+    fn fits(&self, field: &RippleField) -> bool {
+        match field.layout() {
+            Layout::Walled(size) => (size / self.pose.size).abs_diff_eq(Vec2::ONE, 1e-3),
+            Layout::Open(_) => !self.is_pool(),
+        }
     }
 
     fn ripple_layout(&self, cell: f32) -> Layout {
@@ -146,17 +154,16 @@ pub(super) fn step(mut bodies: Query<(&mut Body, &mut Ripples)>, mut cpu_time: R
         }
 
         now.revision += u64::from(ripples.is_changed());
-        let medium = Medium {
-            depth: settings.depth + f64::from(now.level - now.pose.origin.y),
-            damping: settings.ripple_damping,
-        };
-        let fits = |layout: Layout| layout == now.ripple_layout(layout.cell().x);
-        if due > 0 || !ripples.fields.iter().all(|owned| fits(owned.field.layout())) {
+        if due > 0 {
+            // In steps of 2%, so that a moving tide seldom makes the fields work their waves out again.
+            let depth =
+                (settings.depth + f64::from(now.level - now.pose.origin.y)).max(*DEPTH.start());
+            let depth = ((depth.log2() * 32.0).round() / 32.0).exp2();
             let mut alive = [true; MAX_SPLASHES + MAX_WAKES];
             let jobs = ripples.fields.iter_mut().zip(&mut alive);
             parallel::for_each(jobs.len() > 1, jobs, |(Owned { field, .. }, alive)| {
-                *alive =
-                    fits(field.layout()) && (0..due.min(MAX_TICKS)).all(|_| field.tick(medium));
+                let damping = if now.fits(field) { settings.ripple_damping } else { FADING };
+                *alive = (0..due.min(MAX_TICKS)).all(|_| field.tick(Medium { depth, damping }));
             });
             let mut alive = alive.into_iter();
             ripples.fields.retain(|_| alive.next() == Some(true));

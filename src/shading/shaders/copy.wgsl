@@ -4,9 +4,9 @@
 #import bevy_render::view::View
 
 #ifdef MULTISAMPLED
-@group(0) @binding(0) var depth: texture_depth_multisampled_2d;
+@group(0) @binding(0) var depth: texture_multisampled_2d<f32>;
 #else
-@group(0) @binding(0) var depth: texture_depth_2d;
+@group(0) @binding(0) var depth: texture_2d<f32>;
 #endif
 
 #ifdef MOTION
@@ -26,7 +26,7 @@ fn fragment(@builtin(position) fragment: vec4<f32>) -> @location(0) vec2<f32> {
         discard;
     }
     let uv = (fragment.xy - view.main_pass_viewport.xy) / view.main_pass_viewport.zw;
-    let seen = view.view_from_clip * vec4((uv - 0.5) * vec2(2.0, -2.0), textureLoad(depth, vec2<i32>(fragment.xy), 0), 1.0);
+    let seen = view.view_from_clip * vec4((uv - 0.5) * vec2(2.0, -2.0), textureLoad(depth, vec2<i32>(fragment.xy), 0).x, 1.0);
     let position = view.world_from_view * (seen / seen.w);
     let now = view.unjittered_clip_from_world * position;
     let before = previous_view.clip_from_world * (position - vec4(moved.xyz, 0.0));
@@ -46,10 +46,10 @@ struct Backdrop {
 @fragment
 fn fragment(@builtin(position) fragment: vec4<f32>) -> Backdrop {
     let texel = vec2<i32>(fragment.xy);
-    var depths = vec2(textureLoad(depth, texel, 0));
+    var depths = vec2(textureLoad(depth, texel, 0).x);
 #ifdef MULTISAMPLED
-    for (var i = 1; i < i32(textureNumSamples(depth)); i++) {
-        let other = textureLoad(depth, texel, i);
+    for (var i = 1; i < #{SAMPLES}; i++) {
+        let other = textureLoad(depth, texel, i).x;
         depths = vec2(max(depths.x, other), min(depths.y, other));
     }
 #endif

@@ -66,12 +66,18 @@ fn read_surface(in: VertexOutput) -> Surface {
     let edge = saturate(1.0 - thickness) * f32(behind > 0.0) * min(water.foam, 1.0);
     let amount = max(whitecap, 0.85 * edge * sqrt(edge));
 
+    // Here and below, a loop stands for a branch, since a software rasteriser runs both sides of a branch.
+    var foam = 0.0;
+    for (var i = 0u; i < u32(amount > 0.0); i++) {
+        foam = foam_cover(amount, ripples.metres, ripples.footprint);
+    }
+
     let roughness = water.roughness * water.roughness;
     return Surface(
         normalize(vec3(-slope.x, 1.0, -slope.y)),
         SUN_VARIANCE + roughness * roughness + ripples.variance,
         in.color * vec4(vec3(brightness), 1.0),
-        foam_cover(amount, ripples.metres, ripples.footprint),
+        foam,
         whitecap,
         vec3(0.0),
     );
@@ -94,7 +100,6 @@ fn shade(in: VertexOutput, is_front: bool, surface: Surface) -> FragmentOutput {
     let is_below = !is_front && (dot(ray, surface.normal) > -0.2 || in.position.z > 0.02);
 
     var light = Light(surface.color.rgb, vec3(0.0));
-    // A loop, because a software rasteriser runs both sides of a branch.
     for (var i = 0u; i < water.is_lit * u32(is_below); i++) {
         light = from_below(in, surface, ray, straight);
     }
@@ -155,13 +160,16 @@ fn from_above(in: VertexOutput, surface: Surface, ray: vec3<f32>, straight: Seen
     // Light wanders under the edge of a shadow.
     let glow = albedo * downwelling(sun, around.mean, 0.55 + 0.45 * shadow);
     let body = inscatter(glow, 0.0, -abs(down), metres) * (0.75 + 1.0 * dot(normal.xz, sun.direction.xz - ray.xz));
-    let through = bed.color * transmittance(metres) * submerged_light(bed.offset, min(depth, 200.0), sun, around.mean, pixel);
+    var through = bed.color * transmittance(metres);
+    for (var i = 0u; i < u32(any(through > vec3(1e-4))); i++) {
+        through *= submerged_light(bed.offset, min(depth, 200.0), sun, around.mean, pixel);
+    }
 
     // The sun shines through the thin tops of waves that stand between it and the eye.
     let rise = saturate(0.45 + (position.y - water.level) / (water.significant_height + 0.2));
     let backlit = 0.5 + 0.5 * dot(ray, sun.direction);
     let steep = saturate(0.12 - 2.2 * dot(normal.xz, ray.xz));
-    let crest = sun.color * shadow * sqrt(surface.color.rgb) * transmittance(4.0) * vec3(0.6, 1.25, 0.8)
+    let crest = sun.color * shadow * sqrt(max(surface.color.rgb, vec3(0.0))) * transmittance(4.0) * vec3(0.6, 1.25, 0.8)
         * (0.2 * (1.0 - 0.7 * water.cloud_cover) * rise * rise * (0.15 + backlit * backlit) * steep * saturate(water.significant_height));
 
     let clear = 1.0 - surface.foam;

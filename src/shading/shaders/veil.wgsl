@@ -9,7 +9,7 @@
     backdrop::{FAR, compose, depths_at, seen_at},
     bindings::{Lens, body_from_world, water},
     environment::{UP, surroundings},
-    screen::{cover_screen, offset_at, ray_through},
+    screen::{clip_of, cover_screen, offset_at, ray_through},
     sky::main_sun,
     volume::{downwelling, inscatter, is_masked, submerged_light, transmittance},
 }
@@ -77,8 +77,9 @@ fn fragment(@builtin(position) fragment: vec4<f32>) -> FragmentOutput {
     var out: FragmentOutput;
     out.color = vec4(compose(inscatter(glow, depth, course, metres), passed, pixel, view.world_position, false), 1.0);
 #ifdef ATMOSPHERE
-    // Bevy adds the sky wherever there is no depth.
-    out.depth = max(scene_depth, 1e-3);
+    // Bevy adds the sky wherever there is no depth, and haze where there is much.
+    let far_off = clip_of(ray * 200.0);
+    out.depth = max(scene_depth, far_off.z / far_off.w);
 #endif
     return out;
 }

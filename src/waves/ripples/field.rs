@@ -6,12 +6,7 @@ use bevy::math::{DVec2, Vec2};
 use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{
-    Layout, Medium, RATE,
-    layout::{SIDE, SPONGE},
-    propagator::Propagator,
-    sheet::Sheet,
-};
+use super::{Layout, Medium, RATE, layout::SIDE, propagator::Propagator, sheet::Sheet};
 use crate::waves::wave::dispersion;
 
 /// A wave of more cells in height than this breaks.
@@ -114,9 +109,9 @@ impl RippleField {
         position / self.layout().cell().as_dvec2() + self.layout().origin()
     }
 
-    /// Whether what starts here has room to spread.
-    pub fn holds(&self, position: DVec2) -> bool {
-        self.layout().is_walled() || self.cells(position).distance(self.middle) < LEASH + SPONGE
+    /// Whether a position is in the pool, or within so many cells of an open field's middle.
+    pub fn holds(&self, position: DVec2, cells: f64) -> bool {
+        self.layout().is_walled() || self.cells(position).distance(self.middle) < cells
     }
 
     /// Visits the nodes within a radius, with their offsets in metres. Those past a wall are mirrored.

@@ -11,7 +11,7 @@ const POOL_CELLS: u32 = 120;
 const POOL_GRAIN: u32 = 24;
 
 /// Cells at each edge of an open field that soak waves up.
-pub(super) const SPONGE: f64 = 16.0;
+const SPONGE: f64 = 16.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Layout {

@@ -73,12 +73,15 @@ fn a_bad_collider_or_setting_is_reported_once_and_nothing_turns_nan() {
     let raft = tank.launch(Collider::round_cuboid(2.0, 0.4, 2.0, 0.1), 500.0, at(40.0, 0.0, 0.0));
     tank.add(raft, Buoyancy { relative_density: Some(0.5), ..default() });
     tank.add(line, Mass(1.0));
+    let bare = tank.app.spawn((RigidBody::Dynamic, Mass(1.0), Buoyancy::default()));
     let mut errors = tank.watch(0.5, |tank| tank.messages::<BuoyancyError>()).concat();
     tank.app.get_mut::<Buoyancy>(raft).drag = f32::NAN;
     errors.extend(tank.watch(5.0, |tank| tank.messages()).concat());
 
-    assert_eq!(errors.len(), 3, "{errors:?}");
-    for (body, cause) in [(open, "is open"), (line, "Polyline collider"), (raft, "`drag` is NaN")] {
+    assert_eq!(errors.len(), 4, "{errors:?}");
+    for (body, cause) in
+        [(open, "is open"), (bare, "no hull"), (line, "Polyline collider"), (raft, "`drag` is NaN")]
+    {
         assert!(
             errors.iter().any(|error| error.entity == body && error.to_string().contains(cause))
         );

@@ -40,8 +40,8 @@ fn tow(tank: &mut Tank, length: f32) -> (Entity, f32) {
 
 #[test]
 fn a_wake_has_kelvins_angle_and_wavelength() {
-    for length in [1.0, 8.0] {
-        let mut tank = Tank::calm(64.0);
+    for (length, hertz) in [(1.0, 64.0), (8.0, 240.0), (60.0, 30.0)] {
+        let mut tank = Tank::calm(hertz);
         let (ship, speed) = tow(&mut tank, length);
         let ship = tank.position(ship).x;
         let mut along = |degrees: f32| -> Vec<f32> {
@@ -165,6 +165,38 @@ fn unforced_ripples_never_gain_energy_in_an_hour() {
             }
         }
     }
+}
+
+#[test]
+fn ripples_outlast_a_turning_pool_and_fade_when_it_is_resized_or_made_shallow() {
+    let mut tank = Tank::new(Water { depth: 10.0, tide: -5.0, ..pool(8.0, 5.0) }, 64.0);
+    splash(&mut tank, 0.0, 0.0, 0.3);
+    // Its crater is steep enough to break.
+    tank.run(0.25);
+    let start = energy(&tank);
+    tank.watch(1.0, |tank| tank.app.get_mut::<Transform>(tank.water).rotate_y(0.013));
+    assert!(energy(&tank) > 0.7 * start);
+
+    *tank.app.get_mut(tank.water) = pool(9.0, 5.0);
+    let water = tank.water;
+    let waves = tank.watch(8.0, |tank| {
+        let (across, along) = (tank.get::<Transform>(water).right().xz(), 0.6);
+        tank.height(along * across.x, along * across.y)
+            - tank.height(3.5 * across.x, 3.5 * across.y)
+    });
+    assert!(peak(waves[..4].to_vec()) > 1e-3 && peak(waves) < 0.1);
+    tank.run(20.0);
+    assert_eq!(fields(&tank), 0);
+}
+
+#[test]
+fn a_boat_that_is_put_on_the_water_from_afar_raises_no_wave() {
+    let mut tank = Tank::calm(64.0);
+    let boat = tank.launch(Collider::cuboid(3.0, 0.6, 1.2), 500.0, at(0.0, 50.0, 0.0));
+    tank.add(boat, Wake);
+    tank.run(0.1);
+    tank.add(boat, (at(40.0, 0.0, 0.0), LinearVelocity::ZERO));
+    assert!(peak(tank.watch(1.0, |tank| tank.height(40.0, 0.0))) < 1e-3);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 use bevy_swell::prelude::*;
 
-use super::{Tank, at, flat, wigley};
+use super::{Tank, at, flat, peak, wigley};
 use crate::rig::Rig;
 
 #[test]
@@ -170,11 +170,44 @@ fn a_body_with_avians_default_density_floats_and_a_relative_density_overrules_an
 }
 
 #[test]
+fn cargo_sinks_a_light_raft_by_its_own_weight_at_any_step() {
+    for (hertz, density, cargo) in
+        [(30.0, 100.0, 240.0), (240.0, 100.0, 240.0), (30.0, 30.0, 1000.0), (64.0, 30.0, 1000.0)]
+    {
+        let mut tank = Tank::calm(hertz);
+        let expected = (density + cargo / 2.25) / 1000.0;
+        let y = 0.145 - 0.25 * expected;
+        let raft = tank.launch(Collider::cuboid(3.0, 0.25, 3.0), density, at(0.0, y, 0.0));
+        tank.app.spawn((
+            RigidBody::Dynamic,
+            Collider::cuboid(1.0, 0.2, 1.0),
+            Mass(cargo),
+            at(0.0, y + 0.225, 0.0),
+        ));
+        tank.run(20.0);
+        let errors =
+            tank.watch(1.0, |tank| tank.get::<HullForces>(raft).submerged / expected - 1.0);
+        assert!(peak(errors.clone()) < 0.01, "{cargo} kg at {hertz} Hz: {errors:?}");
+    }
+}
+
+#[test]
+fn pausing_the_physics_or_the_water_leaves_a_raft_at_rest() {
+    let mut tank = Tank::new(Water { current: Vec2::X, ..flat() }, 64.0);
+    tank.clock().pause();
+    let raft = tank.launch(Collider::cuboid(2.0, 0.2, 2.0), 500.0, at(0.0, 0.0, 0.0));
+    tank.run(2.0);
+    tank.app.world_mut().resource_mut::<Time<Physics>>().pause();
+    tank.run(0.5);
+    assert!(tank.get::<LinearVelocity>(raft).length() < 1e-3);
+}
+
+#[test]
 fn a_body_floats_in_the_water_that_it_is_in_and_falls_past_the_rest() {
     let mut tank = Tank::calm(64.0);
     tank.app.spawn((Water { depth: 2.0, ..default() }, at(0.0, 20.0, 0.0)));
     let raft = || Collider::cuboid(2.0, 0.5, 2.0);
-    let places = [at(0.0, 22.0, 0.0), at(3.0, 10.0, 0.0), at(12.0, 22.0, 0.0)];
+    let places = [at(0.0, 22.0, 0.0), at(3.0, 17.6, 0.0), at(12.0, 22.0, 0.0)];
     let rafts = places.map(|place| tank.launch(raft(), 500.0, place));
     tank.run(25.0);
     for (raft, level) in rafts.into_iter().zip([20.0, 0.0, 0.0]) {

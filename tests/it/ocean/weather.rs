@@ -328,6 +328,64 @@ fn settings_of_either_version_open_from_a_binary_format_and_their_text_is_a_pres
     assert_eq!(postcard::from_bytes::<Water>(&bytes).unwrap(), water);
     assert_eq!(Water::from_preset(ron::to_string(&water).unwrap()).unwrap(), water);
 
+    // Version 2's fields in their order. Another field needs another version.
+    let Water {
+        shape,
+        resolution,
+        depth,
+        waves,
+        blend_time,
+        sea,
+        weather_time,
+        tide,
+        current,
+        density,
+        ripple_damping,
+        look,
+    } = water.clone();
+    let WaterLook {
+        brightness,
+        crest_brightness,
+        roughness,
+        lit,
+        wireframe,
+        clarity,
+        foam,
+        spray,
+        caustics,
+        color,
+        near_color: _,
+    } = look;
+    let look = (
+        color.to_srgba().to_f32_array(),
+        None::<()>,
+        brightness,
+        crest_brightness,
+        roughness,
+        lit,
+        wireframe,
+        clarity,
+        foam,
+        spray,
+        caustics,
+    );
+    let second = (
+        1_u32,
+        shape,
+        resolution,
+        depth,
+        waves,
+        blend_time,
+        look,
+        sea,
+        weather_time,
+        tide,
+        current,
+        density,
+        ripple_damping,
+    );
+    assert_eq!(postcard::to_allocvec(&second).unwrap(), bytes);
+
     // Version 1's fields in their order, and then whatever the game stored next.
     let look =
         ([0.0_f32, 0.5, 1.0, 1.0], Some([1.0_f32; 4]), 2.0_f32, 3.0_f32, 0.5_f32, false, true);

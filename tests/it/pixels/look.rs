@@ -227,6 +227,11 @@ fn an_extension_adds_its_own_light_until_it_is_removed() {
         fn fragment_shader() -> ShaderRef {
             SHADER.into()
         }
+
+        /// Which the water must overrule.
+        fn alpha_mode() -> Option<AlphaMode> {
+            Some(AlphaMode::Blend)
+        }
     }
 
     let mut studio =

@@ -1,7 +1,7 @@
 //! The water as it is drawn.
 
 use bevy::{
-    camera::ScalingMode,
+    camera::{Hdr, RenderTarget, ScalingMode},
     core_pipeline::{
         oit::OrderIndependentTransparencySettings,
         prepass::{DeferredPrepass, DepthPrepass, MotionVectorPrepass},
@@ -165,4 +165,44 @@ fn clear_water_shows_the_bed_with_either_kind_of_transparency() {
         );
         app.world_mut().despawn(camera);
     }
+}
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn the_water_stays_in_every_frame_as_cameras_of_other_sizes_and_kinds_come_and_go() {
+    let mut app = app(true);
+    let look = WaterLook { color: Color::WHITE, lit: false, ..default() };
+    app.spawn(Water { look, ..default() });
+    let (_, target) = app.camera(Vec3::new(0.0, 5.0, 1.0), PIXELS);
+    let first = shoot(&mut app, &target);
+    assert_eq!(covered(&first), first.len());
+
+    capture::wanted(&mut app).colors = vec![target];
+    for pixels in [300, 600] {
+        let (plain, shared) = app.camera(Vec3::splat(5.0), pixels);
+        let (hdr, _) = app.camera(Vec3::splat(5.0), 1);
+        let second = (Hdr, RenderTarget::from(shared), Camera { order: 1, ..default() });
+        app.world_mut().entity_mut(hdr).insert(second);
+        app.updates(4);
+        [plain, hdr].into_iter().for_each(|camera| _ = app.world_mut().despawn(camera));
+        app.updates(2);
+    }
+    let pictures = capture::take(&mut app);
+    assert!(pictures.len() == 12 && pictures.iter().all(|picture| *picture == first));
+}
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn glass_that_bevy_transmits_shows_the_water_behind_it() {
+    let mut app = app(true);
+    let look = WaterLook { color: Color::srgb(0.0, 1.0, 0.0), lit: false, ..default() };
+    app.spawn(Water { look, ..default() });
+    let glass =
+        StandardMaterial { specular_transmission: 1.0, ..Color::srgb(1.0, 0.6, 1.0).into() };
+    let pane = (Mesh3d(app.add(Mesh::from(Cuboid::default()))), MeshMaterial3d(app.add(glass)));
+    app.spawn((pane, Transform::from_xyz(0.0, 1.0, 0.0)));
+    let (_, target) = app.camera(Vec3::new(0.0, 5.0, 0.1), PIXELS);
+    let picture = shoot(&mut app, &target);
+    let [through, beside] = [picture[picture.len() / 2 + 128][1], picture[0][1]];
+    assert!(through > 60 && through < beside - 20, "{through} and {beside}");
 }

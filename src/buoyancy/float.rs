@@ -1,15 +1,19 @@
 //! The systems that turn each [`HullMotion`] into [`HullForces`].
 
-use bevy::{ecs::batching::BatchingStrategy, platform::time::Instant, prelude::*};
+use bevy::{platform::time::Instant, prelude::*};
 
 use super::{
     Buoyancy, BuoyancyError, Hull, HullError, HullForces, HullMotion, LeftWater,
     floater::{Basin, Contact, Floater},
 };
-use crate::water::{Body, CpuTime, WaterClock};
+use crate::{
+    parallel,
+    water::{Body, CpuTime, WaterClock},
+};
 
-/// Bodies from which a second thread saves more than it costs to wake.
+/// Bodies from which a second thread saves more than it costs to wake, and bodies to a job.
 const PARALLEL_BODIES: usize = 48;
+const JOB_BODIES: usize = 16;
 
 /// Seconds for which a body can lack a hull unremarked, as its collider loads.
 const PATIENCE: f32 = 5.0;
@@ -98,31 +102,32 @@ pub(super) fn float(
             rate: clock.rate() as f32,
         })
         .collect();
-    let step = |(entity, motion, mut fitted, mut forces): (
+    let step = |(entity, motion, fitted, forces): &mut (
         Entity,
         &HullMotion,
         Mut<Fitted>,
         Mut<HullForces>,
     )| {
-        let Fitted { hull, settings, is_lost, before, contact, .. } = &mut *fitted;
-        *before = *forces;
+        let Fitted { hull, settings, is_lost, before, contact, .. } = &mut **fitted;
+        *before = **forces;
         let seconds = time.delta_secs() * motion.time_scale;
-        *forces = match hull {
+        **forces = match hull {
             Some(_) if seconds == 0.0 => {
                 HullForces { force: Vec3::ZERO, torque: Vec3::ZERO, ..*before }
             }
-            Some(Hull(shape)) if !*is_lost => Floater::new(entity, shape, motion, seconds, before)
+            Some(Hull(shape)) if !*is_lost => Floater::new(*entity, shape, motion, seconds, before)
                 .step(&basins, settings, contact),
             _ => default(),
         };
     };
     if bodies.iter().len() < PARALLEL_BODIES {
-        bodies.iter_mut().for_each(step);
+        bodies.iter_mut().for_each(|mut body| step(&mut body));
     } else {
-        bodies
-            .par_iter_mut()
-            .batching_strategy(BatchingStrategy::new().batches_per_thread(4))
-            .for_each(step);
+        // Bevy's own `par_iter` leaves a pool of one thread unused, which is what two cores get.
+        let mut bodies: Vec<_> = bodies.iter_mut().collect();
+        parallel::for_each(true, bodies.chunks_mut(JOB_BODIES), |job| {
+            job.iter_mut().for_each(step)
+        });
     }
     cpu_time.add_since(start);
 }

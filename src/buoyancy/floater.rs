@@ -6,6 +6,7 @@ use bevy::{
     math::{FloatOrd, Mat3A, Vec3A},
     prelude::*,
 };
+use fearless_simd::{Level, dispatch};
 
 use super::{
     Buoyancy, HullForces, HullMotion,
@@ -78,7 +79,7 @@ impl<'a> Floater<'a> {
         contact.is_continuous = self.entrained.is_some();
         let wet = |basin| {
             SCRATCH.with_borrow_mut(|(probes, wetted)| {
-                self.float(basin, settings, probes, wetted, contact)
+                dispatch!(Level::new(), _ => self.float(basin, settings, probes, wetted, contact))
             })
         };
         self.basin(basins).and_then(wet).unwrap_or_else(|| self.dry())
@@ -107,6 +108,7 @@ impl<'a> Floater<'a> {
         HullForces { entrained: Some(Entrained { bound_for, ..default() }), ..default() }
     }
 
+    #[inline(always)]
     fn float(
         &self,
         &Basin { entity: water, body: Body { settings: liquid, now, .. }, wavenumber, rate }: &Basin,

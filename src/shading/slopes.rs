@@ -27,8 +27,9 @@ const RATES: [f64; CASCADES] = [8.0, 8.0, 8.0, 16.0, 32.0];
 /// A texel of 1 stands for this many standard deviations of its cascade's slope.
 const RANGE: f32 = 4.0;
 
-/// A cascade with less slope than this is left out.
+/// A cascade with less slope than this is left out, and so is one with under this share of the sea's.
 const NEGLIGIBLE: f32 = 1e-4;
+const NEGLIGIBLE_SHARE: f32 = 0.05;
 
 /// The seconds in which the memory of a crest falls to `1/e`, for each cascade.
 const FOAM_LIFE: [f64; CASCADES] = [6.0, 4.0, 2.5, 1.2, 0.0];
@@ -93,8 +94,7 @@ impl Slopes {
                     None => cascade.draw(recipe(), &sea.forecast, &self.image, parity, images)?,
                 };
                 let slope = recipe.own.slope;
-                uniform.weights[parity] =
-                    if slope < NEGLIGIBLE { 0.0 } else { weight * RANGE * slope };
+                uniform.weights[parity] = weight * RANGE * slope * shown(&recipe);
                 uniform.slope_variance += weight * slope * slope;
                 cascade.layers[parity] = Some((tick, recipe));
             }
@@ -152,7 +152,7 @@ impl Cascade {
         parity: usize,
         images: &mut ImageStreams,
     ) -> Result<Recipe, StreamError> {
-        if recipe.own.slope < NEGLIGIBLE {
+        if shown(&recipe) == 0.0 {
             return Ok(recipe);
         }
         let life = FOAM_LIFE[recipe.cascade];
@@ -202,6 +202,11 @@ impl Cascade {
             },
         );
     }
+}
+
+/// From 0 for a cascade that is left out, to 1 for one with twice the slope.
+fn shown(recipe: &Recipe) -> f32 {
+    (recipe.own.slope / NEGLIGIBLE.max(NEGLIGIBLE_SHARE * recipe.whole.slope) - 1.0).clamp(0.0, 1.0)
 }
 
 /// The nearest `i8`s to the scaled values.

@@ -1,6 +1,7 @@
 //! Writes the waves into the meshes.
 
 use bevy::{math::DVec2, platform::time::Instant, prelude::*};
+use fearless_simd::{Level, dispatch};
 
 use super::{Surface, WaterMesh, tiles};
 use crate::{
@@ -49,8 +50,8 @@ pub(crate) fn deform(
                     let wanted = Some(&mut *normals).filter(|normals| !normals.is_empty());
                     sampler.fill(&waves.placed, waves.time, &grid, positions, wanted);
                     let tilted = if lattice.normals == Normals::All { normals } else { &mut [] };
-                    let spacing = grid.spacing.max_element() as f32;
-                    waves.ripples.raise(DVec2::ZERO, |_| spacing, positions, tilted);
+                    let spacings = [grid.spacing.max_element() as f32; 32];
+                    dispatch!(Level::new(), _ => waves.ripples.raise(DVec2::ZERO, &spacings, positions, tilted));
                 }
             }
             if was_seen == Some(false) {

@@ -118,7 +118,7 @@ impl Waves {
             }
         }
         let tilted = if normals == Normals::All { leanings } else { &mut [] };
-        self.ripples.raise(patch.origin, |vertex| patch.spacings[vertex], positions, tilted);
+        self.ripples.raise(patch.origin, patch.spacings, positions, tilted);
     }
 
     /// Moves up to sixteen vertices on, and turns the sea's slope at each into its normal.

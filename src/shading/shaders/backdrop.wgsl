@@ -8,7 +8,6 @@
     screen::{clip_of, develop, offset_at, screen_of},
 }
 
-const MARCH_STEPS = 16;
 const HALVINGS = 4;
 
 // In pixels.
@@ -42,15 +41,19 @@ fn seen_at(pixel: vec2<f32>, depth: f32) -> Seen {
 //
 // The bent ray counts only if it ends beyond the surface and on the far side of the water, so nothing
 // that stands in front is dragged in. `side` is 1 from above, and -1 from below.
-fn refracted(fragment: vec3<f32>, offset: vec3<f32>, straight: Seen, bend: vec3<f32>, side: f32) -> Seen {
-    let reach = min(distance(straight.offset, offset), 4.0);
-    let pixel = screen_of(clip_of(offset + bend * min(reach, 0.5 * length(offset)))).xy;
-    let depth = depths_at(pixel).x;
-    let bent = seen_at(pixel, depth);
-    if depth < fragment.z && (bent.offset.y - offset.y) * side < 0.0 {
-        return bent;
+fn refracted(fragment: vec3<f32>, offset: vec3<f32>, behind: f32, bend: vec3<f32>, side: f32) -> Seen {
+    var reach = min(0.5 * length(offset), 4.0);
+    if behind > 0.0 {
+        reach = min(distance(offset_at(fragment.xy, behind), offset), reach);
     }
-    return straight;
+    let pixel = screen_of(clip_of(offset + bend * reach)).xy;
+    let depth = depths_at(pixel).x;
+    // Open water, with nothing in it either way.
+    if max(depth, behind) == 0.0 {
+        return Seen(vec3(0.0), offset - vec3(0.0, side * FAR, 0.0), true);
+    }
+    let is_bent = depth < fragment.z && (offset_at(pixel, depth).y - offset.y) * side < 0.0;
+    return seen_at(select(fragment.xy, pixel, is_bent), select(behind, depth, is_bent));
 }
 
 struct Mirrored {
@@ -62,7 +65,7 @@ struct Mirrored {
 }
 
 // Follows a ray across the screen, from the surface.
-fn mirrored(fragment: vec3<f32>, offset: vec3<f32>, direction: vec3<f32>) -> Mirrored {
+fn mirrored(fragment: vec3<f32>, offset: vec3<f32>, direction: vec3<f32>, steps: i32) -> Mirrored {
     // A ray toward the camera stops short of it.
     let start = clip_of(offset);
     let along = clip_of(offset + direction) - start;
@@ -75,12 +78,12 @@ fn mirrored(fragment: vec3<f32>, offset: vec3<f32>, direction: vec3<f32>) -> Mir
 
     // Each step is longer than the last by one ratio, so a float is found as surely as a cliff.
     var at = min(FIRST_STEP / max(length(path.xy), 1e-3), 0.1);
-    let growth = pow(at, -1.0 / f32(MARCH_STEPS - 1));
+    let growth = pow(at, -1.0 / f32(steps - 1));
     var before = 0.0;
     var after = -1.0;
     // Where the ray would have met something whose edge a step then passed.
     var grazed = -1.0;
-    for (var step = 0; step < MARCH_STEPS; step++) {
+    for (var step = 0; step < steps; step++) {
         let point = fragment + path * at;
         let depth = depths_at(point.xy).x;
         // Something far in front of the ray hides its path, and does not stop it.

@@ -20,7 +20,9 @@ fn vertex(@location(0) corner: vec3<f32>) -> @builtin(position) vec4<f32> {
 fn fragment(@builtin(position) fragment: vec4<f32>) -> @location(0) vec4<f32> {
     let ray = ray_through(fragment.xy);
     let sun = main_sun(view.world_position);
-    let behind = sky(ray, sun, cloud_cover.x, 1.0 / (view.clip_from_view[1].y * view.main_pass_viewport.w));
+    // Below the horizon there are no clouds to look up.
+    let blur = select(1.0 / (view.clip_from_view[1].y * view.main_pass_viewport.w), 1.0, ray.y < 0.0);
+    let behind = sky(ray, sun, cloud_cover.x, blur);
     let from_sun = (1.0 - dot(ray, sun.direction)) / (1.0 - SUN_RADIUS);
     let disc = 8.0 * (1.0 - smoothstep(0.8, 1.2, from_sun)) + 0.35 / (1.0 + 0.25 * from_sun);
     let light = behind.rgb + sun.color * disc * behind.a * behind.a;

@@ -53,7 +53,7 @@ fn read_ripples(uv: vec2<f32>) -> Ripples {
         variance += cascade.slope_variance * strength * strength * smoothstep(-0.8, 3.2, level);
         // Foam has a mean of about a deviation, which must not go with its detail.
         var foam = 0.9 * sqrt(cascade.slope_variance);
-        if shown > 0.0 {
+        if shown * (cascade.weights.x + cascade.weights.y) > 0.0 {
             let at = (uv * cascade.scale + cascade.offset) * scale;
             let texel = textureSampleLevel(slopes, repeating, at, 2u * index, level) * cascade.weights.x
                 + textureSampleLevel(slopes, repeating, at, 2u * index + 1u, level) * cascade.weights.y;

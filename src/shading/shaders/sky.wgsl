@@ -90,14 +90,17 @@ fn clear_sky(direction: vec3<f32>, sun: Sun) -> vec3<f32> {
 fn sky(direction: vec3<f32>, sun: Sun, cloud_cover: f32, blur: f32) -> vec4<f32> {
     let rise = max(direction.y, 0.0);
     let slant = 1.0 / (rise + 0.11);
-    let at = direction.xz * slant;
-    let footprint = blur * slant * slant;
-    let detail = pattern(askew(at), 1.3, footprint).a * 0.24;
-    let shape = pattern(at, 9.0, footprint).a * 0.76 + detail;
+    // Rough water mirrors scattered clouds as a faint veil, and not as blotches.
+    let blurred = smoothstep(0.01, 0.06, blur);
+    var shape = 0.5;
+    if blurred < 1.0 {
+        let at = direction.xz * slant;
+        let footprint = blur * slant * slant;
+        shape = mix(pattern(at, 9.0, footprint).a * 0.76 + pattern(askew(at), 1.3, footprint).a * 0.24, shape, blurred);
+    }
     let thickness = shape - mix(0.72, 0.12, cloud_cover);
     let hazed = mix(smoothstep(0.0, 0.16, rise), 1.0, cloud_cover * cloud_cover * cloud_cover);
-    // Rough water mirrors scattered clouds as a faint veil, and not as blotches.
-    let cover = mix(smoothstep(0.0, 0.13, thickness), cloud_cover * cloud_cover * cloud_cover, smoothstep(0.01, 0.06, blur) * 0.95) * hazed;
+    let cover = mix(smoothstep(0.0, 0.13, thickness), cloud_cover * cloud_cover * cloud_cover, blurred) * hazed;
 
     let toward = max(dot(direction, sun.direction), 0.0);
     let shade = mix(0.55 * cloud_cover, saturate(thickness * 1.7 - 0.1), smoothstep(0.0, 0.12, rise));

@@ -5,7 +5,7 @@
 #import bevy_pbr::mesh_view_bindings::{lights, view}
 #import bevy_render::maths::PI
 #import bevy_swell::{
-    backdrop::{FAR, Seen, compose, depths_at, mirrored, refracted, seen_at},
+    backdrop::{FAR, Mirrored, compose, depths_at, mirrored, refracted, seen_at},
     bindings::{water, world_from_body},
     environment::{UP, fresnel, glitter, lamps, rough_fresnel, sun_shadow, surroundings},
     ripples::{foam_cover, read_ripples},
@@ -21,6 +21,12 @@ const SUN_VARIANCE = 2e-5;
 // Foam lies where the water is thinner than this, in metres, when there are no waves.
 const EDGE_WIDTH = 0.3;
 
+// The spread of unseen slopes at which nothing mirrors any more.
+const SMEARED = 0.13;
+
+// Metres over which the air pales the water, so that its horizon is soft.
+const HAZE_DISTANCE = 6000.0;
+
 struct VertexOutput {
     @builtin(position) position: vec4<f32>,
     @location(0) world_position: vec3<f32>,
@@ -29,6 +35,8 @@ struct VertexOutput {
     @location(3) color: vec4<f32>,
     // In the world, since the last frame.
     @location(4) motion: vec3<f32>,
+    // From the camera.
+    @location(5) offset: vec3<f32>,
 }
 
 struct FragmentOutput {
@@ -51,6 +59,8 @@ struct Surface {
     bubbles: f32,
     // Light of its own, as the camera exposes it.
     emissive: vec3<f32>,
+    // The scene's depth behind the pixel, which is 0 for the sky. An extension leaves it alone.
+    behind: f32,
 }
 
 fn read_surface(in: VertexOutput) -> Surface {
@@ -60,15 +70,16 @@ fn read_surface(in: VertexOutput) -> Surface {
     let slope = world_from_body(ripples.slope + wake.xy) - in.world_normal.xz / max(in.world_normal.y, 0.05);
     let brightness = max(water.brightness.x + water.brightness.y * (in.world_position.y - water.level), 0.0);
 
+    var amount = whitecap;
     let behind = depths_at(in.position.xy).y;
-    let gap = offset_at(in.position.xy, behind) - offset_at(in.position.xy, in.position.z);
-    let thickness = mix(length(gap), abs(gap.y), 0.6) / (EDGE_WIDTH + 0.25 * water.significant_height);
-    let edge = saturate(1.0 - thickness) * f32(behind > 0.0) * min(water.foam, 1.0);
-    let amount = max(whitecap, 0.85 * edge * sqrt(edge));
-
-    // Here and below, a loop stands for a branch, since a software rasteriser runs both sides of a branch.
+    if behind > 0.0 {
+        let gap = offset_at(in.position.xy, behind) - in.offset;
+        let thickness = mix(length(gap), abs(gap.y), 0.6) / (EDGE_WIDTH + 0.35 * water.significant_height);
+        let edge = saturate(1.0 - thickness) * min(water.foam, 1.0);
+        amount = max(amount, edge * (0.42 + 0.3 * edge * edge));
+    }
     var foam = 0.0;
-    for (var i = 0u; i < u32(amount > 0.0); i++) {
+    if amount > 0.0 {
         foam = foam_cover(amount, ripples.metres, ripples.footprint);
     }
 
@@ -80,6 +91,7 @@ fn read_surface(in: VertexOutput) -> Surface {
         foam,
         whitecap,
         vec3(0.0),
+        behind,
     );
 }
 
@@ -94,34 +106,51 @@ fn shade(in: VertexOutput, is_front: bool, surface: Surface) -> FragmentOutput {
         discard;
     }
     let pixel = in.position.xy;
-    let ray = ray_through(pixel);
-    let straight = seen_at(pixel, depths_at(pixel).y);
-    // The triangles that seal seams have no side of their own, and no area to be sure by.
-    let is_below = !is_front && (dot(ray, surface.normal) > -0.2 || in.position.z > 0.02);
+    var ray = normalize(in.offset);
+    if is_orthographic() {
+        ray = ray_through(pixel);
+    }
+    // The triangles that seal seams, and those on the horizon, have no area to be sure of their side by.
+    let is_facing = dot(ray, surface.normal) > -0.2 || in.position.z > 0.02;
+    let is_below = !is_front && is_facing && (ray.y > 0.0 || water.lens_count > 0u);
 
     var light = Light(surface.color.rgb, vec3(0.0));
-    for (var i = 0u; i < water.is_lit * u32(is_below); i++) {
-        light = from_below(in, surface, ray, straight);
-    }
-    for (var i = 0u; i < water.is_lit * u32(!is_below); i++) {
-        light = from_above(in, surface, ray, straight);
+    if water.is_lit != 0u {
+        if is_below {
+            light = from_below(in, surface, ray);
+        } else {
+            light = from_above(in, surface, ray);
+        }
     }
     // The meniscus, where the surface meets the lens.
     let meniscus = select(1.0 - 0.75 * smoothstep(0.86, 0.97, in.position.z), 1.0, is_orthographic());
     let color = compose((light.own + surface.emissive) * meniscus, light.passed * meniscus, pixel, in.world_position, !is_below);
 
     var out: FragmentOutput;
-    out.color = vec4(mix(straight.color, color, surface.color.a), 1.0);
+    out.color = vec4(color, 1.0);
+    if surface.color.a < 0.999 {
+        out.color = vec4(mix(seen_at(pixel, surface.behind).color, color, surface.color.a), 1.0);
+    }
 #ifdef MOTION_VECTOR_PREPASS
     out.motion = vec4(in.motion, 1.0);
 #endif
     return out;
 }
 
-fn from_above(in: VertexOutput, surface: Surface, ray: vec3<f32>, straight: Seen) -> Light {
+// How far a slope shifts what is behind it. A sea's short waves would grind that to gravel.
+fn bend() -> f32 {
+    return 0.3 / (1.0 + 1.5 * water.significant_height);
+}
+
+// Waves break an image up, so on a sea it takes fewer steps to find.
+fn march_steps() -> i32 {
+    return i32(mix(16.0, 6.0, saturate(water.significant_height)));
+}
+
+fn from_above(in: VertexOutput, surface: Surface, ray: vec3<f32>) -> Light {
     let pixel = in.position.xy;
     let position = in.world_position;
-    let offset = offset_at(pixel, in.position.z);
+    let offset = in.offset;
     // A ripple that leans away from the eye would be hidden by its own crest.
     let normal = normalize(surface.normal - ray * max(0.03 + dot(surface.normal, ray), 0.0));
     let facing = saturate(-dot(normal, ray));
@@ -133,9 +162,13 @@ fn from_above(in: VertexOutput, surface: Surface, ray: vec3<f32>, straight: Seen
     let sun = main_sun(position);
     let around = surroundings(mirror, spread, sun, pixel, position);
     let reflectance = rough_fresnel(facing, spread);
-    let scene = mirrored(in.position.xyz, offset, mirror);
-    // Rough water smears a thing's image over more than the pixel that finds it.
-    let hidden = scene.trust / (1.0 + 9.0 * spread);
+    // Rough water smears a thing's image over more than the pixel that finds it, and at last over all.
+    let sharpness = 1.0 - smoothstep(0.0, SMEARED, spread);
+    var scene = Mirrored();
+    if sharpness * reflectance > 0.01 {
+        scene = mirrored(in.position.xyz, offset, mirror, march_steps());
+    }
+    let hidden = scene.trust * sharpness;
 
     var sparkle = vec3(0.0);
     var on_foam = around.mean;
@@ -148,21 +181,24 @@ fn from_above(in: VertexOutput, surface: Surface, ray: vec3<f32>, straight: Seen
         on_foam += color * saturate(0.25 + 0.75 * dot(normal, to_light)) * saturate(to_light.y * 20.0) / PI;
         shadow = select(shadow, unshaded, i == sun.index);
     }
-    sparkle *= 1.0 - smoothstep(0.6, 0.95, water.cloud_cover);
+    // A glint stays bright enough to bloom, and a broad glare keeps some texture.
+    sparkle *= (1.0 - smoothstep(0.6, 0.95, water.cloud_cover)) * inverseSqrt(1.0 + dot(sparkle, vec3(12.0 * spread)));
 
     // A ray is bent toward the vertical, so the water that it crosses is nearer to the depth than to
     // the straight distance.
-    let bed = refracted(in.position.xyz, offset, straight, 0.35 * vec3(normal.x, 0.0, normal.z), 1.0);
+    let bed = refracted(in.position.xyz, offset, surface.behind, bend() * vec3(normal.x, 0.0, normal.z), 1.0);
     let depth = select(max(offset.y - bed.offset.y, 0.0), FAR, bed.is_sky);
     let down = refract(ray, UP * sign(-ray.y - 1e-6), 1.0 / INDEX);
-    let metres = max(depth / abs(down.y), 0.6 * distance(bed.offset, offset));
+    let metres = max(depth / abs(down.y), 0.9 * distance(bed.offset, offset));
     let albedo = surface.color.rgb + 0.12 * surface.bubbles * transmittance(3.0);
     // Light wanders under the edge of a shadow.
     let glow = albedo * downwelling(sun, around.mean, 0.55 + 0.45 * shadow);
     let body = inscatter(glow, 0.0, -abs(down), metres) * (0.75 + 1.0 * dot(normal.xz, sun.direction.xz - ray.xz));
     var through = bed.color * transmittance(metres);
-    for (var i = 0u; i < u32(any(through > vec3(1e-4))); i++) {
-        through *= submerged_light(bed.offset, min(depth, 200.0), sun, around.mean, pixel);
+    if any(through > vec3(1e-4)) {
+        // A wave's near face is a longer way from the bed than its far one, which shows its shape in shallows.
+        let facing_wave = 1.0 + 1.6 * dot(normal.xz, ray.xz) * saturate(depth);
+        through *= submerged_light(bed.offset, min(depth, 200.0), sun, around.mean, pixel) * max(facing_wave, 0.3);
     }
 
     // The sun shines through the thin tops of waves that stand between it and the eye.
@@ -170,22 +206,23 @@ fn from_above(in: VertexOutput, surface: Surface, ray: vec3<f32>, straight: Seen
     let backlit = 0.5 + 0.5 * dot(ray, sun.direction);
     let steep = saturate(0.12 - 2.2 * dot(normal.xz, ray.xz));
     let crest = sun.color * shadow * sqrt(max(surface.color.rgb, vec3(0.0))) * transmittance(4.0) * vec3(0.6, 1.25, 0.8)
-        * (0.2 * (1.0 - 0.7 * water.cloud_cover) * rise * rise * (0.15 + backlit * backlit) * steep * saturate(water.significant_height));
+        * (0.3 * (1.0 - 0.75 * water.cloud_cover) * rise * rise * (0.15 + backlit * backlit) * steep * saturate(water.significant_height));
 
     let clear = 1.0 - surface.foam;
     let wet = (max(body, vec3(0.0)) + crest) * (1.0 - reflectance) + (around.radiance * reflectance + sparkle) * (1.0 - hidden);
     let lit = lamps(pixel, position, normal, -ray, surface.slope_variance, mix(surface.color.rgb, vec3(0.8), surface.foam));
+    let haze = 0.7 * (1.0 - exp(-length(offset.xz) / HAZE_DISTANCE)) * (1.0 - abs(ray.y)) * f32(!is_orthographic());
     return Light(
-        wet * clear + on_foam * 0.8 * surface.foam + lit,
+        mix(wet * clear + on_foam * 0.8 * surface.foam + lit, around.radiance, haze),
         (through * (1.0 - reflectance) + scene.color * hidden * reflectance) * clear,
     );
 }
 
 // The sky is squeezed into Snell's window, 97 degrees wide. Outside it, the surface mirrors the depths.
-fn from_below(in: VertexOutput, surface: Surface, ray: vec3<f32>, straight: Seen) -> Light {
+fn from_below(in: VertexOutput, surface: Surface, ray: vec3<f32>) -> Light {
     let pixel = in.position.xy;
     let position = in.world_position;
-    let offset = offset_at(pixel, in.position.z);
+    let offset = in.offset;
     let normal = surface.normal;
     let facing = saturate(dot(normal, ray));
     let spread = sqrt(0.5 * surface.slope_variance);
@@ -198,14 +235,14 @@ fn from_below(in: VertexOutput, surface: Surface, ray: vec3<f32>, straight: Seen
     let around = surroundings(out, spread, sun, pixel, position);
     let width = 0.0015 + 0.3 * surface.slope_variance;
     let disc = sun.color * exp((dot(out, sun.direction) - 1.0) / width) / (2.0 * PI * width) * sun_shadow(sun.index, pixel, position);
-    let above = refracted(in.position.xyz, offset, straight, -0.35 * vec3(normal.x, 0.0, normal.z), -1.0);
+    let above = refracted(in.position.xyz, offset, surface.behind, -bend() * vec3(normal.x, 0.0, normal.z), -1.0);
     let light = downwelling(sun, around.mean, 1.0);
     let glow = water.color * light;
 
     // Narrowing the sky's light into the window brightens it by the index squared.
     let window = (around.radiance + disc * (1.0 - water.cloud_cover)) * (INDEX * INDEX) * f32(above.is_sky);
     let mirror = reflect(ray, normal);
-    let scene = mirrored(in.position.xyz, offset, mirror);
+    let scene = mirrored(in.position.xyz, offset, mirror, march_steps());
     let bed = scene.trust * transmittance(length(scene.path));
     let depths = inscatter(glow, 0.0, mirror, FAR) * (1.0 - bed);
     let own = mix(mix(window, depths, reflectance), 0.35 * light, surface.foam);

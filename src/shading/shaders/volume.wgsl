@@ -48,7 +48,7 @@ fn submerged_light(offset: vec3<f32>, depth: f32, sun: Sun, skylight: vec3<f32>,
     let to_sun = sun_from_below(sun);
     let at = body_from_world(position.xz + to_sun.xz * (depth / to_sun.y)) + water.body_offset;
     // The sun's disc blurs the pattern as it goes down, and distance does on screen.
-    let footprint = 0.006 * depth + 2.0 * length(offset) / (view.clip_from_view[1].y * view.main_pass_viewport.w);
+    let footprint = 0.006 * depth * (1.0 + water.significant_height) + 2.0 * length(offset) / (view.clip_from_view[1].y * view.main_pass_viewport.w);
     let sway = pattern(at + vec2(16.0, 0.0) * water.cycle, 16.0, max(footprint, 0.6)).ba - 0.5;
     let first = pattern(at + 0.6 * sway + vec2(8.0, 4.0) * water.cycle, 4.0, footprint).r;
     let second = pattern(askew(at) - 0.4 * sway - vec2(4.0, 6.0) * water.cycle, 2.0, footprint).r;
@@ -57,7 +57,7 @@ fn submerged_light(offset: vec3<f32>, depth: f32, sun: Sun, skylight: vec3<f32>,
 
     let direct = dot(sun.color, vec3(saturate(sun.direction.y) / PI));
     let sunny = direct / (direct + dot(skylight, vec3(1.0)) + 1e-6) * sun_shadow(sun.index, pixel, position);
-    let strength = water.caustics * sunny * smoothstep(0.0, 0.7, depth) * exp(-0.06 * depth);
+    let strength = water.caustics * sunny * smoothstep(0.0, 0.7, depth) * exp(-0.06 * depth * (1.0 + 2.0 * water.significant_height));
     return reaching(depth) * max(1.0 + strength * focus, 0.0);
 }
 

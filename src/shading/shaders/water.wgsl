@@ -1,4 +1,4 @@
-#import bevy_pbr::{mesh_functions, view_transformations::position_world_to_clip}
+#import bevy_pbr::{mesh_functions, mesh_view_bindings::view, view_transformations::position_world_to_clip}
 #import bevy_swell::surface::{FragmentOutput, VertexOutput, read_surface, shade}
 
 struct Vertex {
@@ -20,6 +20,7 @@ fn vertex(in: Vertex) -> VertexOutput {
     var out: VertexOutput;
     out.world_position = (world_from_local * vec4(in.position, 1.0)).xyz;
     out.position = position_world_to_clip(out.world_position);
+    out.offset = out.world_position - view.world_position;
     out.uv = in.uv;
     out.color = in.color;
 #ifdef VERTEX_NORMALS

@@ -46,7 +46,7 @@ impl RippleFrame {
         let felt =
             self.layers.iter().filter(move |layer| except.is_none() || layer.maker != except);
         felt.filter_map(move |Layer { sheet, window, .. }| {
-            Some((window, sheet.read::<true>(window, window.locate(position)?, self.share)))
+            Some((window, sheet.read::<true>(window.spot(window.locate(position)?), self.share)))
         })
     }
 
@@ -80,25 +80,28 @@ impl RippleFrame {
 
     /// Raises vertices, which are measured from `origin`, and tilts any normals.
     ///
-    /// A field fades out where the vertices' `spacing` is too wide for its usual waves.
+    /// A field fades out where the vertices' `spacings` are too wide for its usual waves. There is one
+    /// for each vertex, or 32 that are used over and over.
     #[cfg(feature = "render")]
     #[inline(always)]
     pub fn raise<const N: usize>(
         &self,
         origin: DVec2,
-        spacing: impl Fn(usize) -> f32,
+        spacings: &[f32],
         positions: &mut [[f32; N]],
         normals: &mut [[f32; N]],
     ) {
-        use bevy::math::{Vec3, Vec3Swizzles};
-        let flat = |position: &[f32; N]| Vec2::new(position[0], position[2]);
+        use bevy::math::{Vec3, Vec3A, Vec3Swizzles};
+
+        use super::sheet::{MARGIN, Spot};
+        const RUN: usize = 32;
         if self.is_empty() {
             return;
         }
-        let (low, high) = positions
-            .iter()
-            .map(flat)
-            .fold((Vec2::MAX, Vec2::MIN), |(low, high), at| (low.min(at), high.max(at)));
+        let corners = positions.iter().map(|position| Vec3A::from_slice(position));
+        let (low, high) =
+            corners.fold((Vec3A::MAX, Vec3A::MIN), |(low, high), at| (low.min(at), high.max(at)));
+        let (low, high) = (low.xz(), high.xz());
         for Layer { sheet, window, .. } in &self.layers {
             let (scale, offset) =
                 (window.scale.as_vec2(), (origin * window.scale + window.offset).as_vec2());
@@ -107,21 +110,28 @@ impl RippleFrame {
             {
                 continue;
             }
-            let fade = 2.0 * scale.min_element() / USUAL_WAVE;
-            for (index, position) in positions.iter_mut().enumerate() {
-                let (cells, shown) =
-                    (flat(position) * scale + offset, (2.0 - 2.0 * fade * spacing(index)).min(1.0));
-                if shown <= 0.0 || cells.abs().cmpge(window.half + 8.0).any() {
-                    continue;
+            let fade = 4.0 * scale.min_element() / USUAL_WAVE;
+            for (positions, start) in positions.chunks_mut(RUN).zip((0..).step_by(RUN)) {
+                let (mut firsts, [mut xs, mut zs, mut shown]) = ([0; RUN], [[0.0; RUN]; 3]);
+                for (i, (position, spacing)) in
+                    (0..RUN).zip(positions.iter().zip(&spacings[start % spacings.len()..]))
+                {
+                    let cells = Vec2::new(position[0], position[2]) * scale + offset;
+                    Spot { first: firsts[i], x: xs[i], z: zs[i] } = window.spot(cells);
+                    let is_near = (cells.abs() - window.half).max_element() < MARGIN;
+                    shown[i] = if is_near { (2.0 - fade * spacing).clamp(0.0, 1.0) } else { 0.0 };
                 }
-                let Some(normal) = normals.get_mut(index) else {
-                    position[1] += shown * sheet.read::<false>(window, cells, self.share).x;
-                    continue;
-                };
-                let read = shown * sheet.read::<true>(window, cells, self.share);
-                position[1] += read.x;
-                let tilt = (read.yz() * scale * normal[1]).extend(0.0).xzy();
-                (Vec3::from_slice(normal) - tilt).normalize().write_to_slice(normal);
+                for (i, position) in (0..RUN).zip(positions).filter(|(i, _)| shown[*i] > 0.0) {
+                    let spot = Spot { first: firsts[i], x: xs[i], z: zs[i] };
+                    let Some(normal) = normals.get_mut(start + i) else {
+                        position[1] += shown[i] * sheet.read::<false>(spot, self.share).x;
+                        continue;
+                    };
+                    let read = shown[i] * sheet.read::<true>(spot, self.share);
+                    position[1] += read.x;
+                    let tilt = (read.yz() * scale * normal[1]).extend(0.0).xzy();
+                    (Vec3::from_slice(normal) - tilt).normalize().write_to_slice(normal);
+                }
             }
         }
     }

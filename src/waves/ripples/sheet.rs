@@ -1,12 +1,15 @@
 //! A field's heights at two ticks, and the cubic B-spline through them.
 
-use bevy::math::{DVec2, Mat4, UVec2, Vec2, Vec4};
+use bevy::math::{DVec2, Mat4, Vec2, Vec4};
 use serde::{Deserialize, Serialize};
 
 use super::{Layout, layout::SIDE};
 
 /// Nodes from one row to the next. A row starts one node early and ends two late, so no lookup wraps.
 const STRIDE: usize = SIDE + 3;
+
+/// Cells past a pool's walls that have the height at the wall, for an edge that other waves carry out.
+pub(super) const MARGIN: f32 = 8.0;
 
 /// The spline's four weights, as terms in `t³`, `t²`, `t` and 1.
 const SPLINE: Mat4 = Mat4::from_cols(
@@ -35,9 +38,16 @@ pub(crate) struct Window {
     pub scale: DVec2,
     pub offset: DVec2,
     pub half: Vec2,
-    /// The middle among the stored nodes, and the number of those that a lookup can start from.
+    /// The middle among the stored nodes.
     pub middle: Vec2,
-    cells: UVec2,
+}
+
+/// Where a lookup's heights start, and how far across its cell it is.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Spot {
+    pub first: u32,
+    pub x: f32,
+    pub z: f32,
 }
 
 impl Sheet {
@@ -88,33 +98,20 @@ impl Sheet {
             offset: self.layout.origin() - self.middle - drift * scale,
             half: half.as_vec2(),
             middle: self.middle.rem_euclid(DVec2::splat(SIDE as f64)).as_vec2(),
-            cells: self.layout.nodes(),
         }
     }
 
     /// The height, its gradient by the cell, and its change over the tick.
     #[inline(always)]
-    pub(super) fn read<const RATES: bool>(&self, window: &Window, cells: Vec2, share: f32) -> Vec4 {
-        // Made positive, so that a cast rounds down.
-        let at = cells.clamp(-window.half, window.half) + window.middle + SIDE as f32;
-        let node = at.as_ivec2();
-        let Vec2 { x, y: z } = at - node.as_vec2();
-        let node = (node & (SIDE as i32 - 1)).as_uvec2().min(window.cells - 1);
-        let first = node.y as usize * STRIDE + node.x as usize;
-        let [before, after] = self.heights.each_ref().map(|heights| {
-            let rows = &heights[first..][..3 * STRIDE + 4];
-            let row = |z: usize| Vec4::from_slice(&rows[z * STRIDE..]);
-            Mat4::from_cols(row(0), row(1), row(2), row(3))
-        });
-        let [across, down] = [x, z]
-            .map(|t| ((SPLINE.x_axis * t + SPLINE.y_axis) * t + SPLINE.z_axis) * t + SPLINE.w_axis);
+    pub(super) fn read<const RATES: bool>(&self, Spot { first, x, z }: Spot, share: f32) -> Vec4 {
+        let (before, after) = (patch(&self.heights[0], first), patch(&self.heights[1], first));
+        let (across, down) = (weights(x), weights(z));
         let (last, next) = (before * down, after * down);
         let row = last + (next - last) * share;
         if !RATES {
             return Vec4::X * row.dot(across);
         }
-        let [by_x, by_z] =
-            [x, z].map(|t| (SPLINE.x_axis * (3.0 * t) + SPLINE.y_axis * 2.0) * t + SPLINE.z_axis);
+        let (by_x, by_z) = (rates(x), rates(z));
         let steep = (before * by_z).lerp(after * by_z, share);
         Vec4::new(row.dot(across), row.dot(by_x), steep.dot(across), (next - last).dot(across))
     }
@@ -135,11 +132,39 @@ impl Sheet {
     }
 }
 
+/// The four rows of four heights that start at `first`, as columns.
+#[inline(always)]
+fn patch(heights: &[f32], first: u32) -> Mat4 {
+    let rows = &heights[first as usize..][..3 * STRIDE + 4];
+    let row = |z: usize| Vec4::from_slice(&rows[z * STRIDE..]);
+    Mat4::from_cols(row(0), row(1), row(2), row(3))
+}
+
+#[inline(always)]
+fn weights(t: f32) -> Vec4 {
+    ((SPLINE.x_axis * t + SPLINE.y_axis) * t + SPLINE.z_axis) * t + SPLINE.w_axis
+}
+
+#[inline(always)]
+fn rates(t: f32) -> Vec4 {
+    (SPLINE.x_axis * (3.0 * t) + SPLINE.y_axis * 2.0) * t + SPLINE.z_axis
+}
+
 impl Window {
-    /// Cells from the middle, if the field is there. A pool's reaches a little past its walls.
+    /// Of a point so many cells from the middle. It has no cast or branch, so that a loop of it vectorises.
+    #[inline(always)]
+    pub(super) fn spot(&self, cells: Vec2) -> Spot {
+        let at = cells.max(-self.half).min(self.half) + self.middle;
+        let node = at.floor();
+        let stored = node - (node / SIDE as f32).floor() * SIDE as f32;
+        let first = (stored.y * STRIDE as f32 + stored.x + (1 << 23) as f32).to_bits() & 0xffff;
+        Spot { first, x: at.x - node.x, z: at.y - node.y }
+    }
+
+    /// Cells from the middle, if the field is there.
     #[inline(always)]
     pub(super) fn locate(&self, position: DVec2) -> Option<Vec2> {
         let cells = (position * self.scale + self.offset).as_vec2();
-        cells.abs().cmplt(self.half + 8.0).all().then_some(cells)
+        cells.abs().cmplt(self.half + MARGIN).all().then_some(cells)
     }
 }

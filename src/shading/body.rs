@@ -106,6 +106,7 @@ pub(super) fn put_on<M: Material>(
 
 pub(super) fn stream(
     mut bodies: Query<(Entity, &Body, &Surface, &mut Shading)>,
+    lamps: Query<(), Or<(With<PointLight>, With<SpotLight>)>>,
     (hulls, wakes, sky): (Res<Hulls>, Res<Wakes>, Res<WaterSky>),
     (mut images, mut buffers): (ImageStreams, BufferStreams),
     mut cpu_time: ResMut<CpuTime>,
@@ -125,7 +126,7 @@ pub(super) fn stream(
             fresh.whitecaps =
                 Whitecaps::new(&fresh.cascades, now.waves.significant_height(), settings.look.foam);
         }
-        fresh.cloud_cover = sky.cover();
+        (fresh.cloud_cover, fresh.has_lamps) = (sky.cover(), (!lamps.is_empty()).into());
         fresh.lenses[..veil.lenses.len()].copy_from_slice(&veil.lenses);
         fresh.hulls[..hulls.nearest.len()].copy_from_slice(&hulls.nearest);
         (fresh.lens_count, fresh.hull_count) =

@@ -58,7 +58,9 @@ pub(super) struct WaterUniform {
     pub hull_count: u32,
     is_lit: u32,
     pub wake_count: u32,
-    padding: [u32; 3],
+    /// Whether the world has any point or spot light.
+    pub has_lamps: u32,
+    padding: [u32; 2],
 }
 
 /// What the shader needs to read one cascade.

@@ -47,7 +47,10 @@ fn refracted(fragment: vec3<f32>, offset: vec3<f32>, behind: f32, bend: vec3<f32
         reach = min(distance(offset_at(fragment.xy, behind), offset), reach);
     }
     let pixel = screen_of(clip_of(offset + bend * reach)).xy;
-    let depth = depths_at(pixel).x;
+    var depth = behind;
+    if distance(pixel, fragment.xy) > 1.0 {
+        depth = depths_at(pixel).x;
+    }
     // Open water, with nothing in it either way.
     if max(depth, behind) == 0.0 {
         return Seen(vec3(0.0), offset - vec3(0.0, side * FAR, 0.0), true);

@@ -60,6 +60,7 @@ struct Water {
     hull_count: u32,
     is_lit: u32,
     wake_count: u32,
+    has_lamps: u32,
 }
 
 // Bindings 0 and 1 are in `patterns.wgsl`.

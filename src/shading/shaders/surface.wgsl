@@ -165,7 +165,7 @@ fn from_above(in: VertexOutput, surface: Surface, ray: vec3<f32>) -> Light {
     // Rough water smears a thing's image over more than the pixel that finds it, and at last over all.
     let sharpness = 1.0 - smoothstep(0.0, SMEARED, spread);
     var scene = Mirrored();
-    if sharpness * reflectance > 0.01 {
+    if sharpness * reflectance > 0.015 {
         scene = mirrored(in.position.xyz, offset, mirror, march_steps());
     }
     let hidden = scene.trust * sharpness;
@@ -210,7 +210,10 @@ fn from_above(in: VertexOutput, surface: Surface, ray: vec3<f32>) -> Light {
 
     let clear = 1.0 - surface.foam;
     let wet = (max(body, vec3(0.0)) + crest) * (1.0 - reflectance) + (around.radiance * reflectance + sparkle) * (1.0 - hidden);
-    let lit = lamps(pixel, position, normal, -ray, surface.slope_variance, mix(surface.color.rgb, vec3(0.8), surface.foam));
+    var lit = vec3(0.0);
+    if water.has_lamps != 0u {
+        lit = lamps(pixel, position, normal, -ray, surface.slope_variance, mix(surface.color.rgb, vec3(0.8), surface.foam));
+    }
     let haze = 0.7 * (1.0 - exp(-length(offset.xz) / HAZE_DISTANCE)) * (1.0 - abs(ray.y)) * f32(!is_orthographic());
     return Light(
         mix(wet * clear + on_foam * 0.8 * surface.foam + lit, around.radiance, haze),

@@ -7,6 +7,7 @@ use bevy::{
     prelude::*,
     render::render_resource::AsBindGroup,
     shader::ShaderRef,
+    time::TimeUpdateStrategy,
 };
 use bevy_swell::{ExtendedWater, WaterExtensionPlugin, prelude::*};
 
@@ -280,4 +281,50 @@ fn rings_too_fine_for_the_mesh_glint_where_their_slopes_face_the_sun() {
     let sum = |part: &[(f32, f32, f32)]| part.iter().map(|(.., light)| light).sum::<f32>();
     let (away, toward) = (sum(&lights[..100]), sum(&lights[lights.len() - 100..]));
     assert!(toward > 4.0 * away, "{toward} and {away}");
+}
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn a_fast_hull_leaves_foam_astern_and_a_splash_throws_spray_that_falls_again() {
+    let mut studio =
+        Studio::new(|app| _ = app.insert_resource(TimeUpdateStrategy::FixedTimesteps(8)));
+    studio.app.spawn(Water { look: WaterLook { foam: 1.0, ..glass().look }, ..glass() });
+    studio.sun(Vec3::new(0.0, 1.0, 1.0), false);
+    studio.look(Vec3::Y * 20.0, Vec3::ZERO);
+    let play = |studio: &mut Studio, frames| {
+        studio.app.clock().unpause();
+        studio.app.updates(frames);
+        studio.app.clock().pause();
+    };
+    let is_white = |pixel: Vec3| pixel.x > 0.1;
+    let motion = HullMotion {
+        transform: Transform::from_xyz(-6.0, 0.0, 0.0),
+        linear_velocity: Vec3::X * 5.0,
+        ..default()
+    };
+    let boat = studio.app.spawn((Wake, Hull::cuboid(Vec3::new(3.0, 1.0, 1.5)).unwrap(), motion));
+    studio.app.add_systems(FixedUpdate, |mut hull: Single<&mut HullMotion>| {
+        hull.transform.translation.x += 5.0 / 64.0
+    });
+    play(&mut studio, 12);
+    studio.remove(boat);
+    let photo = studio.shoot();
+    let mut white_along = |z: f32| {
+        (-40..0)
+            .filter(|x| is_white(photo[studio.place(Vec3::new(*x as f32 / 10.0, 0.0, z))]))
+            .count()
+    };
+    assert!(white_along(0.0) > 15 && white_along(4.0) == 0);
+
+    // From the level of the surface, only spray shows against the sky.
+    studio.look(Vec3::new(0.0, 0.4, 34.0), Vec3::new(0.0, 0.4, 30.0));
+    let in_the_air = |studio: &mut Studio| {
+        let photo = studio.shoot();
+        photo[..photo.len() / 2].iter().filter(|pixel| is_white(**pixel)).count()
+    };
+    studio.app.world_mut().trigger(Splash::new(Vec3::Z * 30.0, 0.5));
+    play(&mut studio, 3);
+    assert!(in_the_air(&mut studio) > 100);
+    play(&mut studio, 10);
+    assert_eq!(in_the_air(&mut studio), 0);
 }

@@ -15,7 +15,8 @@ use bevy::{
 use crate::surface::Surface;
 
 pub(super) const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
-pub(super) const DEPTH_FORMAT: TextureFormat = TextureFormat::Rg32Float;
+/// The bits of two floats, since OpenGL need not be able to draw into those.
+pub(super) const DEPTH_FORMAT: TextureFormat = TextureFormat::Rg32Uint;
 
 /// Sides are rounded up to this many pixels, so that dragging a window's edge seldom makes new ones.
 const GRAIN: u32 = 256;

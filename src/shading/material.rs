@@ -14,7 +14,7 @@ use bevy::{
         render_resource::{binding_types::*, *},
         renderer::RenderDevice,
         storage::{GpuShaderBuffer, ShaderBuffer},
-        texture::{FallbackImage, GpuImage},
+        texture::GpuImage,
     },
     shader::ShaderRef,
 };
@@ -92,8 +92,7 @@ impl Material for WaterMaterial {
 /// Not derived, because a derived uniform takes a new buffer and bind group for every change.
 impl AsBindGroup for WaterMaterial {
     type Data = ();
-    type Param =
-        (SRes<RenderAssets<GpuShaderBuffer>>, SRes<RenderAssets<GpuImage>>, SRes<FallbackImage>);
+    type Param = (SRes<RenderAssets<GpuShaderBuffer>>, SRes<RenderAssets<GpuImage>>);
 
     fn label() -> &'static str {
         "water"
@@ -105,7 +104,7 @@ impl AsBindGroup for WaterMaterial {
         &self,
         _: &BindGroupLayout,
         _: &RenderDevice,
-        (buffers, images, fallback): &mut SystemParamItem<Self::Param>,
+        (buffers, images): &mut SystemParamItem<Self::Param>,
         _: bool,
     ) -> Result<UnpreparedBindGroup, AsBindGroupError> {
         use TextureViewDimension::{D2, D2Array};
@@ -122,7 +121,8 @@ impl AsBindGroup for WaterMaterial {
                 image(&self.patterns)?.sampler.clone(),
             ),
             OwnedBindingResource::Buffer(uniform.buffer.clone()),
-            view(D2Array, self.slopes.as_ref().map_or(Ok(&fallback.d2_array), image)?),
+            // With no sea, any array will do.
+            view(D2Array, image(self.slopes.as_ref().unwrap_or(&self.wakes))?),
             view(D2Array, image(&self.hull_bottoms)?),
             view(D2, image(&self.backdrop.color)?),
             view(D2, image(&self.backdrop.depth)?),
@@ -141,7 +141,7 @@ impl AsBindGroup for WaterMaterial {
             texture_2d_array(filtered),
             texture_2d_array(filtered),
             texture_2d(plain),
-            texture_2d(plain),
+            texture_2d(TextureSampleType::Uint),
             texture_2d_array(filtered),
         );
         BindGroupLayoutEntries::sequential(ShaderStages::FRAGMENT, entries).to_vec()

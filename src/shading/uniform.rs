@@ -15,7 +15,8 @@ use crate::{
 
 pub(super) const MAX_LENSES: usize = 8;
 pub(super) const MAX_HULLS: usize = 16;
-pub(super) const MAX_WAKES: usize = 12;
+/// OpenGL takes an array of a multiple of six layers for cubes.
+pub(super) const MAX_WAKES: usize = 10;
 
 /// Metres after which every pattern on the water repeats, so that coordinates can be wrapped.
 const PATTERN_PERIOD: f64 = 8192.0;

@@ -30,7 +30,7 @@ fn texel_of(pixel: vec2<f32>) -> vec2<i32> {
 
 // The nearest and the furthest of a pixel's samples.
 fn depths_at(pixel: vec2<f32>) -> vec2<f32> {
-    return textureLoad(backdrop_depth, texel_of(pixel), 0).xy;
+    return bitcast<vec2<f32>>(textureLoad(backdrop_depth, texel_of(pixel), 0).xy);
 }
 
 fn seen_at(pixel: vec2<f32>, depth: f32) -> Seen {

@@ -36,7 +36,7 @@ struct Water {
     cascades: array<Cascade, 5>,
     lenses: array<Lens, 8>,
     hulls: array<Hull, 16>,
-    wakes: array<Wake, 12>,
+    wakes: array<Wake, 10>,
     extinction: vec3<f32>,
     roughness: f32,
     color: vec3<f32>,
@@ -68,7 +68,7 @@ struct Water {
 @group(#{MATERIAL_BIND_GROUP}) @binding(3) var slopes: texture_2d_array<f32>;
 @group(#{MATERIAL_BIND_GROUP}) @binding(4) var hull_bottoms: texture_2d_array<f32>;
 @group(#{MATERIAL_BIND_GROUP}) @binding(5) var backdrop_color: texture_2d<f32>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(6) var backdrop_depth: texture_2d<f32>;
+@group(#{MATERIAL_BIND_GROUP}) @binding(6) var backdrop_depth: texture_2d<u32>;
 @group(#{MATERIAL_BIND_GROUP}) @binding(7) var wake_texels: texture_2d_array<f32>;
 
 // A horizontal direction of the world in the body's frame, and back.

@@ -40,7 +40,7 @@ fn fragment(@builtin(position) fragment: vec4<f32>) -> @location(0) vec2<f32> {
 struct Backdrop {
     @location(0) color: vec4<f32>,
     // The nearest sample's, and the furthest's.
-    @location(1) depths: vec2<f32>,
+    @location(1) depths: vec2<u32>,
 }
 
 @fragment
@@ -53,7 +53,7 @@ fn fragment(@builtin(position) fragment: vec4<f32>) -> Backdrop {
         depths = vec2(max(depths.x, other), min(depths.y, other));
     }
 #endif
-    return Backdrop(min(textureLoad(color, texel, 0), vec4(6e4)), depths);
+    return Backdrop(min(textureLoad(color, texel, 0), vec4(6e4)), bitcast<vec2<u32>>(depths));
 }
 
 #endif

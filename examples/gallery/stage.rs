@@ -10,6 +10,7 @@ use bevy::{
     pbr::AtmosphereSettings,
     post_process::bloom::Bloom,
     prelude::*,
+    render::renderer::RenderAdapterInfo,
 };
 use bevy_swell::{SkyBackground, prelude::*};
 
@@ -108,12 +109,7 @@ impl Stage {
         let air = self
             .atmosphere
             .then(|| Atmosphere::earth(world.add_asset(ScatteringMedium::default())));
-        let mut camera = world.spawn((
-            orbit,
-            Projection::from(lens),
-            Hdr,
-            Bloom { intensity: 0.06, ..Bloom::NATURAL },
-        ));
+        let mut camera = world.spawn((orbit, Projection::from(lens), Hdr));
         if self.taa {
             camera.insert((TemporalAntiAliasing::default(), Msaa::Off));
         }
@@ -125,6 +121,7 @@ impl Stage {
             ));
             world.spawn(air);
         }
+        app.add_systems(Startup, bloom);
         if self.afloat {
             app.add_systems(
                 Update,
@@ -134,6 +131,17 @@ impl Stage {
                 .before(crate::orbit::orbit),
             );
         }
+    }
+}
+
+/// Bevy's bloom draws into a format that OpenGL cannot.
+fn bloom(
+    mut commands: Commands,
+    camera: Single<Entity, With<Orbit>>,
+    adapter: Res<RenderAdapterInfo>,
+) {
+    if adapter.backend != wgpu::Backend::Gl {
+        commands.entity(*camera).insert(Bloom { intensity: 0.06, ..Bloom::NATURAL });
     }
 }
 

@@ -26,7 +26,7 @@ use bevy::{
         render_asset::RenderAssets,
         render_phase::{SortedRenderPhase, TrackedRenderPass, ViewSortedRenderPhases},
         render_resource::{binding_types::*, *},
-        renderer::{RenderContext, RenderDevice, ViewQuery},
+        renderer::{RenderAdapterInfo, RenderContext, RenderDevice, ViewQuery},
         texture::{CachedTexture, GpuImage, TextureCache},
         view::{
             ExtractedView, RetainedViewEntity, ViewDepthTexture, ViewTarget, ViewUniform,
@@ -118,7 +118,10 @@ fn pipeline(
         label: Some("water_copy".into()),
         layout: vec![layout(is_motion, samples > 1)],
         vertex: fullscreen.to_vertex_state(),
-        multisample: MultisampleState { count: if is_motion { samples } else { 1 }, ..default() },
+        multisample: MultisampleState {
+            count: if is_motion { samples.max(1) } else { 1 },
+            ..default()
+        },
         fragment: Some(FragmentState {
             shader: assets.load(shader("copy")),
             shader_defs: definitions
@@ -139,6 +142,8 @@ fn pipeline(
 struct WaterView {
     /// Places in the transmissive phase, in the order of drawing.
     items: Vec<usize>,
+    /// Of the depth, or 0 if that cannot be read.
+    samples: u32,
     backdrop: CachedRenderPipelineId,
     motion: Option<(CachedRenderPipelineId, CachedTexture)>,
 }
@@ -159,6 +164,7 @@ fn prepare(
         ResMut<Copies>,
         ResMut<TextureCache>,
     ),
+    adapter: Res<RenderAdapterInfo>,
     (device, fullscreen, assets): (Res<RenderDevice>, Res<FullscreenShader>, Res<AssetServer>),
 ) {
     for (entity, view, camera, msaa, (mut camera_3d, mut transmission), has_motion) in &mut views {
@@ -185,21 +191,20 @@ fn prepare(
             commands.entity(entity).remove::<WaterView>();
             continue;
         };
-        camera_3d.depth_texture_usages.0 |= TextureUsages::TEXTURE_BINDING.bits();
+        // On OpenGL, wgpu cannot make a multisampled texture that a shader reads.
+        let is_readable = *msaa == Msaa::Off || adapter.backend != wgpu::Backend::Gl;
+        let samples = if is_readable { msaa.samples() } else { 0 };
+        if is_readable {
+            camera_3d.depth_texture_usages.0 |= TextureUsages::TEXTURE_BINDING.bits();
+        }
         // Bevy would copy the scene for nothing, into a texture that it shares between HDR and plain cameras.
         if items.len() == phase.clone().count() {
             transmission.steps = 0;
         }
         let mut copy = |is_motion| {
-            let queue = || {
-                cache.queue_render_pipeline(pipeline(
-                    is_motion,
-                    msaa.samples(),
-                    &fullscreen,
-                    &assets,
-                ))
-            };
-            *copies.0.entry((is_motion, msaa.samples())).or_insert_with(queue)
+            let queue =
+                || cache.queue_render_pipeline(pipeline(is_motion, samples, &fullscreen, &assets));
+            *copies.0.entry((is_motion, samples)).or_insert_with(queue)
         };
         let descriptor = TextureDescriptor {
             label: Some("water_motion"),
@@ -212,7 +217,7 @@ fn prepare(
             view_formats: &[],
         };
         let motion = has_motion.then(|| (copy(true), textures.get(&device, descriptor)));
-        commands.entity(entity).insert(WaterView { items, backdrop: copy(false), motion });
+        commands.entity(entity).insert(WaterView { items, samples, backdrop: copy(false), motion });
     }
 }
 
@@ -274,7 +279,7 @@ fn draw(
         physical_position: extracted.viewport.xy(),
         ..default()
     };
-    let (viewport, is_multisampled) = (viewport.unwrap_or(whole), depth.texture.sample_count() > 1);
+    let (viewport, is_multisampled) = (viewport.unwrap_or(whole), water.samples > 1);
     let device = context.render_device().clone();
     let group = |is_motion, entries: &[BindGroupEntry]| {
         device.create_bind_group(
@@ -284,8 +289,9 @@ fn draw(
         )
     };
 
-    let inputs =
-        group(false, &BindGroupEntries::sequential((depth.view(), target.main_texture_view())));
+    let scene = target.main_texture_view();
+    let scene_depth = if water.samples == 0 { scene } else { depth.view() };
+    let inputs = group(false, &BindGroupEntries::sequential((scene_depth, scene)));
     let outputs = [Some(cleared(&color.texture_view)), Some(cleared(&depths.texture_view))];
     let mut pass = begin(&mut context, "water_backdrop", &outputs, None, &viewport);
     pass.set_render_pipeline(copy);
@@ -323,7 +329,7 @@ fn draw(
             size,
         );
     }
-    if let Some((pipeline, moved)) = &water.motion
+    if let Some((pipeline, moved)) = water.motion.as_ref().filter(|_| water.samples > 0)
         && let Some(pipeline) = cache.get_render_pipeline(*pipeline)
         && let Some(vectors) = prepass.and_then(|prepass| prepass.motion_vectors.as_ref())
         && let (Some(now), Some(before), Some(previous_offset)) =

@@ -46,7 +46,8 @@ struct Backdrop {
 @fragment
 fn fragment(@builtin(position) fragment: vec4<f32>) -> Backdrop {
     let texel = vec2<i32>(fragment.xy);
-    var depths = vec2(textureLoad(depth, texel, 0).x);
+    // With no samples to read, all is taken for sky.
+    var depths = vec2(textureLoad(depth, texel, 0).x * f32(#{SAMPLES} > 0));
 #ifdef MULTISAMPLED
     for (var i = 1; i < #{SAMPLES}; i++) {
         let other = textureLoad(depth, texel, i).x;

@@ -3,10 +3,14 @@
 // A sky that follows the scene's lights. Water is mostly a mirror, and with no environment map it
 // would have nothing to show. Colours are as the camera exposes them.
 
+#import bevy_pbr::mesh_view_bindings::{lights, view}
+#ifdef ATMOSPHERE
 #import bevy_pbr::{
-    lighting::{LightingInput, directional_light},
-    mesh_view_bindings::{lights, view},
+    atmosphere::functions::{calculate_visible_sun_ratio, clamp_to_surface},
+    lighting::sample_transmittance_lut,
+    mesh_view_bindings::atmosphere,
 }
+#endif
 #import bevy_render::maths::PI
 #import bevy_swell::patterns::{askew, pattern}
 
@@ -33,28 +37,24 @@ fn main_sun(position: vec3<f32>) -> Sun {
         let brightness = dot(lights.directional_lights[i].color.rgb, LUMINANCE) * smoothstep(-0.2, 0.0, direction.y);
         if brightness > brightest {
             brightest = brightness;
-            sun = Sun(direction, sunlight(i, position), i);
+            sun = Sun(direction, vec3(0.0), i);
         }
     }
+    sun.color = sunlight(sun.index, position) * f32(brightest > 0.0);
     return sun;
 }
 
-// What is left of a directional light after Bevy's atmosphere and light textures.
+// What is left of a directional light after Bevy's atmosphere.
 fn sunlight(index: u32, position: vec3<f32>) -> vec3<f32> {
+    var color = lights.directional_lights[index].color.rgb * view.exposure;
 #ifdef ATMOSPHERE
-    // A white, matt surface that faces the light.
-    var input: LightingInput;
-    input.V = lights.directional_lights[index].direction_to_light;
-    input.P = position;
-    input.layers[0].N = input.V;
-    input.layers[0].NdotV = 1.0;
-    input.layers[0].roughness = 1.0;
-    input.diffuse_color = vec3(PI);
-    input.F_ab = vec2(1.0, 0.0);
-    return directional_light(index, &input, true) * view.exposure;
-#else
-    return lights.directional_lights[index].color.rgb * view.exposure;
+    let from_core = clamp_to_surface(atmosphere, (atmosphere.world_to_atmosphere * vec4(position, 1.0)).xyz);
+    let radius = length(from_core);
+    let rise = dot(lights.directional_lights[index].direction_to_light, from_core) / radius;
+    let disc = lights.directional_lights[index].sun_disk_angular_size;
+    color *= sample_transmittance_lut(radius, rise) * calculate_visible_sun_ratio(atmosphere, radius, rise, disc);
 #endif
+    return color;
 }
 
 // How much more air there is along a ray than straight up.

@@ -69,7 +69,7 @@ fn setup(mut commands: Commands, assets: &AssetServer, is_sea: bool) {
         shadows.build(),
         Transform::from_xyz(-2.0, 6.0, 2.0).looking_at(Vec3::ZERO, Vec3::Y),
     ));
-    let (distance, angles) = (if is_sea { 42.0 } else { 7.0 }, Vec2::new(0.3, 0.42));
+    let (distance, angles) = (if is_sea { 42.0 } else { 7.6 }, Vec2::new(0.3, 0.58));
     let orbit =
         orbit::Orbit { focus: Vec3::NEG_Y * 0.3, distance, angles, button: MouseButton::Right };
     commands.spawn((orbit, bevy::camera::Hdr));
@@ -99,7 +99,7 @@ fn point(
     // A dab for each stretch of the way, however few frames that takes.
     while buttons.pressed(MouseButton::Left) && finger.xz().distance(hit.point.xz()) > radius {
         (*finger, *has_stirred) = (finger.move_towards(hit.point, radius), true);
-        commands.trigger(Splash { point: *finger, radius, strength: 0.15 });
+        commands.trigger(Splash { point: *finger, radius, strength: 0.4 });
     }
     if buttons.just_released(MouseButton::Left) && !*has_stirred {
         Toy::ALL[*dropped % Toy::ALL.len()].drop(&mut commands, &assets, hit.point + Vec3::Y * 2.0);

@@ -43,6 +43,8 @@ pub(super) struct Entrained {
     /// Relative to the water around it, in the world.
     pub motion: Vector6,
     pub mass: f32,
+    /// How fast the centre of mass was to rise, to tell a load by.
+    pub rise: f32,
     /// Where the centre of mass was heading, to tell a teleport by.
     pub bound_for: Vec3A,
 }
@@ -60,6 +62,8 @@ pub(super) struct Step {
     pub motion: Vector6,
     /// The same for the entrained water, with its mass, unless the body has just appeared.
     pub entrained: Option<(Vector6, f32)>,
+    /// What else pressed on it in the last step, up or down, over its own weight.
+    pub load: f32,
     /// What is left of the waves' pressure at the hull's depth, and the water's upward acceleration
     /// there over gravity's.
     pub wave_share: f32,
@@ -96,20 +100,18 @@ impl Step {
         // only the change that is solved for would let a steady load sink the hull too far.
         let last = self.entrained.filter(|(_, mass)| *mass > 0.0);
         let foreign = last.map_or_else(Vector6::default, |(motion, _)| self.motion - motion);
-        // Cargo's mass is not in the solve, so it makes the hull lag by this many seconds. Unless that
-        // is damped, it pumps the heave up.
-        let lag = 1.5 * foreign.linear.dot(self.up).abs() / self.gravity.length().max(1.0);
 
-        let area = 3.0 * statics.waterplane.mass();
-        let frequency =
-            (weight * area / (inertia.mass() + self.up.dot(added.linear * self.up))).sqrt();
+        let (mass, area) = (inertia.mass(), 3.0 * statics.waterplane.mass());
+        let (stiffness, heave_mass) = (weight * area, self.up.dot(added.linear * self.up));
         let flatness = (layers.dot(self.up * self.up) * area / statics.volume).powi(2);
         let ratio = SPAR_DAMPING + BARGE_DAMPING * (1.0 - 1.0 / (1.0 + flatness));
+        let radiated =
+            2.0 * ratio * settings.wave_damping * ((mass + heave_mass) / stiffness).sqrt().min(1e3);
+        let (share, lag) = self.under_load(mass, stiffness, heave_mass + radiated * stiffness * dt);
         // The first part undoes the energy that substeps add. The second is for a spring too stiff for the step.
-        let stiff = (frequency * dt).powi(4);
+        let stiff = (stiffness * dt * dt / (mass + share * heave_mass)).powi(2);
         let ahead = 0.5 - 0.5 / self.substeps.max(1) as f32 + 0.7 * (1.0 - 1.0 / (1.0 + stiff));
-        let seconds = 2.0 * ratio * settings.wave_damping / frequency.max(1e-3) + ahead * dt + lag;
-        let damping = statics.waterplane * (weight * seconds);
+        let damping = statics.waterplane * (weight * (share * radiated + ahead * dt + lag));
         // A hull that climbs the face of a wave does not rise out of it.
         let climb = -statics.push.linear.dot(self.motion.linear) / statics.volume;
         let rising = Vector6 { linear: self.motion.linear - self.up * climb, ..self.motion };
@@ -124,13 +126,26 @@ impl Step {
         });
         let falling = Vector6 { linear: self.gravity * inertia.mass(), angular: Vec3A::ZERO };
         let resisted = drag * (self.motion + foreign) + damping * (rising + foreign);
-        let impulse = (buoyancy + falling - resisted) * dt - added * (self.motion - carried);
-        let change = (inertia + added + (drag + damping) * dt).solve(impulse);
+        let impulse =
+            (buoyancy + falling - resisted) * dt - added * (self.motion - carried) * share;
+        let change = (inertia + added * share + (drag + damping) * dt).solve(impulse);
         Outcome {
             load: inertia * change * dt.recip() - falling,
             motion: self.motion + change,
             added_mass: added.mass(),
         }
+    }
+
+    /// The share of the added mass and wave damping to keep, and the seconds of damping to add.
+    ///
+    /// Cargo's mass is not in the solve. Through water far heavier than the hull, its weight would be
+    /// felt seconds late, and what lag is left would pump the heave up unless it were damped. A hull too
+    /// light to be stable by itself in a step keeps its water.
+    fn under_load(&self, mass: f32, stiffness: f32, water_mass: f32) -> (f32, f32) {
+        let springiness = stiffness * self.seconds * self.seconds / mass;
+        let sturdiness = ((0.8 - springiness) / 0.2).clamp(0.0, 1.0);
+        let steps = (1.5 * self.load).min(1.25 / (springiness * sturdiness));
+        (1.0 / (1.0 + sturdiness * self.load * water_mass / mass), steps * self.seconds)
     }
 
     /// The added mass, and the drag at the present speed.

@@ -153,6 +153,10 @@ impl<'a> Floater<'a> {
             inertia: self.inertia(),
             motion: own.turned(&into_hull) - flow(depth).turned(&axes.transpose()),
             entrained: self.entrained.map(|last| (last.motion.turned(&into_hull), last.mass)),
+            load: self.entrained.filter(|last| last.mass > 0.0).map_or(0.0, |last| {
+                (motion.linear_velocity.y - last.rise).abs()
+                    / (motion.gravity.length().max(1.0) * self.seconds)
+            }),
             wave_share,
             heave: (-wavenumber * height * wave_share).clamp(-0.5, 0.5),
         };
@@ -192,6 +196,8 @@ impl<'a> Floater<'a> {
             entrained: self.dry().entrained.map(|dry| Entrained {
                 motion: outcome.motion.turned(&self.axes),
                 mass: outcome.added_mass,
+                rise: motion.linear_velocity.y
+                    + (force.y / motion.mass.max(1e-9) + motion.gravity.y) * self.seconds,
                 ..dry
             }),
             footprint,

@@ -2,6 +2,7 @@
 
 use bevy::{
     asset::AssetEventSystems,
+    light::cluster::GlobalClusterSettings,
     prelude::*,
     render::{
         render_resource::{TextureFormat, WgpuFeatures},
@@ -21,16 +22,21 @@ pub fn restrict(settings: WgpuSettings) -> WgpuSettings {
 
 pub fn plugin(app: &mut App) {
     if is_running() {
-        app.add_systems(
+        app.add_systems(Startup, cluster_on_cpu).add_systems(
             PostUpdate,
             (no_multisampling, widen_shared_exponents).before(AssetEventSystems),
         );
     }
 }
 
+/// Bevy's clustering on the GPU finds no point or spot light.
+fn cluster_on_cpu(mut settings: ResMut<GlobalClusterSettings>) {
+    settings.gpu_clustering = None;
+}
+
 /// Depth cannot have four samples.
-fn no_multisampling(mut cameras: Query<&mut Msaa, Added<Msaa>>) {
-    cameras.iter_mut().for_each(|mut msaa| *msaa = Msaa::Off);
+fn no_multisampling(mut cameras: Query<&mut Msaa>) {
+    cameras.iter_mut().for_each(|mut msaa| _ = msaa.set_if_neq(Msaa::Off));
 }
 
 /// An `Rgb9e5Ufloat` texture loses the device, and Bevy's default tonemapping table is one.

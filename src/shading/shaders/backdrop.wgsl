@@ -46,9 +46,11 @@ fn refracted(fragment: vec3<f32>, offset: vec3<f32>, behind: f32, bend: vec3<f32
     if behind > 0.0 {
         reach = min(distance(offset_at(fragment.xy, behind), offset), reach);
     }
-    let pixel = screen_of(clip_of(offset + bend * reach)).xy;
+    let shifted = screen_of(clip_of(offset + bend * reach)).xy;
+    var pixel = fragment.xy;
     var depth = behind;
-    if distance(pixel, fragment.xy) > 1.0 {
+    if distance(shifted, pixel) > 0.5 {
+        pixel = shifted;
         depth = depths_at(pixel).x;
     }
     // Open water, with nothing in it either way.

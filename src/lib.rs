@@ -13,6 +13,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Make water, and change it in play | [`Water`], with its [`Sea`](waves::Sea), [`Wave`](waves::Wave)s and [`WaterLook`] |
+//! | Make coasts, lakes, rivers and dry docks | [`Seabed`], [`Bed`], [`WaterShape`], [`Overlap`] |
 //! | Ask where the surface is, now or at any time | [`WaterQuery`], [`WaterSnapshot`] |
 //! | Float things, and make wakes and rings | [`Buoyancy`], [`Bob`], [`Wake`], [`Splash`] |
 //! | Pause, slow or set the water's time | [`WaterClock`] |
@@ -38,6 +39,8 @@
 
 // Each module imports only from those above it.
 mod parallel;
+
+mod triangles;
 
 #[cfg(feature = "render")]
 mod any_material;
@@ -79,8 +82,9 @@ pub use stream::{MeshStreams, StreamPlugin};
 #[cfg(feature = "render")]
 pub use surface::{SurfaceMaterial, WaterMesh, WaterQuality};
 pub use water::{
-    PresetError, Ripples, SettingError, Water, WaterClock, WaterError, WaterLook, WaterOrigin,
-    WaterPreset, WaterShape, WaterSystems, WaveState, limits,
+    Bed, Heightmap, Overlap, PresetError, Ripples, RiverPoint, Seabed, SettingError, Water,
+    WaterClock, WaterError, WaterLook, WaterOrigin, WaterPreset, WaterShape, WaterSystems,
+    WaveState, limits,
 };
 
 /// What most games need. No name clashes with Bevy's prelude.
@@ -88,9 +92,9 @@ pub mod prelude {
     #[cfg(feature = "inspector")]
     pub use crate::WaterInspectorPlugin;
     pub use crate::{
-        Bob, Buoyancy, EnteredWater, Hull, HullForces, HullMotion, LeftWater, Ripples, Splash,
-        Wake, Water, WaterClock, WaterLook, WaterOrigin, WaterPlugin, WaterPreset, WaterQuery,
-        WaterShape, WaterSystems, WaveState,
+        Bed, Bob, Buoyancy, EnteredWater, Heightmap, Hull, HullForces, HullMotion, LeftWater,
+        Overlap, Ripples, RiverPoint, Seabed, Splash, Wake, Water, WaterClock, WaterLook,
+        WaterOrigin, WaterPlugin, WaterPreset, WaterQuery, WaterShape, WaterSystems, WaveState,
         waves::{Pace, Sea, Spectrum, Swell, Wave},
     };
     #[cfg(feature = "render")]

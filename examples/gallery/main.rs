@@ -1,12 +1,21 @@
 //! Any preset in a test scene, with the inspector. Saving the file changes the water.
 
+#[path = "../common/banks.rs"]
+#[expect(dead_code, reason = "one water has no other to make way for")]
+mod banks;
 mod basin;
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../common/land.rs"]
+mod land;
+mod meadow;
 mod open_sea;
 #[path = "../common/orbit.rs"]
 mod orbit;
 mod props;
+#[path = "../common/shapes.rs"]
+mod shapes;
+#[path = "../common/stage.rs"]
 mod stage;
 
 use std::{path::PathBuf, time::Duration};
@@ -48,10 +57,14 @@ fn main() -> AppExit {
         path.parent().zip(path.file_name()).expect("a file has a folder and a name");
     let mut app = flags.app("gallery", Some(folder));
     app.add_plugins((WaterPlugin, orbit::plugin));
-    if water.shape == WaterShape::Endless {
-        stage.set(app.add_plugins(open_sea::plugin), open_sea::framing(&water));
-    } else {
-        stage.set(app.add_plugins(basin::plugin), basin::framing(&water));
+    match water.shape {
+        WaterShape::Endless => {
+            stage.set(app.add_plugins(open_sea::plugin), open_sea::framing(&water))
+        }
+        WaterShape::Rectangle { .. } => {
+            stage.set(app.add_plugins(basin::plugin), basin::framing(&water))
+        }
+        _ => stage.set(app.add_plugins(meadow::plugin), meadow::framing(&water)),
     }
     if app.is_plugin_added::<bevy::winit::WinitPlugin>() {
         app.add_plugins(WaterInspectorPlugin);

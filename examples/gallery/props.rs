@@ -2,47 +2,13 @@
 
 use std::f32::consts::PI;
 
-use bevy::{
-    asset::RenderAssetUsages,
-    mesh::{Indices, PrimitiveTopology},
-    prelude::*,
-};
+use bevy::prelude::*;
 use bevy_swell::prelude::*;
-use noiz::prelude::*;
 
-fn part(assets: &AssetServer, mesh: impl Into<Mesh>, color: Color, at: [f32; 3]) -> impl Bundle {
-    let material = StandardMaterial {
-        base_color: color,
-        perceptual_roughness: 0.7,
-        reflectance: 0.3,
-        double_sided: true,
-        cull_mode: None,
-        ..default()
-    };
-    (
-        Mesh3d(assets.add(mesh.into())),
-        MeshMaterial3d(assets.add(material)),
-        Transform::from_translation(at.into()),
-    )
-}
-
-/// A surface over the unit square, with a colour at each point.
-fn sheet(points: UVec2, vertex: impl Fn(Vec2) -> (Vec3, Color)) -> Mesh {
-    let places = (0..points.y).flat_map(|v| (0..points.x).map(move |u| UVec2::new(u, v)));
-    let vertices = places.clone().map(|place| vertex(place.as_vec2() / (points - 1).as_vec2()));
-    let (positions, colors): (Vec<_>, Vec<_>) =
-        vertices.map(|(at, color)| (at, color.to_linear().to_f32_array())).unzip();
-    let squares = places
-        .filter(|place| place.cmplt(points - 1).all())
-        .map(|place| place.y * points.x + place.x);
-    let indices =
-        squares.flat_map(|a| [a, a + points.x, a + 1, a + 1, a + points.x, a + points.x + 1]);
-    Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
-        .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions)
-        .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, colors)
-        .with_inserted_indices(Indices::U32(indices.collect()))
-        .with_computed_area_weighted_normals()
-}
+use crate::{
+    land::bumps,
+    shapes::{part, sheet},
+};
 
 /// An open boat, 4.4 m long, which its `HullMask` keeps dry.
 pub fn dinghy(assets: &AssetServer, at: Vec2, heading: f32) -> impl Bundle {
@@ -102,12 +68,11 @@ pub fn buoy(assets: &AssetServer, at: Vec2, color: Color) -> impl Bundle {
 
 /// A rocky island 45 m along `-z`, on a sandy shelf that falls away to `depth`.
 pub fn island(assets: &AssetServer, depth: f32) -> impl Bundle {
-    let noise = Noise::<common_noise::Fbm<common_noise::Perlin>>::default();
     let ground = sheet(UVec2::splat(320), |place| {
         // Finest near the middle.
         let place = 2.0 * place - 1.0;
         let at = place * (45.0 + 400.0 * place * place * place * place) + Vec2::new(0.0, -15.0);
-        let bumps = |metres: f32| -> f32 { noise.sample(at / metres) };
+        let bumps = |metres| bumps(at, metres);
         let from_peak =
             ((at - Vec2::new(-12.0, -48.0)) * Vec2::new(0.7, 1.0)).length() + 14.0 * bumps(40.0);
         let shelf =
@@ -123,5 +88,5 @@ pub fn island(assets: &AssetServer, depth: f32) -> impl Bundle {
             .mix(&rock, crag.min(1.0));
         (Vec3::new(at.x, shelf + crag + reef * (0.5 + 0.6 * bumps(1.1)), at.y), color)
     });
-    part(assets, ground, Color::WHITE, [0.0; 3])
+    (part(assets, ground, Color::WHITE, [0.0; 3]), Seabed)
 }

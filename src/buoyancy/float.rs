@@ -4,11 +4,12 @@ use bevy::{platform::time::Instant, prelude::*};
 
 use super::{
     Buoyancy, BuoyancyError, Hull, HullError, HullForces, HullMotion, LeftWater,
-    floater::{Basin, Contact, Floater},
+    floater::{Contact, Floater},
 };
 use crate::{
     parallel,
-    water::{Body, CpuTime, WaterClock},
+    query::WaterQuery,
+    water::{CpuTime, WaterClock},
 };
 
 /// Bodies from which a second thread saves more than it costs to wake, and bodies to a job.
@@ -85,7 +86,7 @@ pub(super) fn fit(
 
 pub(super) fn float(
     mut bodies: Query<(Entity, &HullMotion, &mut Fitted, &mut HullForces)>,
-    waters: Query<(Entity, &Body)>,
+    water: WaterQuery,
     (time, clock): (Res<Time>, Res<WaterClock>),
     mut cpu_time: ResMut<CpuTime>,
 ) {
@@ -93,15 +94,6 @@ pub(super) fn float(
         return;
     }
     let start = Instant::now();
-    let basins: Vec<_> = waters
-        .iter()
-        .map(|(entity, body)| Basin {
-            entity,
-            body,
-            wavenumber: body.now.waves.wavenumber(),
-            rate: clock.rate() as f32,
-        })
-        .collect();
     let step = |(entity, motion, fitted, forces): &mut (
         Entity,
         &HullMotion,
@@ -116,7 +108,7 @@ pub(super) fn float(
                 HullForces { force: Vec3::ZERO, torque: Vec3::ZERO, ..*before }
             }
             Some(Hull(shape)) if !*is_lost => Floater::new(*entity, shape, motion, seconds, before)
-                .step(&basins, settings, contact),
+                .step(&water, clock.rate() as f32, settings, contact),
             _ => default(),
         };
     };

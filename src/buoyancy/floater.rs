@@ -18,7 +18,8 @@ use super::{
     statics::Statics,
 };
 use crate::{
-    water::Body,
+    query::{Survey, WaterQuery},
+    water::Moment,
     waves::{GRAVITY, ripples::Footprint},
 };
 
@@ -26,15 +27,8 @@ use crate::{
 const AIR: f32 = 1.2;
 const USUAL_DRAFT: f32 = 0.2;
 
-/// A body of water.
-pub(super) struct Basin<'a> {
-    pub entity: Entity,
-    pub body: &'a Body,
-    /// Typical of its waves.
-    pub wavenumber: f32,
-    /// Its seconds for each of `Time<Fixed>`.
-    pub rate: f32,
-}
+/// A river's eddies bring a hull up to its speed while it runs so many of the hull's lengths.
+const PICKUP: f32 = 1.0;
 
 /// Where a hull last met the surface, and its speeds down into the water and through it.
 #[derive(Clone, Default)]
@@ -74,33 +68,45 @@ impl<'a> Floater<'a> {
         Self { entity, shape, motion, seconds, axes, centre, entrained }
     }
 
-    pub fn step(&self, basins: &[Basin], settings: &Buoyancy, contact: &mut Contact) -> HullForces {
+    /// `rate` is the water's seconds for each of `Time<Fixed>`.
+    pub fn step(
+        &self,
+        water: &WaterQuery,
+        rate: f32,
+        settings: &Buoyancy,
+        contact: &mut Contact,
+    ) -> HullForces {
         thread_local!(static SCRATCH: RefCell<(Probes, Wetted)> = default());
         contact.is_continuous = self.entrained.is_some();
-        let wet = |basin| {
+        let wet = |body| {
+            let basin = (body, &*water.present(body)?, rate);
             SCRATCH.with_borrow_mut(|(probes, wetted)| {
                 dispatch!(Level::new(), _ => self.float(basin, settings, probes, wetted, contact))
             })
         };
-        self.basin(basins).and_then(wet).unwrap_or_else(|| self.dry())
+        self.basin(water).and_then(wet).unwrap_or_else(|| self.dry())
     }
 
     /// The water that the centre of mass is in, or else the nearest that the hull may touch.
-    fn basin<'b>(&self, basins: &'b [Basin]) -> Option<&'b Basin<'b>> {
+    fn basin(&self, water: &WaterQuery) -> Option<Entity> {
+        let (centre, mut best) = (Vec3::from(self.centre), None);
         let radius = self.shape.half.length()
-            + self.shape.centre.distance(self.motion.centre_of_mass.into());
-        let near = basins.iter().filter(|Basin { body: Body { now, .. }, .. }| {
-            let position = now.pose.localize(self.centre.xz().as_dvec2());
-            let above =
-                now.waves.reach().y + radius + self.motion.gravity.length() * self.seconds.powi(2);
-            let range = now.pose.origin.y - now.depth..now.level + above;
-            position.abs().cmple(now.pose.size.as_dvec2() / 2.0).all()
-                && range.contains(&self.centre.y)
+            + self.shape.centre.distance(self.motion.centre_of_mass.into())
+            + self.motion.gravity.length() * self.seconds.powi(2);
+        water.chart().at(centre.xz(), |body| {
+            let Some(now) = water.latest(body).filter(|now| !now.overlap.is_dry()) else { return };
+            let Some(site) = now.site(now.pose.localize(centre.xz().as_dvec2())) else { return };
+            let level = now.level + site.rise;
+            if (site.bed..now.level + now.range()[1] + radius).contains(&centre.y)
+                && !water.is_displaced(now, centre)
+                && (centre.y < level || !water.is_displaced(now, centre.with_y(level)))
+            {
+                let rank =
+                    (centre.y < level, FloatOrd(now.precedence() - (level - centre.y).abs()));
+                best = best.max(Some((rank, body)));
+            }
         });
-        near.max_by_key(|Basin { body: Body { now, .. }, .. }| {
-            let is_inside = self.centre.y < now.level;
-            (is_inside, FloatOrd(-(now.level - self.centre.y).abs()))
-        })
+        best.map(|(_, body)| body)
     }
 
     fn dry(&self) -> HullForces {
@@ -111,7 +117,7 @@ impl<'a> Floater<'a> {
     #[inline(always)]
     fn float(
         &self,
-        &Basin { entity: water, body: Body { settings: liquid, now, .. }, wavenumber, rate }: &Basin,
+        (water, now, rate): (Entity, &Moment, f32),
         settings: &Buoyancy,
         probes: &mut Probes,
         wetted: &mut Wetted,
@@ -131,13 +137,14 @@ impl<'a> Floater<'a> {
         });
         // In the body's seconds, which may pass at another rate than the water's.
         let flow = |below| probes.flow(now, below) * (rate / motion.time_scale);
-        let density = self.density(settings, liquid.density as f32);
+        let density = self.density(settings, now.density);
         let Some(statics) = Statics::of(wetted, up) else {
             let force = Vec3::Y * self.cushion(wetted.depths, density, || flow(0.0).linear.y);
             return Some(HullForces { force, ..self.dry() });
         };
 
-        let height = probes.mean_height();
+        let (height, wavenumber) = (probes.mean_height(), now.wavenumber());
+        let current = now.current_at(position);
         let depth = (below + height - statics.centre.dot(up)).max(0.0);
         let wave_share = (-wavenumber * depth).exp();
         let own = Vector6 {
@@ -158,10 +165,21 @@ impl<'a> Floater<'a> {
                     / (motion.gravity.length().max(1.0) * self.seconds)
             }),
             wave_share,
-            heave: (-wavenumber * height * wave_share).clamp(-0.5, 0.5),
+            heave: (-wavenumber * (height - current.map_or(0.0, |it| it.0.level)) * wave_share)
+                .clamp(-0.5, 0.5),
         };
         let outcome = step.take(settings, wetted, &statics);
-        let Vector6 { linear: force, angular: torque } = outcome.load.turned(&self.axes);
+        let Vector6 { linear: mut force, angular: torque } = outcome.load.turned(&self.axes);
+        if let Some((place, share)) = current {
+            // A real river's surface leans just enough to speed its water up and turn it, and its bed
+            // takes the rest of the slope. What floats in it feels the same.
+            let pace = rate / motion.time_scale;
+            let eddies = (place.speed * pace / (PICKUP * shape.length())).min(0.5 / self.seconds);
+            let push = place.acceleration * pace * pace + place.slope * motion.gravity.length()
+                - (axes * step.motion.linear).xz() * eddies;
+            let mass = (density * statics.volume).min(motion.mass);
+            force += Vec3A::from(now.pose.rotation() * push.extend(0.0).xzy()) * mass * share;
+        }
         if !(force.is_finite() && torque.is_finite()) {
             return None;
         }
@@ -178,9 +196,11 @@ impl<'a> Floater<'a> {
         let [low, high] = statics.bounds;
         let (ahead, gravity) =
             ((axes * step.motion.linear).xz().dot(probes.heading), GRAVITY as f32);
+        let (centre, heading) = now
+            .among_ripples(position + (axes * low.midpoint(high)).xz().as_dvec2(), probes.heading);
         let footprint = Footprint {
-            centre: position - now.ripple_drift() + (axes * low.midpoint(high)).xz().as_dvec2(),
-            heading: probes.heading,
+            centre,
+            heading,
             half: probes
                 .spread([0, 1, 2].map(|axis| axes.col(axis).xz() * (high - low)[axis] / 2.0)),
             skew: (ahead / (gravity * shape.length()).sqrt() / 0.15).clamp(-1.0, 1.0),

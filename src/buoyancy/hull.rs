@@ -7,7 +7,10 @@ use bevy::{
     prelude::*,
 };
 
-use crate::water::limits::{HULL_SIZE, MAX_HULL_TRIANGLES, SettingError, check};
+use crate::{
+    triangles::Triangles,
+    water::limits::{HULL_SIZE, MAX_HULL_TRIANGLES, SettingError, check},
+};
 
 /// The waves are linear along an edge, so none is left longer than this many metres, or this share of
 /// the hull's length if that is more.
@@ -133,24 +136,12 @@ impl Hull {
     }
 
     /// A closed triangle list, with or without indices.
-    #[cfg(feature = "render")]
     pub fn from_mesh(mesh: &Mesh) -> Result<Self, HullError> {
-        let positions =
-            mesh.try_attribute(Mesh::ATTRIBUTE_POSITION).ok().and_then(|values| values.as_float3());
-        let (Some(positions), bevy::mesh::PrimitiveTopology::TriangleList) =
-            (positions, mesh.primitive_topology())
-        else {
-            return Err(HullError::Unsupported(
-                "a mesh with no triangle list in the main world".into(),
-            ));
-        };
-        let count = mesh.indices().map_or(positions.len(), |indices| indices.len());
-        check("triangles.len()", count / 3, 0..=MAX_HULL_TRIANGLES)?;
-        let indices: Vec<_> = match mesh.indices() {
-            Some(indices) => indices.iter().map(|index| index as u32).collect(),
-            None => (0..count as u32).collect(),
-        };
-        Self::new(bytemuck::cast_slice(positions), indices.as_chunks().0)
+        let triangles = Triangles::of(mesh)
+            .map_err(|fault| HullError::Unsupported(format!("a mesh that {fault}")))?;
+        check("triangles.len()", triangles.len(), 0..=MAX_HULL_TRIANGLES)?;
+        let indices: Vec<_> = triangles.iter().map(|it| it.map(|index| index as u32)).collect();
+        Self::new(triangles.positions, &indices)
     }
 
     /// In cubic metres.

@@ -67,7 +67,7 @@ impl Probes {
                 .iter_mut()
                 .zip(offsets)
                 .for_each(|(at, offset)| *at += (self.middle + *offset).as_dvec2());
-            now.waves.points_over::<BATCH>(&positions[..offsets.len()], self.maker, |_, point| {
+            now.points_over::<BATCH>(&positions[..offsets.len()], self.maker, |_, point| {
                 self.points.push(point)
             });
         }

@@ -3,9 +3,9 @@
 use bevy::prelude::*;
 
 use crate::{
-    query::{WaterQuery, WaterSample},
+    query::{Survey, WaterQuery, WaterSample},
     water::{
-        Body, Ripples,
+        Ripples,
         limits::{SPLASH_RADIUS, SPLASH_STRENGTH, SettingError, check},
     },
 };
@@ -50,16 +50,13 @@ impl Splash {
     }
 }
 
-pub(super) fn ring(
-    splash: On<Splash>,
-    water: WaterQuery,
-    mut bodies: Query<(&Body, &mut Ripples)>,
-) {
+pub(super) fn ring(splash: On<Splash>, water: WaterQuery, mut bodies: Query<&mut Ripples>) {
     let Splash { point, radius, strength } = *splash;
     if let Ok(Some(sample)) = splash.landing(&water).inspect_err(|error| error!("Splash: {error}"))
-        && let Ok((Body { now, .. }, mut ripples)) = bodies.get_mut(sample.body)
+        && let (Some(now), Ok(mut ripples)) =
+            (water.present(sample.body), bodies.get_mut(sample.body))
     {
-        let position = now.pose.localize(point.xz().as_dvec2()) - now.ripple_drift();
-        ripples.splash(now, position, radius, strength * radius);
+        let (position, _) = now.among_ripples(now.pose.localize(point.xz().as_dvec2()), Vec2::X);
+        ripples.splash(&now, position, radius, strength * radius);
     }
 }

@@ -12,6 +12,8 @@ pub struct WaterSurface {
     pub height: f32,
     /// The surface's unit normal.
     pub normal: Vec3,
+    /// Metres from the surface down to the bed.
+    pub bed_depth: f32,
 }
 
 /// The water at a point, from [`WaterQuery::sample`](super::WaterQuery::sample).
@@ -24,6 +26,8 @@ pub struct WaterSample {
     pub height: f32,
     /// Metres from the surface down to the point. It is negative in the air.
     pub depth: f32,
+    /// Metres from the surface down to the bed.
+    pub bed_depth: f32,
     /// Whether the point is in the water: between the surface and the bed.
     pub submerged: bool,
     /// The surface's unit normal there.

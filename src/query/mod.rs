@@ -1,19 +1,18 @@
 //! Asks where the water is. Answers come from the wave state, never from a mesh or a camera.
 
 mod answers;
+mod questions;
 mod ray;
 mod snapshot;
 mod survey;
-
-use std::{ops::Deref, sync::Arc};
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
 pub use answers::{WaterHit, WaterSample, WaterSurface};
 pub use snapshot::WaterSnapshot;
 
-use crate::water::{Body, Moment, WaterClock};
-use survey::Survey;
+use crate::water::{Body, Chart, Moment, Present, WaterClock};
+pub(crate) use survey::Survey;
 
 /// Reads the surface that is drawn in this frame. In `FixedUpdate` it answers for the fixed step.
 ///
@@ -38,6 +37,7 @@ use survey::Survey;
 #[derive(SystemParam)]
 pub struct WaterQuery<'w, 's> {
     bodies: Query<'w, 's, (Entity, &'static Body)>,
+    chart: Res<'w, Chart>,
     clock: Res<'w, WaterClock>,
 }
 
@@ -93,7 +93,7 @@ impl WaterQuery<'_, '_> {
 
     /// All of the water as it is now, to keep.
     pub fn snapshot(&self) -> WaterSnapshot {
-        WaterSnapshot::new(self.clock.seconds(), self.bodies.iter())
+        self.at(self.clock.seconds())
     }
 
     /// All of the water at a chosen time of the [`WaterClock`], if nothing is edited or moved.
@@ -102,38 +102,23 @@ impl WaterQuery<'_, '_> {
     ///
     /// A time outside the clock's range is logged as an error, and gives no water.
     pub fn at(&self, seconds: f64) -> WaterSnapshot {
-        WaterSnapshot::new(seconds, self.bodies.iter())
-    }
-}
-
-/// A body as its last step left it or, if the clock has been set since, worked out afresh.
-enum Present<'a> {
-    Stepped(&'a Moment),
-    Set(Arc<Moment>),
-}
-
-impl Deref for Present<'_> {
-    type Target = Moment;
-
-    #[inline]
-    fn deref(&self) -> &Moment {
-        match self {
-            Self::Stepped(moment) => moment,
-            Self::Set(moment) => moment,
-        }
+        WaterSnapshot::new(seconds, &self.chart, self.bodies.iter())
     }
 }
 
 impl Survey for WaterQuery<'_, '_> {
     #[inline]
-    fn bodies(&self) -> impl Iterator<Item = (Entity, impl Deref<Target = Moment>)> {
-        let time = self.clock.seconds();
-        self.bodies.iter().map(move |(entity, body)| {
-            let is_stepped = body.now.waves.time == time;
-            (
-                entity,
-                if is_stepped { Present::Stepped(&body.now) } else { Present::Set(body.at(time)) },
-            )
-        })
+    fn chart(&self) -> &Chart {
+        &self.chart
+    }
+
+    #[inline]
+    fn present(&self, body: Entity) -> Option<Present<'_>> {
+        Some(self.bodies.get(body).ok()?.1.present(self.clock.seconds()))
+    }
+
+    #[inline]
+    fn latest(&self, body: Entity) -> Option<&Moment> {
+        Some(&self.bodies.get(body).ok()?.1.now)
     }
 }

@@ -28,17 +28,23 @@ struct Probe {
 }
 
 impl Moment {
-    pub(super) fn cast_ray(&self, ray: Ray3d, max_distance: f32) -> Option<(f32, WavePoint)> {
-        if !(ray.origin.is_finite() && ray.direction.is_finite()) || max_distance.is_nan() {
-            return None;
-        }
+    /// It passes through the points of the world at which the surface `is_gone`.
+    pub(super) fn cast_ray(
+        &self,
+        ray: Ray3d,
+        max_distance: f32,
+        is_gone: impl Fn(Vec3) -> bool,
+    ) -> Option<(f32, WavePoint)> {
         let flat = self.pose.localize(ray.origin.xz().as_dvec2());
         let origin = DVec3::new(flat.x, f64::from(ray.origin.y) - f64::from(self.level), flat.y);
         let direction = (self.pose.rotation().transpose() * *ray.direction).as_dvec3();
 
         // Flat water is given some thickness, so that the ray starts on one side and ends on the other.
-        let half = self.half_cover().extend(f64::from(self.waves.reach().y) + LEAST_STEP).xzy();
-        let (low, high) = ((-half - origin) / direction, (half - origin) / direction);
+        let (centre, half, range) = (self.pose.centre.as_dvec2(), self.half_cover(), self.range());
+        let low =
+            ((centre - half).extend(f64::from(range[0]) - LEAST_STEP).xzy() - origin) / direction;
+        let high =
+            ((centre + half).extend(f64::from(range[1]) + LEAST_STEP).xzy() - origin) / direction;
         let start = low.min(high).max_element().max(0.0);
         let end = low.max(high).min_element().min(max_distance.into()).min(start + MAX_MARCH);
         if !(start <= end && start.is_finite()) {
@@ -47,11 +53,10 @@ impl Moment {
 
         let position = |distance: f64| origin + direction * distance;
         let probe = |distance: f64| {
-            let point = self.waves.point_over(position(distance).xz());
+            let point = self.point_over(position(distance).xz());
             Probe { distance, gap: position(distance).y - f64::from(point.height()), point }
         };
-        let closing =
-            direction.y.abs() + f64::from(self.waves.steepest()) * direction.xz().length();
+        let closing = direction.y.abs() + f64::from(self.steepest()) * direction.xz().length();
         let mut before = probe(start);
         while before.distance < end {
             let least = LEAST_STEP
@@ -60,7 +65,11 @@ impl Moment {
             let after = probe((before.distance + (before.gap.abs() / closing).max(least)).min(end));
             if before.gap * after.gap <= 0.0 {
                 let hit = close_in(before, after, probe);
-                if self.holds(position(hit.distance).xz(), &hit.point) {
+                let at = position(hit.distance).xz();
+                if self.is_near(at)
+                    && self.bed_under(at, &hit.point).is_some()
+                    && !is_gone(ray.get_point(hit.distance as f32))
+                {
                     return Some((hit.distance as f32, hit.point));
                 }
             }

@@ -1,18 +1,18 @@
 //! The water at a chosen time, owned.
 
-use std::{fmt, ops::Deref, sync::Arc};
+use std::{fmt, sync::Arc};
 
 use bevy::prelude::*;
 
 use super::{WaterHit, WaterSample, WaterSurface, survey::Survey};
-use crate::water::{Body, Moment, WaterClock};
+use crate::water::{Body, Chart, Moment, Present, WaterClock};
 
 /// Every body at one time, from [`WaterQuery::at`](super::WaterQuery::at) or
 /// [`WaterQuery::snapshot`](super::WaterQuery::snapshot).
 ///
 /// It answers with the bits that a query gives when the clock reads that time, and no later edit
 /// changes it. It can be kept for rollback, or sent to another thread. Taking one costs a few
-/// microseconds, and the first query of a sea at a far-off time about a millisecond. Snapshots share
+/// microseconds a body, and the first query of a sea at a far-off time about a millisecond. Snapshots share
 /// what was computed for them, which is up to 9 MB for each second that they span.
 ///
 /// ```
@@ -27,19 +27,28 @@ use crate::water::{Body, Moment, WaterClock};
 #[derive(Clone)]
 pub struct WaterSnapshot {
     seconds: f64,
+    chart: Chart,
+    /// In order of entity.
     bodies: Vec<(Entity, Arc<Moment>)>,
 }
 
 impl WaterSnapshot {
-    pub(super) fn new<'a>(seconds: f64, bodies: impl Iterator<Item = (Entity, &'a Body)>) -> Self {
-        Self::checked(seconds, bodies.map(|(entity, body)| (entity, body.at(seconds))))
+    pub(super) fn new<'a>(
+        seconds: f64,
+        chart: &Chart,
+        bodies: impl Iterator<Item = (Entity, &'a Body)>,
+    ) -> Self {
+        Self::checked(seconds, chart, bodies.map(|(entity, body)| (entity, body.at(seconds))))
     }
 
-    fn checked(seconds: f64, bodies: impl Iterator<Item = (Entity, Arc<Moment>)>) -> Self {
-        Self {
-            seconds,
-            bodies: if WaterClock::allows(seconds) { bodies.collect() } else { Vec::new() },
-        }
+    fn checked(
+        seconds: f64,
+        chart: &Chart,
+        bodies: impl Iterator<Item = (Entity, Arc<Moment>)>,
+    ) -> Self {
+        let mut bodies = if WaterClock::allows(seconds) { bodies.collect() } else { Vec::new() };
+        bodies.sort_unstable_by_key(|(entity, _)| *entity);
+        Self { seconds, chart: chart.clone(), bodies }
     }
 
     /// The time of the [`WaterClock`] that this is for.
@@ -53,7 +62,7 @@ impl WaterSnapshot {
         let later = |(entity, moment): &(Entity, Arc<Moment>)| {
             (*entity, Arc::new(moment.at(seconds, None)))
         };
-        Self::checked(seconds, self.bodies.iter().map(later))
+        Self::checked(seconds, &self.chart, self.bodies.iter().map(later))
     }
 
     /// As [`WaterQuery::height`](super::WaterQuery::height).
@@ -94,8 +103,19 @@ impl WaterSnapshot {
 
 impl Survey for WaterSnapshot {
     #[inline]
-    fn bodies(&self) -> impl Iterator<Item = (Entity, impl Deref<Target = Moment>)> {
-        self.bodies.iter().map(|(entity, moment)| (*entity, &**moment))
+    fn chart(&self) -> &Chart {
+        &self.chart
+    }
+
+    #[inline]
+    fn present(&self, body: Entity) -> Option<Present<'_>> {
+        self.latest(body).map(Present::Stepped)
+    }
+
+    #[inline]
+    fn latest(&self, body: Entity) -> Option<&Moment> {
+        let index = self.bodies.binary_search_by_key(&body, |(entity, _)| *entity).ok()?;
+        Some(&self.bodies[index].1)
     }
 }
 

@@ -1,20 +1,22 @@
-//! Every query, for any set of bodies: which body answers, and what it says.
-
-use std::ops::Deref;
+//! Every query, for any set of bodies: which of them answers.
 
 use bevy::{
-    math::{DVec2, FloatOrd},
+    math::{
+        DVec2,
+        bounding::{Aabb2d, IntersectsVolume, RayCast2d},
+    },
     prelude::*,
 };
 
-use super::{WaterHit, WaterSample, WaterSurface};
-use crate::{parallel, water::Moment, waves::WavePoint};
-
-/// A point this many metres outside a body is still on its edge. It covers rounding in transforms.
-const EDGE: f64 = 1e-4;
-
-/// Endless water ends this many metres out, long after `f32` has ceased to tell one wave from the next.
-const END: f64 = 1e12;
+use super::{
+    WaterHit, WaterSample, WaterSurface,
+    questions::{Found, Height, Question, Rank, Sample, Surface},
+};
+use crate::{
+    parallel,
+    water::{Chart, Moment, Present},
+    waves::WavePoint,
+};
 
 /// Points that are searched for together.
 const BATCH: usize = 64;
@@ -23,107 +25,29 @@ const BATCH: usize = 64;
 const PARALLEL_POINTS: usize = 4096;
 const JOB_POINTS: usize = 8 * BATCH;
 
-/// A kind of query.
-trait Question: Sync {
-    type Answer: Send;
-    type Rank: Ord;
+/// The rank and the body of the best answer so far. Of equal ranks the same wins in any order.
+type Best = Option<(Rank, Entity)>;
 
-    fn position(&self) -> Vec2;
-    fn answer(&self, body: Entity, moment: &Moment, point: &WavePoint) -> Option<Self::Answer>;
-    /// Where bodies overlap, the highest answers.
-    fn rank(answer: &Self::Answer) -> Self::Rank;
+pub(crate) trait Survey: Sync {
+    fn chart(&self) -> &Chart;
 
+    fn present(&self, body: Entity) -> Option<Present<'_>>;
+
+    /// For what does not change with time. It lets a body sleep on.
+    fn latest(&self, body: Entity) -> Option<&Moment>;
+
+    /// Whether a smaller body keeps this one out of a point.
     #[inline]
-    fn offer(
-        &self,
-        body: Entity,
-        moment: &Moment,
-        point: &WavePoint,
-        best: &mut Option<Self::Answer>,
-    ) {
-        if let Some(answer) = self.answer(body, moment, point)
-            && best.as_ref().is_none_or(|best| Self::rank(&answer) > Self::rank(best))
-        {
-            *best = Some(answer);
+    fn is_displaced(&self, moment: &Moment, point: Vec3) -> bool {
+        let mut is_displaced = false;
+        if !self.chart().spaces().is_empty() {
+            let area = moment.area();
+            self.chart().at(point.xz(), |other| {
+                is_displaced |= self.latest(other).is_some_and(|it| it.displaces(area, point));
+            });
         }
+        is_displaced
     }
-}
-
-struct Height(Vec2);
-
-impl Question for Height {
-    type Answer = f32;
-    type Rank = FloatOrd;
-
-    fn position(&self) -> Vec2 {
-        self.0
-    }
-
-    #[inline]
-    fn answer(&self, _: Entity, moment: &Moment, point: &WavePoint) -> Option<f32> {
-        Some(moment.level + point.height())
-    }
-
-    fn rank(height: &f32) -> FloatOrd {
-        FloatOrd(*height)
-    }
-}
-
-struct Surface(Vec2);
-
-impl Question for Surface {
-    type Answer = WaterSurface;
-    type Rank = FloatOrd;
-
-    fn position(&self) -> Vec2 {
-        self.0
-    }
-
-    #[inline]
-    fn answer(&self, body: Entity, moment: &Moment, point: &WavePoint) -> Option<WaterSurface> {
-        let (height, normal) =
-            (moment.level + point.height(), moment.pose.rotation() * point.normal());
-        Some(WaterSurface { body, height, normal })
-    }
-
-    fn rank(surface: &WaterSurface) -> FloatOrd {
-        FloatOrd(surface.height)
-    }
-}
-
-struct Sample(Vec3);
-
-impl Question for Sample {
-    type Answer = WaterSample;
-    type Rank = (bool, FloatOrd);
-
-    fn position(&self) -> Vec2 {
-        self.0.xz()
-    }
-
-    fn answer(&self, body: Entity, moment: &Moment, point: &WavePoint) -> Option<WaterSample> {
-        let y = Some(self.0.y).filter(|y| y.is_finite())?;
-        let WaterSurface { height, normal, .. } =
-            Surface(self.position()).answer(body, moment, point)?;
-        let (depth, bed) = (height - y, moment.pose.origin.y - moment.depth);
-        let velocity = moment.pose.rotation() * moment.velocity_under(point, depth, None);
-        Some(WaterSample {
-            body,
-            height,
-            depth,
-            submerged: (bed..=height).contains(&y),
-            normal,
-            velocity,
-        })
-    }
-
-    fn rank(sample: &WaterSample) -> Self::Rank {
-        (sample.submerged, FloatOrd(-sample.depth.abs()))
-    }
-}
-
-pub(super) trait Survey: Sync {
-    fn bodies(&self) -> impl Iterator<Item = (Entity, impl Deref<Target = Moment>)>;
 
     #[inline]
     fn height(&self, position: Vec2) -> Option<f32> {
@@ -151,28 +75,60 @@ pub(super) trait Survey: Sync {
     }
 
     fn cast_ray(&self, ray: Ray3d, max_distance: f32) -> Option<WaterHit> {
-        self.bodies().fold(None, |nearest: Option<WaterHit>, (body, moment)| {
+        if !(ray.origin.is_finite() && ray.direction.is_finite()) || max_distance.is_nan() {
+            return None;
+        }
+        let mut nearest: Option<WaterHit> = None;
+        let mut cast = |body| {
+            let Some(moment) = self.present(body) else { return };
             let reach = nearest.map_or(max_distance, |hit| hit.distance);
-            let Some((distance, point)) = moment.cast_ray(ray, reach) else { return nearest };
-            let normal = moment.pose.rotation() * point.normal();
-            Some(WaterHit { body, distance, point: ray.get_point(distance), normal })
-        })
+            let hit = moment.cast_ray(ray, reach, |point| self.is_displaced(&moment, point));
+            if let Some((distance, point)) = hit {
+                let normal = moment.pose.rotation() * point.normal();
+                nearest = Some(WaterHit { body, distance, point: ray.get_point(distance), normal });
+            }
+        };
+        self.chart().always().iter().for_each(|body| cast(*body));
+        let shadow = match Dir2::new_and_length(ray.direction.xz()) {
+            Ok((direction, length)) => {
+                RayCast2d::new(ray.origin.xz(), direction, length * max_distance)
+            }
+            Err(_) => RayCast2d::new(ray.origin.xz(), Dir2::X, 0.0),
+        };
+        self.chart().others(|&Rect { min, max }| shadow.intersects(&Aabb2d { min, max }), cast);
+        nearest
+    }
+}
+
+/// Keeps the better of a body's answer and the best so far.
+#[inline(always)]
+fn offer<Q: Question>(
+    survey: &(impl Survey + ?Sized),
+    question: &Q,
+    (body, moment): (Entity, &Moment),
+    (position, point): (DVec2, &WavePoint),
+    (best, answer): (&mut Best, &mut Option<Q::Answer>),
+) {
+    let Some(bed) = moment.bed_under(position, point) else { return };
+    let found = Found { body, moment, point, height: moment.level + point.height(), bed };
+    let rank = question.rank(&found, |point| survey.is_displaced(moment, point)).zip(Some(body));
+    if rank > *best {
+        (*best, *answer) = (rank, Some(question.answer(&found)));
     }
 }
 
 #[inline]
 fn ask<Q: Question>(survey: &(impl Survey + ?Sized), question: Q) -> Option<Q::Answer> {
-    let mut best = None;
-    survey.bodies().for_each(|(body, moment)| {
+    let (mut best, mut answer) = (None, None);
+    survey.chart().at(question.position(), |body| {
+        let Some(moment) = survey.present(body) else { return };
         let position = moment.pose.localize(question.position().as_dvec2());
         if moment.is_near(position) {
-            let point = moment.waves.point_over(position);
-            if moment.holds(position, &point) {
-                question.offer(body, &moment, &point, &mut best);
-            }
+            let point = moment.point_over(position);
+            offer(survey, &question, (body, &moment), (position, &point), (&mut best, &mut answer));
         }
     });
-    best
+    answer
 }
 
 fn ask_all<P: Copy + Sync, Q: Question>(
@@ -185,59 +141,40 @@ fn ask_all<P: Copy + Sync, Q: Question>(
     let jobs = places.chunks(JOB_POINTS).zip(answers.chunks_mut(JOB_POINTS));
     parallel::for_each(places.len() >= PARALLEL_POINTS, jobs, |(places, answers)| {
         answers.fill_with(|| None);
-        for (body, moment) in survey.bodies() {
-            for (places, answers) in places.chunks(BATCH).zip(answers.chunks_mut(BATCH)) {
+        let mut visits = Vec::new();
+        for (places, answers) in places.chunks(BATCH).zip(answers.chunks_mut(BATCH)) {
+            let mut best = [None; BATCH];
+            let mut ask = |body, indices: &mut dyn Iterator<Item = usize>| {
+                let Some(moment) = survey.present(body) else { return };
                 let (mut near, mut positions, mut count) = ([0; BATCH], [DVec2::ZERO; BATCH], 0);
-                for (index, place) in places.iter().enumerate() {
-                    let position = moment.pose.localize(question(*place).position().as_dvec2());
+                for index in indices {
+                    let position =
+                        moment.pose.localize(question(places[index]).position().as_dvec2());
                     (near[count], positions[count]) = (index, position);
                     count += usize::from(moment.is_near(position));
                 }
-                moment.waves.points_over::<BATCH>(&positions[..count], None, |index, point| {
-                    if moment.holds(positions[index], &point) {
-                        question(places[near[index]]).offer(
-                            body,
-                            &moment,
-                            &point,
-                            &mut answers[near[index]],
-                        );
-                    }
+                moment.points_over::<BATCH>(&positions[..count], None, |slot, point| {
+                    let (index, at) = (near[slot], (positions[slot], &point));
+                    let so_far = (&mut best[index], &mut answers[index]);
+                    offer(survey, &question(places[index]), (body, &moment), at, so_far);
                 });
+            };
+            for body in survey.chart().always() {
+                ask(*body, &mut (0..places.len()));
+            }
+            if survey.chart().has_others() {
+                visits.clear();
+                for (index, place) in places.iter().enumerate() {
+                    let position = question(*place).position();
+                    survey
+                        .chart()
+                        .others(|it| it.contains(position), |body| visits.push((body, index)));
+                }
+                visits.sort_unstable();
+                for run in visits.chunk_by(|a, b| a.0 == b.0) {
+                    ask(run[0].0, &mut run.iter().map(|(_, index)| *index));
+                }
             }
         }
     });
-}
-
-impl Moment {
-    /// Half the extent of all that the waves can cover.
-    #[inline]
-    pub(super) fn half_cover(&self) -> DVec2 {
-        if self.pose.is_endless() {
-            DVec2::splat(END)
-        } else {
-            self.half_size() + self.waves.reach().xz().as_dvec2()
-        }
-    }
-
-    /// Steep waves carry the drawn edge in and out. There is water wherever it is drawn, and always
-    /// inside the outline, so that a float at the edge does not flicker.
-    #[inline]
-    pub(super) fn holds(&self, position: DVec2, point: &WavePoint) -> bool {
-        is_within(position, self.half_size()) || is_within(point.rest(), self.half_size())
-    }
-
-    #[inline]
-    fn is_near(&self, position: DVec2) -> bool {
-        is_within(position, self.half_cover())
-    }
-
-    #[inline]
-    fn half_size(&self) -> DVec2 {
-        self.pose.size.as_dvec2() / 2.0 + EDGE
-    }
-}
-
-#[inline]
-fn is_within(point: DVec2, half: DVec2) -> bool {
-    point.abs().cmple(half).all()
 }

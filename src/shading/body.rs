@@ -12,6 +12,7 @@ use super::{
     sky::WaterSky,
     slopes::Slopes,
     spray::Spray,
+    stencils::{Cutter, Stencils},
     uniform::{WaterUniform, Whitecaps},
     veil::{Veil, Veils},
     wakes::Wakes,
@@ -33,26 +34,29 @@ pub(super) struct Shading {
     pub uniform: WaterUniform,
     pub slopes: Option<Slopes>,
     pub veil: Veil,
+    stencils: Stencils,
 }
 
 pub(super) fn prepare(
     mut commands: Commands,
-    mut bodies: Query<(Entity, &Body, Option<&mut Shading>, Has<SurfaceMaterial>), With<Surface>>,
+    mut bodies: Query<(Entity, &Body, &Surface, Option<&mut Shading>, Has<SurfaceMaterial>)>,
+    mut cutter: Cutter,
     (mut patterns, mut hulls, mut wakes): (ResMut<Patterns>, ResMut<Hulls>, ResMut<Wakes>),
     (backdrop, overlays): (Res<Backdrop>, Query<(), With<Overlay>>),
     (mut materials, mut veils): (ResMut<Assets<WaterMaterial>>, Veils),
     (mut images, mut buffers): (ImageStreams, BufferStreams),
 ) -> Result {
-    for (entity, body, shading, is_custom) in &mut bodies {
+    for (entity, body, surface, shading, is_custom) in &mut bodies {
         let has_slopes = body.settings.look.lit && body.now.waves.sea.is_some();
         if is_custom {
             shading.inspect(|_| _ = commands.entity(entity).try_remove::<Shading>());
         } else if let Some(shading) = shading.filter(|shading| {
             shading.slopes.is_some() == has_slopes && overlays.contains(shading.veil.entity)
         }) {
-            if shading.material.backdrop != *backdrop {
-                let Shading { material, handle, veil, .. } = shading.into_inner();
-                material.backdrop = backdrop.clone();
+            let Shading { material, handle, veil, stencils, .. } = shading.into_inner();
+            cutter.cut(body, surface, stencils, images.images_mut());
+            if (&material.backdrop, &material.polygons) != (&*backdrop, &stencils.image) {
+                (material.backdrop, material.polygons) = (backdrop.clone(), stencils.image.clone());
                 *handle = materials.add(material.clone());
                 veils.dress(&mut commands, veil, material);
             }
@@ -61,6 +65,8 @@ pub(super) fn prepare(
                 WaterUniform::default(),
                 has_slopes.then(|| Slopes::new(&mut images)).transpose()?,
             );
+            let mut stencils = Stencils::default();
+            cutter.cut(body, surface, &mut stencils, images.images_mut());
             let material = WaterMaterial {
                 patterns: patterns.get(&mut images)?,
                 uniform: buffers.buffers_mut().add(uniform.buffer()),
@@ -68,10 +74,18 @@ pub(super) fn prepare(
                 hull_bottoms: hulls.bottoms(images.images_mut()),
                 backdrop: backdrop.clone(),
                 wakes: wakes.image(&mut images)?,
+                polygons: stencils.image.clone(),
             };
             let (handle, veil) =
                 (materials.add(material.clone()), veils.spawn(&mut commands, &material));
-            commands.entity(entity).try_insert(Shading { material, handle, uniform, slopes, veil });
+            commands.entity(entity).try_insert(Shading {
+                material,
+                handle,
+                uniform,
+                slopes,
+                veil,
+                stencils,
+            });
         }
     }
     Ok(())
@@ -113,7 +127,7 @@ pub(super) fn stream(
 ) -> Result {
     let start = Instant::now();
     for (entity, Body { settings, now, .. }, surface, shading) in &mut bodies {
-        let Shading { material, uniform, slopes, veil, .. } = shading.into_inner();
+        let Shading { material, uniform, slopes, veil, stencils, .. } = shading.into_inner();
         if !surface.is_seen() && veil.lenses.is_empty() {
             continue;
         }
@@ -131,6 +145,12 @@ pub(super) fn stream(
         fresh.hulls[..hulls.nearest.len()].copy_from_slice(&hulls.nearest);
         (fresh.lens_count, fresh.hull_count) =
             (veil.lenses.len() as u32, hulls.nearest.len() as u32);
+        fresh.stencils[..stencils.uniforms.len()].copy_from_slice(&stencils.uniforms);
+        fresh.stencil_count = stencils.uniforms.len() as u32;
+        // A river has no one level, and only its veil needs any.
+        if let Some(lens) = veil.lenses.first().filter(|_| now.plan.river().is_some()) {
+            fresh.level = lens.surface_height;
+        }
         for (_, wake) in wakes.shown.iter().filter(|(body, _)| *body == entity) {
             fresh.wakes[fresh.wake_count as usize] = *wake;
             fresh.wake_count += 1;

@@ -3,7 +3,6 @@
 use bevy::{
     asset::RenderAssetUsages,
     math::{Affine3A, FloatOrd},
-    mesh::PrimitiveTopology,
     platform::collections::HashMap,
     prelude::*,
     render::render_resource::{Extent3d, TextureDimension, TextureFormat},
@@ -11,6 +10,7 @@ use bevy::{
 
 use super::uniform::{Hull, MAX_HULLS};
 use crate::stream::{ImageRegion, ImageStreams};
+use crate::triangles::{Triangles, rasterize};
 
 /// Texels along each side of a hull's map.
 const SIDE: usize = 128;
@@ -152,48 +152,22 @@ pub(super) fn choose(
 
 /// The transform to the unit cube around a mesh, and its lowest point in that cube over each texel.
 fn bottom_of(mesh: &Mesh) -> Result<(Affine3A, Vec<u8>), &'static str> {
-    let positions =
-        mesh.try_attribute(Mesh::ATTRIBUTE_POSITION).ok().and_then(|values| values.as_float3());
-    let positions = positions.ok_or("has no positions in the main world")?;
-    let bounds = bevy::camera::primitives::Aabb::enclosing(
-        positions.iter().map(|position| Vec3::from(*position)),
-    )
-    .unwrap_or_default();
+    let triangles = Triangles::of(mesh)?;
+    let bounds = bevy::camera::primitives::Aabb::enclosing(triangles.positions).unwrap_or_default();
     let scale = Vec3::from(0.5 / bounds.half_extents);
     let to_cube = Affine3A::from_scale(scale) * Affine3A::from_translation((-bounds.min()).into());
-    if mesh.primitive_topology() != PrimitiveTopology::TriangleList
-        || !to_cube.is_finite()
-        || scale.min_element() <= 0.0
-    {
-        return Err("must be a list of triangles with some length, width and height");
+    if !to_cube.is_finite() || scale.min_element() <= 0.0 {
+        return Err("must have some length, width and height");
     }
-    let corners: Vec<_> = match mesh.indices() {
-        Some(indices) => indices
-            .iter()
-            .map(|index| positions.get(index))
-            .collect::<Option<_>>()
-            .ok_or("has an index out of range")?,
-        None => positions.iter().collect(),
-    };
     let mut heights = vec![u8::MAX; SIDE * SIDE];
-    for triangle in corners.as_chunks::<3>().0 {
-        let [a, b, c] = triangle.map(|corner| {
-            to_cube.transform_point3((*corner).into()) * Vec3::new(SIDE as f32, 255.0, SIDE as f32)
+    let to_texels = |index: usize| {
+        let at = to_cube.transform_point3(triangles.positions[index]);
+        at * Vec3::new(SIDE as f32, 255.0, SIDE as f32) - Vec3::new(0.5, 0.0, 0.5)
+    };
+    for corners in triangles.iter() {
+        rasterize(corners.map(to_texels), [SIDE; 2].into(), |texel, height| {
+            heights[texel] = heights[texel].min(height.ceil() as u8);
         });
-        let (low, high) =
-            (a.min(b).min(c).xz().as_usizevec2(), a.max(b).max(c).xz().as_usizevec2());
-        for (x, z) in (low.y..=high.y.min(SIDE - 1))
-            .flat_map(|z| (low.x..=high.x.min(SIDE - 1)).map(move |x| (x, z)))
-        {
-            let [p, q, r] =
-                [a, b, c].map(|corner| corner.xz() - Vec2::new(x as f32, z as f32) - 0.5);
-            let areas = Vec3::new(q.perp_dot(r), r.perp_dot(p), p.perp_dot(q));
-            let weights = areas / areas.element_sum();
-            if weights.is_finite() && weights.min_element() >= -1e-5 {
-                let height = &mut heights[z * SIDE + x];
-                *height = (*height).min(weights.dot(Vec3::new(a.y, b.y, c.y)).ceil() as u8);
-            }
-        }
     }
     Ok((to_cube, heights))
 }

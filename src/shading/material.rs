@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use bevy::{
     ecs::system::{SystemParamItem, lifetimeless::SRes},
-    mesh::MeshVertexBufferLayoutRef,
+    mesh::{MeshVertexAttribute, MeshVertexBufferLayoutRef},
     pbr::{MaterialPipeline, MaterialPipelineKey, MeshPipelineKey},
     prelude::*,
     render::{
@@ -20,7 +20,15 @@ use bevy::{
 };
 
 use super::{backdrop::Backdrop, pass, shader, uniform::WaterUniform};
-use crate::stream::WANTS_PREVIOUS_POSITION;
+use crate::{
+    stream::WANTS_PREVIOUS_POSITION,
+    surface::{ATTRIBUTE_RIVER, ATTRIBUTE_SURF},
+};
+
+/// The attributes of our own, with their definitions and locations in `shaders/water.wgsl`. Bevy tells
+/// pipelines apart by their vertex layouts, so the locations must differ.
+const MARKS: [(MeshVertexAttribute, &str, u32); 2] =
+    [(ATTRIBUTE_SURF, "SURF", 8), (ATTRIBUTE_RIVER, "RIVER", 9)];
 
 /// It holds handles alone. What changes from frame to frame is streamed into them.
 #[derive(Asset, Clone, PartialEq, TypePath)]
@@ -31,6 +39,7 @@ pub(super) struct WaterMaterial {
     pub hull_bottoms: Handle<Image>,
     pub backdrop: Backdrop,
     pub wakes: Handle<Image>,
+    pub polygons: Handle<Image>,
 }
 
 /// Adds a material that is built on the water's.
@@ -70,11 +79,20 @@ impl Material for WaterMaterial {
     fn specialize(
         _: &MaterialPipeline,
         descriptor: &mut RenderPipelineDescriptor,
-        _: &MeshVertexBufferLayoutRef,
+        layout: &MeshVertexBufferLayoutRef,
         key: MaterialPipelineKey<Self>,
     ) -> Result<(), SpecializedMeshPipelineError> {
         descriptor.label = Some(pass::SURFACE.into());
         descriptor.primitive.cull_mode = None;
+        for (marks, definition, location) in MARKS {
+            if let Ok(extra) = layout.0.get_layout(&[marks.at_shader_location(location)]) {
+                descriptor.vertex.buffers[0].attributes.extend(extra.attributes);
+                let fragment = descriptor.fragment.iter_mut().map(|it| &mut it.shader_defs);
+                for definitions in fragment.chain([&mut descriptor.vertex.shader_defs]) {
+                    definitions.extend([definition.into(), "MARKS".into()]);
+                }
+            }
+        }
         if key.mesh_key.contains(MeshPipelineKey::INVERT_CULLING) {
             descriptor.primitive.front_face = FrontFace::Cw;
         }
@@ -127,6 +145,7 @@ impl AsBindGroup for WaterMaterial {
             view(D2, image(&self.backdrop.color)?),
             view(D2, image(&self.backdrop.depth)?),
             view(D2Array, image(&self.wakes)?),
+            view(D2, image(&self.polygons)?),
         ];
         Ok(UnpreparedBindGroup { bindings: BindingResources((0..).zip(bindings).collect()) })
     }
@@ -143,6 +162,7 @@ impl AsBindGroup for WaterMaterial {
             texture_2d(plain),
             texture_2d(TextureSampleType::Uint),
             texture_2d_array(filtered),
+            texture_2d(TextureSampleType::Uint),
         );
         BindGroupLayoutEntries::sequential(ShaderStages::FRAGMENT, entries).to_vec()
     }

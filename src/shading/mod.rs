@@ -18,14 +18,13 @@ mod patterns;
 mod sky;
 mod slopes;
 mod spray;
+mod stencils;
 mod uniform;
 mod veil;
 mod wakes;
 
 use bevy::{
-    asset::embedded_asset,
-    camera::{CameraUpdateSystems, visibility::VisibilitySystems},
-    prelude::*,
+    asset::embedded_asset, camera::visibility::VisibilitySystems, prelude::*,
     shader::load_shader_library,
 };
 
@@ -43,6 +42,7 @@ pub(crate) fn plugin(app: &mut App) {
     load_shader_library!(app, "shaders/ripples.wgsl");
     load_shader_library!(app, "shaders/screen.wgsl");
     load_shader_library!(app, "shaders/sky.wgsl");
+    load_shader_library!(app, "shaders/stencils.wgsl");
     load_shader_library!(app, "shaders/surface.wgsl");
     load_shader_library!(app, "shaders/volume.wgsl");
     load_shader_library!(app, "shaders/wakes.wgsl");
@@ -60,8 +60,7 @@ pub(crate) fn plugin(app: &mut App) {
     )
         .chain()
         .in_set(WaterSystems::Build)
-        .after(surface::build)
-        .after(CameraUpdateSystems);
+        .after(surface::build);
     let choose = (hull::choose, veil::choose, sky::choose)
         .chain()
         .after(surface::level)

@@ -57,15 +57,11 @@ struct Cascade {
 
 impl Slopes {
     pub fn new(images: &mut ImageStreams) -> Result<Self, StreamError> {
-        let size = Extent3d {
-            width: SIDE as u32,
-            height: SIDE as u32,
-            depth_or_array_layers: 2 * CASCADES as u32,
-        };
-        let format = TextureFormat::Rgba8Snorm;
-        let image =
-            Image::new_fill(size, TextureDimension::D2, &[0; 4], format, RenderAssetUsages::all());
-        Ok(Self { image: images.add_with_mips(image)?, cascades: default(), forecast: None })
+        Ok(Self {
+            image: add_layers(images, SIDE, 2 * CASCADES)?,
+            cascades: default(),
+            forecast: None,
+        })
     }
 
     /// Brings the layers up to the sea's time. A UV stands for the lattice point `uv * scale + offset`.
@@ -95,6 +91,7 @@ impl Slopes {
                 };
                 let slope = recipe.own.slope;
                 uniform.weights[parity] = weight * RANGE * slope * shown(&recipe);
+                uniform.chop += weight * recipe.chop;
                 uniform.slope_variance += weight * slope * slope;
                 cascade.layers[parity] = Some((tick, recipe));
             }
@@ -207,6 +204,24 @@ impl Cascade {
 /// From 0 for a cascade that is left out, to 1 for one with twice the slope.
 fn shown(recipe: &Recipe) -> f32 {
     (recipe.own.slope / NEGLIGIBLE.max(NEGLIGIBLE_SHARE * recipe.whole.slope) - 1.0).clamp(0.0, 1.0)
+}
+
+/// An array of square layers for [`to_texel`], with mips.
+pub(super) fn add_layers(
+    images: &mut ImageStreams,
+    side: usize,
+    layers: usize,
+) -> Result<Handle<Image>, StreamError> {
+    let size =
+        Extent3d { width: side as u32, height: side as u32, depth_or_array_layers: layers as u32 };
+    let format = TextureFormat::Rgba8Snorm;
+    images.add_with_mips(Image::new_fill(
+        size,
+        TextureDimension::D2,
+        &[0; 4],
+        format,
+        RenderAssetUsages::all(),
+    ))
 }
 
 /// The nearest `i8`s to the scaled values.

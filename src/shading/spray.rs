@@ -111,9 +111,10 @@ pub(super) fn throw(
         let eyes = cameras.iter().filter(|(camera, _, drawn)| {
             camera.is_active && drawn.unwrap_or_default().intersects(layers)
         });
+        let [low, high] = now.range();
         let eyes = eyes
             .map(|(_, eye, _)| eye)
-            .filter(|eye| (eye.translation().y - now.level).abs() < RANGE);
+            .filter(|eye| (low - RANGE..high + RANGE).contains(&(eye.translation().y - now.level)));
         spray.advance(body, shading, eyes.clone());
         if spray.puffs.is_empty() {
             continue;
@@ -184,6 +185,10 @@ impl Spray {
         self.forget(time);
         let (Some(slopes), Some(sea)) = (&shading.slopes, &body.settings.sea) else { return };
 
+        if now.plan.river().is_some() {
+            return;
+        }
+
         let elapsed = elapsed.unwrap_or(life);
         let height = now.waves.significant_height();
         let (vigour, wind) = (height.sqrt(), sea.direction.normalize_or_zero().extend(0.0).xzy());
@@ -196,9 +201,7 @@ impl Spray {
                 .localize((eye.translation() + eye.forward() * RANGE * 0.6).xz().as_dvec2());
             for _ in 0..(trials + f64::from(self.random.unit())) as usize {
                 let origin = middle + (self.random.within_cube().xz() * RANGE * 0.7).as_dvec2();
-                if !origin.abs().cmplt((now.pose.size / 2.0).as_dvec2()).all()
-                    || self.puffs.len() >= MAX_PUFFS
-                {
+                if !now.outlines(origin) || self.puffs.len() >= MAX_PUFFS {
                     continue;
                 }
                 let point = now.waves.point_over(origin);

@@ -15,6 +15,8 @@ use crate::{
 
 pub(super) const MAX_LENSES: usize = 8;
 pub(super) const MAX_HULLS: usize = 16;
+/// A body's own outline, and eight spaces.
+pub(super) const MAX_STENCILS: usize = 9;
 /// OpenGL takes an array of a multiple of six layers for cubes.
 pub(super) const MAX_WAKES: usize = 10;
 
@@ -31,18 +33,21 @@ pub(super) struct WaterUniform {
     pub lenses: [Lens; MAX_LENSES],
     pub hulls: [Hull; MAX_HULLS],
     pub wakes: [WakeUniform; MAX_WAKES],
+    pub stencils: [Stencil; MAX_STENCILS],
     /// For each metre.
     extinction: Vec3,
     roughness: f32,
     /// The vertex colour, for where there are no vertices.
     color: Vec3,
-    level: f32,
+    pub level: f32,
     /// From UVs to where the water rests, in metres.
     metres_scale: Vec2,
     metres_offset: Vec2,
     /// Where the body's `x` points, and where the world's origin is in its frame.
     heading: Vec2,
     body_offset: Vec2,
+    /// The box around the body, in its frame.
+    centre: Vec2,
     half_size: Vec2,
     /// At the mean level, and its gain for each metre above.
     brightness: Vec2,
@@ -61,7 +66,8 @@ pub(super) struct WaterUniform {
     pub wake_count: u32,
     /// Whether the world has any point or spot light.
     pub has_lamps: u32,
-    padding: [u32; 2],
+    pub stencil_count: u32,
+    padding: [u32; 3],
 }
 
 /// What the shader needs to read one cascade.
@@ -76,6 +82,27 @@ pub(super) struct CascadeUniform {
     pub slope_variance: f32,
     /// What its foam counts for.
     pub foam: f32,
+    /// How much of it carries on over shallows.
+    pub chop: f32,
+    pub padding: [u32; 3],
+}
+
+/// An outline that the water is cut to.
+#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Stencil {
+    /// From the world's `(x, z)` to the outline's coordinates.
+    pub turn: [f32; 4],
+    pub offset: Vec2,
+    /// The world `y` of a space's bottom and top.
+    pub heights: Vec2,
+    /// A rectangle, a circle or a polygon.
+    pub kind: u32,
+    /// A polygon's first texel, and its number of slabs.
+    pub first: u32,
+    pub slabs: u32,
+    /// A space, the body's own outline, or that with a smoothed edge.
+    pub role: u32,
 }
 
 /// The sum of the cascades' foam at which water begins to whiten, and how much more makes it all white.
@@ -110,7 +137,7 @@ pub(super) struct Hull {
 #[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct WakeUniform {
-    /// From the world, once turned into the body's frame, to cells from the field's middle.
+    /// From the world, once turned into the body's frame, or from a river's UVs, to cells from the field's middle.
     pub scale: Vec2,
     pub offset: Vec2,
     /// Cells from there to its edges, and where that is among its texels.
@@ -145,6 +172,7 @@ impl WaterUniform {
             metres_offset: wrapped(offset),
             heading: now.pose.rotation().x_axis.xz(),
             body_offset: if now.pose.is_endless() { wrapped(origin) } else { origin.as_vec2() },
+            centre: now.pose.centre,
             half_size: (now.pose.size / 2.0).min(Vec2::splat(1e9)),
             significant_height: now.waves.significant_height(),
             foam: look.foam,

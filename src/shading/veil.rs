@@ -19,7 +19,10 @@ use super::{
     pass, shader,
     uniform::{Lens, MAX_LENSES},
 };
-use crate::water::{Body, Moment};
+use crate::{
+    query::WaterQuery,
+    water::{Body, Moment},
+};
 
 /// Metres by which the mesh near a camera may be off the true surface.
 const MESH_ERROR: f32 = 0.05;
@@ -93,16 +96,17 @@ impl Veils<'_, '_> {
 
 pub(super) fn choose(
     mut bodies: Query<
-        (&Body, &mut Shading, &InheritedVisibility, Option<&RenderLayers>),
+        (Entity, &Body, &mut Shading, &InheritedVisibility, Option<&RenderLayers>),
         Without<Overlay>,
     >,
     cameras: Query<
         (Entity, &Camera, &GlobalTransform, Option<&RenderLayers>, Ref<Msaa>),
         (With<Camera3d>, Without<Overlay>),
     >,
+    water: WaterQuery,
     mut overlays: Overlays,
 ) {
-    for (body, mut shading, visibility, layers) in &mut bodies {
+    for (own, body, mut shading, visibility, layers) in &mut bodies {
         let Veil { entity, lenses, is_warm } = &mut shading.veil;
         let is_drawn = visibility.get() && body.settings.look.lit;
         let is_warming = is_drawn && !std::mem::replace(is_warm, true);
@@ -113,7 +117,11 @@ pub(super) fn choose(
                 is_drawn && camera.is_active && drawn.intersects(layers.unwrap_or_default());
             let lens = (can_dive && lenses.len() < MAX_LENSES)
                 .then(|| lens(&body.now, camera, transform))
-                .flatten();
+                .flatten()
+                // Where bodies share a place, the camera is in the one that a query gives.
+                .filter(|lens| {
+                    water.sample(lens.eye).is_none_or(|it| it.body == own || !it.submerged)
+                });
             lenses.extend(lens);
             (lens.is_some() || (can_dive && (is_warming || msaa.is_changed())))
                 .then_some((entity, drawn))
@@ -124,22 +132,28 @@ pub(super) fn choose(
 
 /// `None` if no part of the camera's near plane can be in this water.
 fn lens(now: &Moment, camera: &Camera, transform: &GlobalTransform) -> Option<Lens> {
-    let (eye, reach, clip) =
-        (transform.translation(), now.waves.reach().y, camera.clip_from_view());
-    let radius =
-        clip.inverse().project_point3(Vec3::ONE).length() * transform.scale().abs().max_element();
+    let (eye, reach) = (transform.translation(), now.waves.reach().y);
     let position = now.pose.localize(eye.xz().as_dvec2());
-    let is_near = position.abs().cmple((now.pose.size / 2.0 + radius).as_dvec2()).all()
-        && position.is_finite()
-        && (now.pose.origin.y - now.depth - radius..now.level + reach + radius).contains(&eye.y);
-    if !is_near {
+    let beyond = ((position.as_vec2() - now.pose.centre).abs() - now.pose.size / 2.0).max_element();
+    let radius = camera.clip_from_view().inverse().project_point3(Vec3::ONE).length()
+        * transform.scale().abs().max_element();
+    if !(beyond <= radius && position.is_finite()) {
+        return None;
+    }
+    // The shader finds a level body's outline for itself.
+    let bed = match (now.site(position), now.plan.river()) {
+        (Some(site), _) => site.bed,
+        (None, None) => now.pose.origin.y - now.depth,
+        (None, Some(_)) => return None,
+    };
+    if !(bed - radius..now.level + now.range()[1] + radius).contains(&eye.y) {
         return None;
     }
     // No plane fits the waves across an orthographic lens, or a very large one.
-    if radius > 1.0 {
+    if radius > 1.0 && now.plan.river().is_none() {
         return Some(Lens { eye, surface_height: now.level, normal: Vec3::Y, doubt: reach });
     }
-    let point = now.waves.point_over(position);
+    let point = now.point_over(position);
     let (surface_height, normal) =
         (now.level + point.height(), now.pose.rotation() * point.normal());
     let doubt = MESH_ERROR + radius * radius;

@@ -3,17 +3,15 @@
 use std::sync::Arc;
 
 use bevy::{
-    asset::RenderAssetUsages,
     math::{DVec2, FloatOrd},
     platform::time::Instant,
     prelude::*,
-    render::render_resource::{Extent3d, TextureDimension, TextureFormat},
 };
 use fearless_simd::{Level, dispatch};
 
 use super::{
     body::Shading,
-    slopes::to_texel,
+    slopes::{add_layers, to_texel},
     uniform::{MAX_WAKES, WakeUniform},
 };
 use crate::{
@@ -40,15 +38,7 @@ impl Wakes {
         if let Some(image) = &self.image {
             return Ok(image.clone());
         }
-        let size = Extent3d {
-            width: SIDE as u32,
-            height: SIDE as u32,
-            depth_or_array_layers: MAX_WAKES as u32,
-        };
-        let format = TextureFormat::Rgba8Snorm;
-        let image =
-            Image::new_fill(size, TextureDimension::D2, &[0; 4], format, RenderAssetUsages::all());
-        Ok(self.image.insert(images.add_with_mips(image)?).clone())
+        Ok(self.image.insert(add_layers(images, SIDE, MAX_WAKES)?).clone())
     }
 }
 
@@ -67,8 +57,14 @@ pub(super) fn stream(
     for (entity, Body { now, .. }, _) in seen {
         for (index, Layer { window, .. }) in now.waves.ripples.layers.iter().enumerate() {
             let cells_to = |eye: Vec3| {
-                let level = now.pose.localize(eye.xz().as_dvec2()) * window.scale + window.offset;
-                FloatOrd((level.length() as f32).hypot((eye.y - now.level) * window.scale.x as f32))
+                let position = now.pose.localize(eye.xz().as_dvec2());
+                let (at, rise) =
+                    now.current_at(position).map_or((position, 0.0), |it| (it.0.flow, it.0.level));
+                let level = at * window.scale + window.offset;
+                FloatOrd(
+                    (level.length() as f32)
+                        .hypot((eye.y - now.level - rise) * window.scale.x as f32),
+                )
             };
             let eyes = cameras.iter().filter(|(camera, _)| camera.is_active);
             let nearest = eyes.map(|(_, eye)| cells_to(eye.translation())).min();
@@ -98,9 +94,10 @@ pub(super) fn stream(
                 }
             });
         }
+        let origin = now.plan.river().map_or(now.pose.localize(DVec2::ZERO), |_| DVec2::ZERO);
         let uniform = WakeUniform {
             scale: window.scale.as_vec2(),
-            offset: (now.pose.localize(DVec2::ZERO) * window.scale + window.offset).as_vec2(),
+            offset: (origin * window.scale + window.offset).as_vec2(),
             half_size: window.half,
             middle: window.middle,
             unit,

@@ -12,64 +12,99 @@ use bevy::{
 };
 
 use super::{
-    Lattice, Part, Surface, SurfaceMaterial, WaterMesh, WaterQuality,
+    Lattice, Layout, Part, Surface, SurfaceMaterial, WaterMesh, WaterQuality,
+    demand::{self, Audience, CROWD, KEPT},
+    ribbon::Ribbon,
+    sheet::Sheet,
     tiles::{self, Cameras, Tiles},
 };
 use crate::{
     stream::MeshStreams,
-    water::{Body, CpuTime},
+    water::{Body, CpuTime, Moment, WaterClock},
 };
 
 pub(crate) fn build(
     mut commands: Commands,
     mut bodies: Query<
-        (Entity, &Body, Option<&mut Surface>, Option<Ref<SurfaceMaterial>>, Option<&RenderLayers>),
+        (
+            Entity,
+            &mut Body,
+            Option<&mut Surface>,
+            Option<Ref<SurfaceMaterial>>,
+            Option<&RenderLayers>,
+        ),
         Without<WaterMesh>,
     >,
-    mut children: Query<&mut RenderLayers, With<WaterMesh>>,
-    owners: Query<(Entity, &WaterMesh)>,
-    cameras: Cameras,
-    quality: Res<WaterQuality>,
+    (mut children, owners): (
+        Query<&mut RenderLayers, With<WaterMesh>>,
+        Query<(Entity, &WaterMesh)>,
+    ),
+    (cameras, mut audience): (Cameras, Audience),
+    (quality, clock): (Res<WaterQuality>, Res<WaterClock>),
     mut streams: MeshStreams,
     mut cpu_time: ResMut<CpuTime>,
 ) -> Result {
     let start = Instant::now();
     // Cloning a body with its children, or loading one from a scene, brings copies of its meshes.
     for (entity, mesh) in &owners {
-        if !matches!(bodies.get(mesh.body), Ok((_, _, Some(surface), ..)) if surface.entities().any(|own| own == entity))
+        if !matches!(bodies.get(mesh.body), Ok((_, _, Some(surface), ..)) if surface.has(entity, mesh.part))
         {
             commands.entity(entity).try_despawn();
         }
     }
-    for (entity, body, surface, material, layers) in &mut bodies {
-        let (look, layers) = (&body.settings.look, layers.unwrap_or_default());
-        let lattice = Lattice::new(body, material.as_deref(), *quality);
-        let far = look.color;
-        let near = look.near_color.filter(|_| lattice.tiling.is_none()).unwrap_or(far);
-        let colors = [far, near].map(LinearRgba::from);
+    let is_crowd = bodies.iter().len() > CROWD;
+    if is_crowd {
+        audience.look();
+    }
+    let (time, mut unseen, mut stalest) = (clock.seconds(), 0, None);
+    for (entity, mut body, mut surface, material, layers) in &mut bodies {
+        let layers = layers.unwrap_or_default();
+        if body.now.overlap.is_dry() {
+            surface.inspect(|_| _ = commands.entity(entity).try_remove::<Surface>());
+            continue;
+        }
+        let Some(finest) = (if is_crowd { audience.finest(&body.now, layers) } else { Some(0.0) })
+        else {
+            if let Some(surface) = &mut surface {
+                surface.frames_unseen += 1;
+                (unseen, stalest) =
+                    (unseen + 1, stalest.max(Some((surface.frames_unseen, entity))));
+                // So that a change is not missed by the time that it is seen again.
+                surface.is_outdated |= material.is_some_and(|material| material.is_changed());
+            }
+            continue;
+        };
+        body.wake(time);
+
+        let (Body { settings, now, .. }, before) = (&*body, surface.as_deref());
+        let spacing = (now.pose.size / (settings.resolution - 1).as_vec2()).max_element();
+        let halvings = demand::halvings(spacing, finest, before.map(|it| it.halvings));
+        let lattice = Lattice::new(
+            &body,
+            material.as_deref(),
+            *quality,
+            halvings,
+            before.map(|it| it.lattice),
+        );
+        let far = settings.look.color;
+        let is_sheet = lattice.tiling.is_none() && now.plan.river().is_none();
+        let colors = [far, settings.look.near_color.filter(|_| is_sheet).unwrap_or(far)]
+            .map(LinearRgba::from);
 
         // A material of another type cannot be taken off by name, so it takes new entities.
         let still_fits = |surface: &Surface| {
             material.as_ref().map_or(!surface.custom_material, |material| !material.is_changed())
+                && !surface.is_outdated
                 && surface.lattice == lattice
+                && surface.has_plan_of(now)
                 && surface.entities().all(|part| children.contains(part))
         };
         let mut fresh = None;
         let surface = match surface {
             Some(surface) if still_fits(&surface) => surface.into_inner(),
-            outdated => {
-                outdated.inspect(|surface| surface.despawn_parts(&mut commands));
-                let (custom_material, tiles) = (material.is_some(), lattice.tiling.map(Tiles::new));
-                fresh.insert(Surface {
-                    parts: Vec::new(),
-                    lattice,
-                    colors,
-                    custom_material,
-                    tiles,
-                    warned: false,
-                })
-            }
+            _ => fresh.insert(Surface::new(now, lattice, colors, material.is_some())),
         };
+        (surface.halvings, surface.frames_unseen) = (halvings, 0);
 
         let is_repainted = std::mem::replace(&mut surface.colors, colors) != colors;
         for part in &surface.parts {
@@ -78,11 +113,15 @@ pub(crate) fn build(
                 lattice.paint(colors, streams.edit(&part.mesh, Mesh::ATTRIBUTE_COLOR, ..)?);
             }
         }
-        let pages = |tiles: &Tiles| tiles.pages_wanted(tiles::watching(&cameras, layers).count());
-        for _ in surface.parts.len()..surface.tiles.as_ref().map_or(1, pages) {
-            let mesh = streams.add(lattice.mesh(colors), lattice.streaming())?;
+        let wanted = match &surface.layout {
+            Layout::Sheet(_) => 1,
+            Layout::Tiles(tiles) => tiles.pages_wanted(tiles::watching(&cameras, layers).count()),
+            Layout::Ribbon(ribbon) => ribbon.bounds.len(),
+        };
+        for part in surface.parts.len()..wanted {
+            let mesh = streams.add(surface.mesh(part, now), lattice.streaming())?;
             let mut child = commands.spawn((
-                WaterMesh { body: entity },
+                WaterMesh { body: entity, part },
                 ChildOf(entity),
                 Mesh3d(mesh.clone()),
                 layers.clone(),
@@ -97,32 +136,109 @@ pub(crate) fn build(
             commands.entity(entity).insert(surface);
         }
     }
+    if let Some((_, entity)) = stalest.filter(|_| unseen > KEPT) {
+        commands.entity(entity).try_remove::<Surface>();
+    }
     cpu_time.add_since(start);
     Ok(())
 }
 
-/// Overrules the transform that each mesh inherited, and bounds a rectangle by the reach of its waves.
-///
-/// Endless water is measured from Bevy's origin, where `f32` is finest, and not from its own.
-pub(crate) fn level(
-    bodies: Query<&Body>,
-    mut meshes: Query<(&WaterMesh, &mut GlobalTransform, &mut Aabb)>,
-) {
-    for (mesh, mut transform, mut aabb) in &mut meshes {
-        let Ok(Body { now, .. }) = bodies.get(mesh.body) else { continue };
-        let pose = &now.pose;
-        let origin = if pose.is_endless() { Vec3::ZERO } else { pose.origin }.with_y(now.level);
-        transform.set_if_neq(Affine3A::from_mat3_translation(pose.rotation(), origin).into());
-        if !pose.is_endless() {
-            let half_extents = Vec3::new(pose.size.x, 0.0, pose.size.y) / 2.0 + now.waves.reach();
-            aabb.set_if_neq(Aabb::from_min_max(-half_extents, half_extents));
+impl Surface {
+    fn new(now: &Moment, lattice: Lattice, colors: [LinearRgba; 2], custom_material: bool) -> Self {
+        let layout = match (now.plan.river(), lattice.tiling) {
+            (Some(course), _) => Layout::Ribbon(Ribbon::new(course)),
+            (_, Some(quality)) => Layout::Tiles(Tiles::new(quality)),
+            _ => Layout::Sheet(default()),
+        };
+        let (parts, halvings, frames_unseen, is_outdated) = default();
+        Self {
+            parts,
+            lattice,
+            layout,
+            colors,
+            custom_material,
+            halvings,
+            frames_unseen,
+            is_outdated,
         }
+    }
+
+    fn has(&self, entity: Entity, part: usize) -> bool {
+        self.parts.get(part).is_some_and(|part| part.entity == entity)
+    }
+
+    fn has_plan_of(&self, now: &Moment) -> bool {
+        match (&self.layout, now.plan.river()) {
+            (Layout::Ribbon(ribbon), Some(course)) => {
+                std::sync::Arc::ptr_eq(&ribbon.course, course)
+            }
+            (Layout::Sheet(sheet), None) => !self.custom_material || sheet.is_cut_to(now),
+            (Layout::Tiles(_), None) => true,
+            _ => false,
+        }
+    }
+
+    fn mesh(&mut self, part: usize, now: &Moment) -> Mesh {
+        let mut mesh = self.lattice.mesh(self.colors);
+        match &mut self.layout {
+            Layout::Sheet(sheet) if self.custom_material => {
+                *sheet = Sheet::cut(now, self.lattice, &mut mesh)
+            }
+            Layout::Ribbon(ribbon) => {
+                let uvs = ribbon.places(part).map(|place| place.flow.as_vec2());
+                mesh.insert_attribute(Mesh::ATTRIBUTE_UV_0, uvs.collect::<Vec<_>>());
+            }
+            _ => {}
+        }
+        mesh
     }
 }
 
-pub(super) fn remove(removed: On<Remove, Body>, surfaces: Query<&Surface>, mut commands: Commands) {
-    if let Ok(surface) = surfaces.get(removed.entity) {
-        surface.despawn_parts(&mut commands);
-        commands.entity(removed.entity).try_remove::<Surface>();
+/// Overrules the transform that each mesh inherited, and bounds it by the reach of its waves.
+///
+/// Tiles are measured from Bevy's origin, where `f32` is finest, and not from their body's.
+pub(crate) fn level(
+    bodies: Query<(&Body, &Surface)>,
+    mut meshes: Query<(&WaterMesh, &mut GlobalTransform, &mut Aabb)>,
+) {
+    for (mesh, mut transform, mut aabb) in &mut meshes {
+        let Ok((Body { now, .. }, surface)) = bodies.get(mesh.body) else { continue };
+        let (pose, reach) = (&now.pose, now.waves.reach());
+        let bounds = match &surface.layout {
+            Layout::Tiles(_) => None,
+            Layout::Sheet(sheet) => {
+                let grid = sheet.grid(now, UVec2::splat(2));
+                let half = grid.spacing.as_vec2().extend(0.0).xzy() / 2.0 + reach;
+                Some(Aabb {
+                    center: pose.centre.extend(0.0).xzy().into(),
+                    half_extents: half.into(),
+                })
+            }
+            Layout::Ribbon(ribbon) => ribbon.bounds.get(mesh.part).map(|bounds| {
+                // A joint can pull it a little way, and a tide further.
+                let joined = now.mouths.others().map(|other| {
+                    other.waves.reach().y + (other.level - other.pose.origin.y).abs() + 5.0
+                });
+                let half_extents = bounds.half_extents + Vec3A::Y * joined.fold(reach.y, f32::max);
+                Aabb { half_extents, ..*bounds }
+            }),
+        };
+        let origin = bounds.map_or(Vec3::ZERO, |_| pose.origin).with_y(now.level);
+        transform.set_if_neq(Affine3A::from_mat3_translation(pose.rotation(), origin).into());
+        bounds.map(|bounds| aabb.set_if_neq(bounds));
+    }
+}
+
+pub(super) fn remove(removed: On<Remove, Body>, mut commands: Commands) {
+    commands.entity(removed.entity).try_remove::<Surface>();
+}
+
+pub(super) fn remove_parts(
+    old: On<Discard, Surface>,
+    surfaces: Query<&Surface>,
+    mut commands: Commands,
+) {
+    for part in surfaces.get(old.entity).into_iter().flat_map(Surface::entities) {
+        commands.entity(part).try_despawn();
     }
 }

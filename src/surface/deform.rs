@@ -1,61 +1,94 @@
 //! Writes the waves into the meshes.
 
-use bevy::{math::DVec2, platform::time::Instant, prelude::*};
-use fearless_simd::{Level, dispatch};
+use bevy::{camera::visibility::RenderLayers, math::DVec2, platform::time::Instant, prelude::*};
 
-use super::{Surface, WaterMesh, tiles};
+use super::{
+    Layout, Surface, WaterMesh,
+    tiles::{self, Cameras},
+};
 use crate::{
     stream::MeshStreams,
     water::{Body, CpuTime, Moment},
-    waves::{Grid, GridSampler, patch::Normals},
+    waves::{Grid, GridSampler},
 };
 
 pub(crate) fn deform(
-    mut bodies: Query<(NameOrEntity, &Body, &mut Surface)>,
+    mut bodies: Query<(NameOrEntity, &Body, &mut Surface, Option<&RenderLayers>)>,
     visibilities: Query<&ViewVisibility, With<WaterMesh>>,
+    cameras: Cameras,
     mut streams: MeshStreams,
-    mut sampler: Local<GridSampler>,
+    (mut sampler, mut marks, mut eyes): (Local<GridSampler>, Local<Vec<[u8; 4]>>, Local<Vec<Vec3>>),
     mut cpu_time: ResMut<CpuTime>,
 ) -> Result {
     let start = Instant::now();
-    for (name, Body { now, .. }, surface) in &mut bodies {
-        let Surface { parts, lattice, tiles, warned, .. } = surface.into_inner();
-        let (waves, shot) =
-            (&now.waves, Some(Shot::new(now, tiles.as_ref().map(|tiles| tiles.revision))));
+    for (name, Body { now, .. }, surface, layers) in &mut bodies {
+        let Surface { parts, lattice, layout, halvings, .. } = surface.into_inner();
+        if let Layout::Ribbon(_) = layout {
+            eyes.clear();
+            eyes.extend(tiles::watching(&cameras, layers.unwrap_or_default()).map(
+                |(_, eye, _)| {
+                    let eye = eye.translation();
+                    now.pose.localize(eye.xz().as_dvec2()).as_vec2().extend(eye.y - now.level).xzy()
+                },
+            ));
+        }
         for (index, part) in parts.iter_mut().enumerate() {
             let seen = visibilities.get(part.entity).is_ok_and(|visibility| visibility.get());
             let was_seen = part.was_seen.replace(seen);
-            let has_news = tiles.as_ref().is_some_and(|tiles| tiles.has_news(index));
-            if (part.shown == shot && !has_news)
-                || (!seen && (was_seen.is_some() || tiles.is_some()))
-            {
+            if !seen && (was_seen.is_some() || matches!(layout, Layout::Tiles(_))) {
                 continue;
             }
-            part.shown = shot;
-            if let Some(tiles) = tiles {
-                tiles::fill_page(tiles, index, (&part.mesh, *lattice), now, &mut streams)?;
-            } else {
-                let grid = Grid::centred(now.pose.size, lattice.points);
-                if !*warned && waves.outdo(&grid) {
-                    *warned = true;
-                    warn!(
-                        "water {name}: vertices {:.2} m apart are too few to draw its waves, so things will float above and below what is drawn: raise `resolution`",
-                        grid.spacing.max_element()
-                    );
+            let (shot, has_news) = match layout {
+                Layout::Sheet(sheet) => {
+                    (Shot::Sheet(Waves::of(now), sheet.grid(now, lattice.points)), false)
                 }
-                let (positions, normals) = lattice.lend(&mut streams, &part.mesh, ..)?;
-                if waves.sea.is_some() {
-                    waves.fill_grid(&grid, lattice.normals, positions, normals);
-                } else {
-                    let wanted = Some(&mut *normals).filter(|normals| !normals.is_empty());
-                    sampler.fill(&waves.placed, waves.time, &grid, positions, wanted);
-                    let tilted = if lattice.normals == Normals::All { normals } else { &mut [] };
-                    let spacings = [grid.spacing.max_element() as f32; 32];
-                    dispatch!(Level::new(), _ => waves.ripples.raise(DVec2::ZERO, &spacings, positions, tilted));
+                Layout::Tiles(tiles) => {
+                    let origin = now.pose.localize(DVec2::ZERO);
+                    (Shot::Tiles(Waves::of(now), tiles.revision, origin), tiles.has_news(index))
+                }
+                Layout::Ribbon(ribbon) => {
+                    let waves = ribbon
+                        .has_waves(index, now, &eyes)
+                        .then(|| (Waves::of(now), eyes.iter().sum()));
+                    (Shot::Ribbon(waves, now.mouths.levels(now.level)), false)
+                }
+            };
+            if part.shown.replace(shot) == Some(shot) && !has_news {
+                continue;
+            }
+            let (mesh, whole) = (&part.mesh, 0..lattice.tile_vertices());
+            match layout {
+                Layout::Tiles(tiles) => {
+                    tiles::fill_page(
+                        tiles,
+                        index,
+                        (mesh, *lattice),
+                        now,
+                        &mut streams,
+                        &mut marks,
+                    )?;
+                }
+                Layout::Ribbon(ribbon) => {
+                    lattice.rewrite(&mut streams, mesh, whole, &mut marks, |lent| {
+                        ribbon.fill(index, now, &eyes, lattice.normals, lent);
+                    })?
+                }
+                Layout::Sheet(sheet) => {
+                    let grid = sheet.grid(now, lattice.points);
+                    if !sheet.warned && *halvings == 0 && now.waves.outdo(&grid) {
+                        sheet.warned = true;
+                        warn!(
+                            "water {name}: vertices {:.2} m apart are too few to draw its waves, so things will float above and below what is drawn: raise `resolution`",
+                            grid.spacing.max_element()
+                        );
+                    }
+                    lattice.rewrite(&mut streams, mesh, whole, &mut marks, |lent| {
+                        sheet.fill(now, *lattice, &mut sampler, lent);
+                    })?;
                 }
             }
             if was_seen == Some(false) {
-                streams.cut_motion(&part.mesh);
+                streams.cut_motion(mesh);
             }
         }
     }
@@ -63,21 +96,28 @@ pub(crate) fn deform(
     Ok(())
 }
 
-/// All that a body's vertices depend on. Moving or turning a bounded body is not part of it.
+/// All that a mesh's vertices depend on. Moving or turning a sheet is not part of it.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Shot {
-    time: f64,
-    size: Vec2,
-    revision: u64,
-    /// The tiles' revision, and the point that their vertices are measured from.
-    tiles: Option<(u64, DVec2)>,
+pub(super) enum Shot {
+    Sheet(Waves, Grid),
+    /// With the tiles' revision, and the point that their vertices are measured from.
+    Tiles(Waves, u64, DVec2),
+    /// With the cameras' places if it has waves, and how it meets other bodies.
+    Ribbon(Option<(Waves, Vec3)>, [Option<Vec4>; 2]),
 }
 
-impl Shot {
-    fn new(now: &Moment, tiles: Option<u64>) -> Self {
+/// Tells one state of a body's waves from another.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Waves {
+    time: f64,
+    revision: u64,
+}
+
+impl Waves {
+    fn of(now: &Moment) -> Self {
+        let all = || std::iter::once(now).chain(now.mouths.others());
         // Still water looks the same at any time.
-        let time = if now.waves.is_still() { 0.0 } else { now.waves.time };
-        let tiles = tiles.map(|revision| (revision, now.pose.localize(DVec2::ZERO)));
-        Self { time, size: now.pose.size, revision: now.revision, tiles }
+        let time = if all().all(|it| it.waves.is_still()) { 0.0 } else { now.waves.time };
+        Self { time, revision: all().map(|it| it.revision).sum() }
     }
 }

@@ -1,32 +1,66 @@
 //! The parts of a body's mesh that the waves do not change.
 
-use std::ops::RangeBounds;
+use std::ops::Range;
 
 use bevy::{
     asset::RenderAssetUsages,
-    mesh::{Indices, PrimitiveTopology},
+    mesh::{Indices, MeshVertexAttribute, PrimitiveTopology, VertexAttributeValues, VertexFormat},
     prelude::*,
 };
 
 use super::{
     SurfaceMaterial, WaterQuality,
+    ribbon::Ribbon,
+    sheet,
     tiles::{PAGE_TILES, seams},
 };
 use crate::{
     stream::{MeshStreams, StreamError, Streaming},
     water::Body,
-    waves::patch::Normals,
+    waves::patch::{Normals, pieces},
 };
+
+/// Over a bed: how much of the long waves and of the chop is gone, and the surf's foam.
+pub(crate) const ATTRIBUTE_SURF: MeshVertexAttribute =
+    MeshVertexAttribute::new("Water_Surf", 0x5377_656c_6c01, VertexFormat::Unorm8x4);
+
+/// On a river: its heading from 0 to 1, its foam, and how far it has faded into another body.
+pub(crate) const ATTRIBUTE_RIVER: MeshVertexAttribute =
+    MeshVertexAttribute::new("Water_River", 0x5377_656c_6c02, VertexFormat::Unorm8x4);
+
+/// Metres between a lake's vertices from which tiles can do better, and always do.
+const TILES_HELP: f64 = 0.25;
+const TILES_WIN: f64 = 0.5;
+
+/// Some of a mesh's vertices. What it lacks is empty.
+pub(super) struct Lent<'a> {
+    pub positions: &'a mut [[f32; 3]],
+    pub normals: &'a mut [[f32; 3]],
+    pub marks: &'a mut [[u8; 4]],
+}
+
+impl<'a> Lent<'a> {
+    pub fn chunks(self, len: usize) -> impl Iterator<Item = Lent<'a>> {
+        let all = self
+            .positions
+            .chunks_mut(len)
+            .zip(pieces(self.normals, len))
+            .zip(pieces(self.marks, len));
+        all.map(|((positions, normals), marks)| Lent { positions, normals, marks })
+    }
+}
 
 /// What decides a mesh's attributes and indices. Changing any of it takes a new mesh.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Lattice {
-    /// Of the whole rectangle, or of one tile.
+    /// Of a sheet, a stretch of a ribbon, or one tile.
     pub points: UVec2,
     /// Set if the mesh is a page of tiles.
     pub tiling: Option<WaterQuality>,
     pub wireframe: bool,
     pub normals: Normals,
+    /// What our own material is told of a shore or a river.
+    marks: Option<MeshVertexAttribute>,
 }
 
 impl Lattice {
@@ -34,20 +68,50 @@ impl Lattice {
         Body { settings, now, .. }: &Body,
         material: Option<&SurfaceMaterial>,
         quality: WaterQuality,
+        halvings: u32,
+        before: Option<Self>,
     ) -> Self {
-        let tiling = now.pose.is_endless().then_some(quality);
-        let has_placed = tiling.is_none() || !now.waves.placed.harmonics().is_empty();
+        let is_own = material.is_none();
+        let outgrows_sheet = || {
+            let grid = sheet::spanning(now, settings.resolution, Vec2::ZERO);
+            let spacing = grid.spacing.max_element();
+            let is_plain =
+                now.plan.outline().is_some_and(|it| it.is_rectangle()) && now.waves.shore.is_none();
+            // It stays tiled when the wind drops.
+            let is_needed = before.is_some_and(|it| it.tiling.is_some()) || now.waves.outdo(&grid);
+            spacing
+                > if is_needed {
+                    TILES_HELP
+                } else if is_plain {
+                    f64::INFINITY
+                } else {
+                    TILES_WIN
+                }
+        };
+        let is_lake = is_own && now.plan.outline().is_some() && !now.is_pool();
+        let tiling = (now.pose.is_endless() || (is_lake && outgrows_sheet())).then_some(quality);
+
+        let marks = match now.plan.river() {
+            Some(_) => Some(ATTRIBUTE_RIVER),
+            None => now.waves.shore.as_ref().filter(|_| settings.look.lit).map(|_| ATTRIBUTE_SURF),
+        };
+        let leans = tiling.is_none() || marks.is_some() || !now.waves.placed.harmonics().is_empty();
         let normals = match material {
             Some(material) if material.normals => Normals::All,
-            None if settings.look.lit && has_placed => Normals::Placed,
+            None if settings.look.lit && leans => Normals::Placed,
             _ => Normals::None,
         };
-        let points =
-            tiling.map_or(settings.resolution, |quality| UVec2::splat(quality.cells() as u32 + 1));
-        Self { points, tiling, wireframe: settings.look.wireframe, normals }
+        let squares = settings.resolution - 1;
+        let points = match (now.plan.river(), tiling) {
+            (Some(course), _) => Ribbon::points(course),
+            (_, Some(quality)) => UVec2::splat(quality.cells() as u32 + 1),
+            _ => (squares >> halvings).max(squares.min(UVec2::splat(4))) + 1,
+        };
+        let (wireframe, marks) = (settings.look.wireframe, marks.filter(|_| is_own));
+        Self { points, tiling, wireframe, normals, marks }
     }
 
-    /// Of one tile with its seams, or of the whole rectangle.
+    /// Of one tile with its seams, or of the whole mesh.
     pub fn tile_vertices(self) -> usize {
         self.points.element_product() as usize + self.seams().count()
     }
@@ -89,6 +153,9 @@ impl Lattice {
         if self.normals != Normals::None {
             mesh.insert_attribute(Mesh::ATTRIBUTE_NORMAL, vec![[0.0; 3]; vertices]);
         }
+        if let Some(marks) = self.marks {
+            mesh.insert_attribute(marks, VertexAttributeValues::Unorm8x4(vec![[0; 4]; vertices]));
+        }
         mesh
     }
 
@@ -101,20 +168,35 @@ impl Lattice {
         if self.normals != Normals::None {
             streaming = changing(streaming, Mesh::ATTRIBUTE_NORMAL);
         }
+        streaming = self.marks.into_iter().fold(streaming, changing);
         if self.tiling.is_some() { streaming.occasional(Mesh::ATTRIBUTE_UV_0) } else { streaming }
     }
 
-    /// These vertices' positions and normals. The normals are empty if the mesh has none.
-    pub fn lend<'a>(
+    /// Has `write` fill these vertices. Only two attributes can be lent at once, so marks go through `spare`.
+    pub fn rewrite(
         self,
-        streams: &'a mut MeshStreams,
+        streams: &mut MeshStreams,
         mesh: &Handle<Mesh>,
-        vertices: impl RangeBounds<usize>,
-    ) -> Result<(&'a mut [[f32; 3]], &'a mut [[f32; 3]]), StreamError> {
-        if self.normals == Normals::None {
-            return Ok((streams.edit(mesh, Mesh::ATTRIBUTE_POSITION, vertices)?, &mut []));
+        vertices: Range<usize>,
+        spare: &mut Vec<[u8; 4]>,
+        write: impl FnOnce(Lent),
+    ) -> Result<(), StreamError> {
+        spare.resize(spare.len().max(self.marks.map_or(0, |_| vertices.len())), [0; 4]);
+        let marks = &mut spare[..self.marks.map_or(0, |_| vertices.len())];
+        let (positions, normals) = if self.normals == Normals::None {
+            (streams.edit(mesh, Mesh::ATTRIBUTE_POSITION, vertices.clone())?, &mut [][..])
+        } else {
+            streams.edit_pair(
+                mesh,
+                [Mesh::ATTRIBUTE_POSITION, Mesh::ATTRIBUTE_NORMAL],
+                vertices.clone(),
+            )?
+        };
+        write(Lent { positions, normals, marks });
+        if let Some(attribute) = self.marks {
+            streams.edit(mesh, attribute, vertices)?.copy_from_slice(marks);
         }
-        streams.edit_pair(mesh, [Mesh::ATTRIBUTE_POSITION, Mesh::ATTRIBUTE_NORMAL], vertices)
+        Ok(())
     }
 
     /// Shades from the first colour in the first row to the second in the last.

@@ -7,7 +7,10 @@ use crate::any_material::AnyMaterial;
 /// Beside a [`Water`](crate::Water): draws its surface with this material.
 ///
 /// The mesh has positions, normals, UVs and the look's colours. UVs run from 0 to 1 across a
-/// rectangle. On endless water they are in metres, and move with the water.
+/// bounded body's box. On endless water they are in metres, and move with the water. On a river they are
+/// the metres across it, in `v`, and the time down it as metres at its mean speed, in `u`.
+///
+/// Such a surface is not cut out of the spaces that displace it.
 ///
 /// ```
 /// # use bevy::prelude::*;

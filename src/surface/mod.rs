@@ -2,28 +2,36 @@
 
 mod build;
 mod deform;
+mod demand;
 mod lattice;
 mod material;
+mod ribbon;
+mod sheet;
 mod tiles;
 
 use bevy::{
-    asset::AssetEventSystems, camera::visibility::VisibilitySystems, math::DVec2, prelude::*,
+    asset::AssetEventSystems,
+    camera::{CameraUpdateSystems, visibility::VisibilitySystems},
+    math::DVec2,
+    prelude::*,
 };
 
 pub(crate) use build::{build, level};
 pub(crate) use deform::deform;
+pub(crate) use lattice::{ATTRIBUTE_RIVER, ATTRIBUTE_SURF};
 pub use material::SurfaceMaterial;
 pub use tiles::WaterQuality;
 
 use crate::{
     stream::StreamSystems,
-    water::{Moment, WaterSystems},
+    water::{Drawn, Moment, WaterSystems},
 };
 use lattice::Lattice;
 
 pub(crate) fn plugin(app: &mut App) {
     let build = WaterSystems::Build
         .after(WaterSystems::Bob)
+        .after(CameraUpdateSystems)
         .before(TransformSystems::Propagate)
         .before(AssetEventSystems);
     // The bounds do not come from the vertices, so those can wait until it is known who sees them.
@@ -39,6 +47,7 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<WaterQuality>()
         .register_type::<WaterMesh>()
         .add_observer(build::remove)
+        .add_observer(build::remove_parts)
         .configure_sets(PostUpdate, (build, deform))
         .add_systems(
             PostUpdate,
@@ -47,34 +56,47 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(PostUpdate, deform::deform.in_set(WaterSystems::Deform));
 }
 
-/// Marks a child of a [`Water`](crate::Water) entity that has a `Mesh3d` of it. Endless water has several.
+/// Marks a child of a [`Water`](crate::Water) entity that has a `Mesh3d` of it. Large ones have several.
 ///
 /// The mesh is on a child so that it can lie level, in real metres, whatever the body's transform.
 /// It takes the body's visibility and `RenderLayers`, and casts no shadow. It is not brought up to
 /// date while no camera sees it: for the true surface, use [`WaterQuery`](crate::WaterQuery).
 ///
-/// A change of resolution, quality, wireframe, lighting or material makes a new entity. To keep components
-/// of your own on it, add them from an observer of `Add`.
+/// A change of resolution, quality, wireframe, lighting or material makes a new entity, and among more
+/// than 32 bodies only those near the view have any. To keep components of your own on it, add them from
+/// an observer of `Add`.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
-#[non_exhaustive]
+#[require(Drawn)]
 pub struct WaterMesh {
     /// The entity with the `Water`.
     #[entities]
     pub body: Entity,
+    /// Its place among the body's.
+    #[reflect(default)]
+    part: usize,
 }
 
 /// On a body: its [`WaterMesh`]es, and what they were made from.
 #[derive(Component)]
 pub(crate) struct Surface {
-    /// One for a rectangle, and a page each for tiles.
+    /// One for a sheet, and one for each page of tiles or stretch of a ribbon.
     parts: Vec<Part>,
     lattice: Lattice,
+    layout: Layout,
     colors: [LinearRgba; 2],
     custom_material: bool,
-    tiles: Option<tiles::Tiles>,
-    /// Whether the user has been told that the mesh is too coarse.
-    warned: bool,
+    /// In a crowd: how much coarser it is for its distance, how long it has been out of view, and
+    /// whether its material has changed in that time.
+    halvings: u32,
+    frames_unseen: u32,
+    is_outdated: bool,
+}
+
+enum Layout {
+    Sheet(sheet::Sheet),
+    Tiles(tiles::Tiles),
+    Ribbon(ribbon::Ribbon),
 }
 
 struct Part {
@@ -98,13 +120,17 @@ impl Surface {
 
     /// A UV stands for the point `uv * scale + offset` of the sea's lattice.
     pub fn lattice_from_uv(&self, now: &Moment) -> (Vec2, DVec2) {
-        match &self.tiles {
-            Some(tiles) => (Vec2::ONE, tiles.uv_origin),
-            None => (now.pose.size, now.pose.size.as_dvec2() / -2.0 - now.waves.drift),
+        match &self.layout {
+            Layout::Tiles(tiles) => (Vec2::ONE, tiles.uv_origin),
+            Layout::Ribbon(_) => (Vec2::ONE, -now.waves.drift),
+            Layout::Sheet(sheet) => {
+                let grid = sheet.grid(now, UVec2::splat(2));
+                (grid.spacing.as_vec2(), grid.origin - now.waves.drift)
+            }
         }
     }
 
-    fn despawn_parts(&self, commands: &mut Commands) {
-        self.entities().for_each(|part| commands.entity(part).try_despawn());
+    pub fn is_tiled(&self) -> bool {
+        self.lattice.tiling.is_some()
     }
 }

@@ -1,28 +1,42 @@
-//! Turns what the user set into the water that is queried and drawn, or refuses it.
+//! The water of an entity as it was last accepted, which sleeps while nobody looks or asks.
 
-use std::sync::{Arc, Mutex, PoisonError};
-
-use bevy::{
-    ecs::{change_detection::Tick, system::SystemParam},
-    platform::time::Instant,
-    prelude::*,
+use std::{
+    ops::Deref,
+    sync::{
+        Arc, Mutex, PoisonError,
+        atomic::{AtomicU8, Ordering},
+    },
 };
 
-use super::{
-    CpuTime, Moment, Ripples, SettingError, Water, WaterClock, WaterOrigin, WaveState, pose::Pose,
-    trains::Edit,
-};
+use bevy::{ecs::change_detection::Tick, prelude::*};
+
+use super::{Moment, Water, bed::Footing};
+
+/// Steps for which a body is kept up with the clock after it was last wanted: about a second.
+const WAKEFULNESS: u8 = u8::MAX;
 
 /// The last good water of an entity.
 #[derive(Component)]
 pub(crate) struct Body {
     pub settings: Water,
-    /// As of the last step.
+    /// As of the last step that it was awake for. Only its time goes stale.
     pub now: Moment,
+    /// A box of the world that it lies well within. Endless water has none.
+    pub charted: Option<Rect>,
+    /// What `now` comes from.
+    pub(super) followed: Followed,
+    pub(super) footing: Footing,
     /// The last that was asked for at any other time, whose ticks the next may share.
     other: Mutex<Other>,
-    /// The change to the state that `now` comes from.
-    followed: Tick,
+    steps_awake: AtomicU8,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Followed {
+    pub state: Tick,
+    pub bed: Tick,
+    pub terrain: u64,
+    pub transform: GlobalTransform,
 }
 
 #[derive(Default)]
@@ -32,7 +46,41 @@ struct Other {
     is_current: bool,
 }
 
+/// A body as its last step left it or, if it sleeps or the clock has been set since, worked out afresh.
+pub(crate) enum Present<'a> {
+    Stepped(&'a Moment),
+    Fresh(Arc<Moment>),
+}
+
+impl Deref for Present<'_> {
+    type Target = Moment;
+
+    #[inline]
+    fn deref(&self) -> &Moment {
+        match self {
+            Self::Stepped(moment) => moment,
+            Self::Fresh(moment) => moment,
+        }
+    }
+}
+
 impl Body {
+    pub(super) fn new(settings: Water, now: Moment, followed: Followed) -> Self {
+        let (charted, footing, other) = default();
+        Self { settings, now, charted, followed, footing, other, steps_awake: WAKEFULNESS.into() }
+    }
+
+    /// The body at the clock's time. That keeps it awake.
+    #[inline]
+    pub fn present(&self, time: f64) -> Present<'_> {
+        self.keep_awake();
+        if self.now.waves.time == time {
+            Present::Stepped(&self.now)
+        } else {
+            Present::Fresh(self.at(time))
+        }
+    }
+
     /// The body at any time.
     pub fn at(&self, time: f64) -> Arc<Moment> {
         let Other { moment, is_current } =
@@ -43,164 +91,48 @@ impl Body {
         found
     }
 
-    fn follow(&mut self, state: &Mut<WaveState>, pose: Pose, time: f64) {
-        (self.now.pose, self.now.depth) = (pose, self.settings.depth as f32);
-        self.other.get_mut().unwrap_or_else(PoisonError::into_inner).is_current = false;
-        if std::mem::replace(&mut self.followed, state.last_changed()) == self.followed {
+    #[inline]
+    pub fn keep_awake(&self) {
+        // Threads that only read share the cache line.
+        if self.steps_awake.load(Ordering::Relaxed) < WAKEFULNESS {
+            self.steps_awake.store(WAKEFULNESS, Ordering::Relaxed);
+        }
+    }
+
+    /// Brings `now` up to the clock, between steps.
+    pub fn wake(&mut self, time: f64) {
+        self.keep_awake();
+        if self.now.waves.time != time {
             self.now.go_to(time);
-        } else {
-            self.now.follow(state, time);
         }
     }
-}
 
-/// A body's settings or transform were refused. It is also logged, once.
-///
-/// The body stays as it last was. One that was never valid is not drawn and answers no query.
-#[derive(Message, thiserror::Error, Clone, Debug, PartialEq, Eq)]
-#[error("water {entity}: {cause}")]
-#[non_exhaustive]
-pub struct WaterError {
-    /// The entity with the [`Water`].
-    pub entity: Entity,
-    /// What was wrong.
-    pub cause: SettingError,
-}
-
-/// What has been reported and is still wrong, so that it is not reported every frame.
-#[derive(Component, Default)]
-pub(super) struct Refusals {
-    settings: Option<SettingError>,
-    pose: Option<SettingError>,
-}
-
-/// Logs an error, with its entity's name, and sends it as a message.
-#[derive(SystemParam)]
-pub(crate) struct Reporter<'w, 's, E: Message> {
-    errors: MessageWriter<'w, E>,
-    names: Query<'w, 's, &'static Name>,
-}
-
-impl<E: Message + std::error::Error> Reporter<'_, '_, E> {
-    pub fn report(&mut self, entity: Entity, error: E) {
-        match self.names.get(entity) {
-            Ok(name) => error!("{name}: {error}"),
-            Err(_) => error!("{error}"),
-        }
-        self.errors.write(error);
+    /// Counts a step, and says whether it can be slept through.
+    pub(super) fn dozes(&mut self) -> bool {
+        let steps = self.steps_awake.get_mut();
+        *steps = steps.saturating_sub(1);
+        *steps == 0
     }
-}
 
-impl Reporter<'_, '_, WaterError> {
-    fn accept<T>(
-        &mut self,
-        entity: Entity,
-        result: Result<T, SettingError>,
-        last: &mut Option<SettingError>,
-    ) -> Option<T> {
-        if let Err(cause) = &result
-            && last.as_ref() != Some(cause)
-        {
-            self.report(entity, WaterError { entity, cause: cause.clone() });
-        }
-        *last = result.as_ref().err().cloned();
-        result.ok()
+    pub(super) fn forget_other_times(&mut self) {
+        self.other.get_mut().unwrap_or_else(PoisonError::into_inner).is_current = false;
     }
-}
 
-/// Transforms are composed here, and not read from `GlobalTransform`: that is a frame late in
-/// `Update`, and `MinimalPlugins` never fills it in.
-pub(super) fn step(
-    mut commands: Commands,
-    mut bodies: Query<(Entity, Ref<Water>, &mut WaveState, &mut Refusals, Option<&mut Body>)>,
-    transforms: Query<(&Transform, Option<&ChildOf>)>,
-    mut reporter: Reporter<WaterError>,
-    clock: Res<WaterClock>,
-    origin: Res<WaterOrigin>,
-    game_time: Res<Time<Virtual>>,
-    mut cpu_time: ResMut<CpuTime>,
-) {
-    let start = Instant::now();
-    let time = clock.seconds();
-    // Blends are timed in the player's seconds, so they take none of a clock that stands still.
-    let rate = if game_time.effective_speed() == 0.0 { 0.0 } else { clock.rate() };
-    for (entity, water, mut state, mut refusals, body) in &mut bodies {
-        let body = body.map(Mut::into_inner);
-        let unread = water.is_changed() || body.is_none();
-        let edited = Some(&*water).filter(|water| {
-            unread && reporter.accept(entity, water.validate(), &mut refusals.settings).is_some()
-        });
-        let Some(settings) = edited.or(body.as_ref().map(|body| &body.settings)) else { continue };
-
-        let pose = Pose::new(&world_transform(&transforms, entity), &settings.shape, *origin);
-        // A body that moves with a NaN in its transform has another bad value in every frame.
-        let pose = pose.map_err(|cause| {
-            refusals.pose.clone().filter(|last| last.field == cause.field).unwrap_or(cause)
-        });
-        let pose = reporter.accept(entity, pose, &mut refusals.pose);
-        // A state that the user inserted holds until the waves' settings themselves change.
-        let same_waves =
-            |body: &&mut Body| edited.is_none_or(|new| move_alike(new, &body.settings));
-        if state.is_fresh() || !body.as_ref().is_some_and(same_waves) {
-            let radius =
-                f64::from(pose.map_or(settings.shape.size(), |pose| pose.size).length()) / 2.0;
-            let is_retimed = body
-                .as_ref()
-                .is_some_and(|body| body.settings.weather_time != settings.weather_time);
-            state.retarget(
-                settings,
-                Edit { time, rate, is_retimed, duration: settings.blend_time * rate, radius },
-            );
-        }
-        if state.can_settle(time) {
-            state.settle(time);
-        }
-
-        if let Some(body) = body {
-            if let Some(edited) = edited {
-                body.settings.clone_from(edited);
+    /// Gives it a new box if it has left its old one, and says so.
+    pub(super) fn rechart(&mut self) -> bool {
+        let (now, old) = (&self.now, self.charted);
+        let cover = (!now.pose.is_endless()).then(|| now.pose.cover(now.half_cover().as_vec2()));
+        let fits = match (cover, old) {
+            (Some(cover), Some(old)) => {
+                old.union(cover) == old && old.width() < 4.0 * cover.width()
             }
-            body.follow(&state, pose.unwrap_or(body.now.pose), time);
-        } else if let Some(pose) = pose {
-            let body = Body {
-                settings: Water::clone(&water),
-                now: Moment::new(&state, pose, water.depth as f32, time),
-                other: default(),
-                followed: state.last_changed(),
-            };
-            commands.entity(entity).try_insert(body);
+            (cover, old) => cover == old,
+        };
+        if !fits {
+            // Loose, so that a pool on a ship needs a new one only now and then.
+            let slack = |it: Rect| 0.25 * it.size().min_element() + 1e-5 * it.center().length();
+            self.charted = cover.map(|cover| cover.inflate(slack(cover)));
         }
+        !fits
     }
-    cpu_time.add_since(start);
-}
-
-/// Whether the settings that a state follows are the same.
-fn move_alike(a: &Water, b: &Water) -> bool {
-    (&a.waves, a.depth, a.tide, a.current) == (&b.waves, b.depth, b.tide, b.current)
-        && (&a.sea, a.weather_time) == (&b.sea, b.weather_time)
-}
-
-pub(crate) fn world_transform(
-    transforms: &Query<(&Transform, Option<&ChildOf>)>,
-    entity: Entity,
-) -> GlobalTransform {
-    let (mut world, mut next) = (GlobalTransform::IDENTITY, Some(entity));
-    while let Some(Ok((transform, parent))) = next.map(|entity| transforms.get(entity)) {
-        (world, next) = (*transform * world, parent.map(ChildOf::parent));
-    }
-    world
-}
-
-/// Without these the body would stop following its settings, or keep its ripples for ever.
-pub(super) fn restart(removed: On<Remove, (WaveState, Ripples)>, mut commands: Commands) {
-    commands.entity(removed.entity).queue_silenced(|mut entity: EntityWorldMut| {
-        if entity.contains::<Water>() {
-            entity.insert_if_new((WaveState::default(), Ripples::default()));
-        }
-    });
-}
-
-/// Water that is put back on the entity later starts afresh.
-pub(super) fn remove(removed: On<Remove, Water>, mut commands: Commands) {
-    commands.entity(removed.entity).try_remove::<(Body, WaveState, Ripples, Refusals)>();
 }

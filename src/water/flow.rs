@@ -1,12 +1,9 @@
 //! A body's tide and current, through their edits.
 
-use bevy::math::{DVec2, DVec3, VectorSpace};
+use bevy::math::{DVec2, DVec3, Vec2, VectorSpace};
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Water,
-    limits::{CURRENT, SettingError, TIDE, check},
-};
+use super::limits::{CURRENT, SettingError, TIDE, check};
 use crate::waves::sea::{MAX_LAG, MEMORY};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,15 +25,15 @@ struct Ramp<T> {
 
 impl Flow {
     /// As if it had always been so.
-    pub fn new(water: &Water) -> Self {
-        let (tide, current) = (Ramp::at_rest(water.tide), Ramp::at_rest(water.current.as_dvec2()));
+    pub fn new(tide: f64, current: Vec2) -> Self {
+        let (tide, current) = (Ramp::at_rest(tide), Ramp::at_rest(current.as_dvec2()));
         Self { tide, current, anchor: DVec2::ZERO }
     }
 
-    pub fn retarget(&mut self, water: &Water, time: f64, duration: f64) {
-        self.tide.retarget(water.tide, time, duration);
+    pub fn retarget(&mut self, tide: f64, current: Vec2, time: f64, duration: f64) {
+        self.tide.retarget(tide, time, duration);
         let drift = self.drift(time);
-        if self.current.retarget(water.current.as_dvec2(), time, duration) {
+        if self.current.retarget(current.as_dvec2(), time, duration) {
             self.anchor += drift - self.drift(time);
         }
     }
@@ -62,6 +59,10 @@ impl Flow {
         let to_come =
             (end - time.max(start)).powi(2) / (2.0 * (end - start)) + (start - time).max(0.0);
         steady + (to - from) * to_come
+    }
+
+    pub fn is_steady(&self) -> bool {
+        self.tide.start == self.tide.end && self.current.start == self.current.end
     }
 
     pub fn is_drifting(&self) -> bool {

@@ -7,7 +7,7 @@ use std::{
 
 use bevy::prelude::*;
 
-use super::{Water, WaterLook, WaterShape};
+use super::{Plan, Water, WaterLook};
 use crate::waves::{Pace, Sea, Spectrum, Swell, Wave};
 
 /// The most vertices in one body's mesh.
@@ -24,11 +24,31 @@ pub const MAX_WAKES: usize = 64;
 pub const MAX_SPLASHES: usize = 16;
 /// A body no longer than so many metres is a pool: its ripples reflect off its edges.
 pub const MAX_POOL_SIDE: f32 = 64.0;
+/// The most points in a polygon's outline and holes together.
+pub const MAX_OUTLINE_POINTS: usize = 8192;
+/// The most points of a river.
+pub const MAX_RIVER_POINTS: usize = 4096;
+/// The most that a river's length can be over its width.
+pub const MAX_RIVER_WIDTHS: f32 = 20_000.0;
+/// The largest height image, in bytes of its file.
+pub const MAX_BED_BYTES: usize = 320 * 1024 * 1024;
 /// The largest preset file, in bytes.
 pub const MAX_PRESET_BYTES: usize = 256 * 1024;
 
 /// A body's extent along each axis in metres, both before and after its transform's scale.
 pub const SIZE: RangeInclusive<f32> = 0.01..=100_000.0;
+/// [`RiverPoint::width`](super::RiverPoint::width).
+pub const RIVER_WIDTH: RangeInclusive<f32> = 0.1..=5000.0;
+/// [`RiverPoint::depth`](super::RiverPoint::depth).
+pub const RIVER_DEPTH: RangeInclusive<f32> = 0.01..=1000.0;
+/// [`RiverPoint::speed`](super::RiverPoint::speed).
+pub const RIVER_SPEED: RangeInclusive<f32> = 0.05..=50.0;
+/// The points of a [`Heightmap`](super::Heightmap) or a height image, along each axis.
+pub const BED_POINTS: RangeInclusive<u32> = 2..=4097;
+/// The heights of a bed, in metres.
+pub const GROUND: RangeInclusive<f32> = -11_000.0..=11_000.0;
+/// The `headroom` of an [`Overlap`](super::Overlap).
+pub const HEADROOM: RangeInclusive<f32> = 0.0..=11_000.0;
 /// [`Water::resolution`], along each axis.
 pub const RESOLUTION: RangeInclusive<u32> = 2..=4096;
 /// [`Water::depth`].
@@ -139,12 +159,15 @@ pub(crate) fn check<T: PartialOrd + Debug + Display>(
 impl Water {
     /// Finds the first setting that is outside its range. The plugin does this for you.
     pub fn validate(&self) -> Result<(), SettingError> {
-        for (axis, name) in ["x", "y"].into_iter().enumerate() {
-            if let WaterShape::Rectangle { size } = self.shape {
-                check(format_args!("shape.size.{name}"), size[axis], SIZE)?;
-            }
-            check(format_args!("resolution.{name}"), self.resolution[axis], RESOLUTION)?;
-        }
+        self.plan(None).map(drop)
+    }
+
+    /// As [`validate`](Self::validate). `known` is the shape's plan, if that has been made already.
+    pub(super) fn plan(&self, known: Option<&Plan>) -> Result<Plan, SettingError> {
+        let plan = known.cloned().map_or_else(|| Plan::new(&self.shape), Ok);
+        let plan = plan.map_err(|error| error.within("shape"))?;
+        check("resolution.x", self.resolution.x, RESOLUTION)?;
+        check("resolution.y", self.resolution.y, RESOLUTION)?;
         if self.resolution.as_u64vec2().element_product() > MAX_VERTICES {
             let value = format_args!("{} x {}", self.resolution.x, self.resolution.y);
             let allowed = format_args!("at most {MAX_VERTICES} vertices in all");
@@ -162,7 +185,20 @@ impl Water {
         check("current.length()", self.current.length(), CURRENT)?;
         check("density", self.density, WATER_DENSITY)?;
         check("ripple_damping", self.ripple_damping, RIPPLE_DAMPING)?;
-        check_look(&self.look).map_err(|error| error.within("look"))
+        self.bed.validate().map_err(|error| error.within("bed"))?;
+        if let Some(headroom) = self.overlap.headroom() {
+            check("overlap.headroom", headroom, HEADROOM)?;
+            if plan.outline().is_none() {
+                let value = format_args!("{:?}", self.overlap);
+                return Err(SettingError::new(
+                    "overlap",
+                    value,
+                    "`Shared` for a river or endless water",
+                ));
+            }
+        }
+        check_look(&self.look).map_err(|error| error.within("look"))?;
+        Ok(plan)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Bodies of water: their settings as plain data, the clock, and the step that joins the two.
 
+mod bed;
 mod body;
 mod clock;
 mod cpu_time;
@@ -11,16 +12,20 @@ mod origin;
 mod pose;
 mod preset;
 mod preset_file;
+mod reading;
+mod report;
 mod ripples;
 mod settings;
+mod site;
 mod state;
+mod step;
 mod stored;
 mod trains;
 
 use bevy::{app::AnimationSystems, asset::AssetEventSystems, prelude::*};
 
-pub use body::WaterError;
-pub(crate) use body::{Body, Reporter, world_transform};
+pub use bed::{Bed, Heightmap, Seabed};
+pub(crate) use body::{Body, Present};
 pub use clock::WaterClock;
 pub(crate) use cpu_time::CpuTime;
 pub use limits::SettingError;
@@ -29,9 +34,22 @@ pub(crate) use moment::Moment;
 pub use origin::WaterOrigin;
 pub use preset::WaterPreset;
 pub use preset_file::PresetError;
+#[cfg(feature = "render")]
+pub(crate) use reading::RIVER_BATCH;
+pub(crate) use report::Reporter;
+pub use report::WaterError;
 pub use ripples::Ripples;
-pub use settings::{Water, WaterShape};
+pub use settings::Water;
+pub(crate) use site::{Chart, Plan};
+#[cfg(feature = "render")]
+pub(crate) use site::{Course, Outline, Place, Polygon};
+pub use site::{Overlap, RiverPoint, WaterShape};
 pub use state::WaveState;
+pub(crate) use step::world_transform;
+
+/// On a mesh of the water's own, so that it is never taken for ground.
+#[derive(Component, Default)]
+pub(crate) struct Drawn;
 
 /// The plugin's system sets, in the order in which they run.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -55,17 +73,21 @@ pub enum WaterSystems {
 pub(crate) fn plugin(app: &mut App) {
     use WaterSystems::Step;
 
-    let step = || (body::step, ripples::step).chain();
+    let step = || {
+        let bodies = (bed::survey_terrain, site::part_rivers, step::step, site::draw_chart);
+        (bodies.chain(), ripples::step, site::join_rivers).chain()
+    };
     app.init_resource::<WaterClock>()
         .init_resource::<WaterOrigin>()
+        .init_resource::<Chart>()
         .register_type::<WaterClock>()
         .register_type::<WaterOrigin>()
         .register_type::<Water>()
         .register_type::<WaveState>()
         .register_type::<Ripples>()
         .add_message::<WaterError>()
-        .add_observer(body::remove)
-        .add_observer(body::restart)
+        .add_observer(step::remove)
+        .add_observer(step::restart)
         .configure_sets(RunFixedMainLoop, Step.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop))
         .configure_sets(
             PostUpdate,
@@ -79,6 +101,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(FixedLast, step().in_set(Step))
         .add_systems(PostUpdate, step().in_set(Step));
     cpu_time::plugin(app);
+    bed::plugin(app);
     if app.is_plugin_added::<AssetPlugin>() {
         preset::plugin(app);
     }

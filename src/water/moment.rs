@@ -1,38 +1,73 @@
 //! One body at one time: all that queries and meshes read.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bevy::{math::FloatOrd, prelude::*};
 
-use super::{WaveState, pose::Pose};
+use super::{Overlap, Plan, Water, WaveState, pose::Pose, site::Mouths};
 use crate::waves::{
-    Harmonic, WavePoint, Waves,
+    Harmonic, Waves,
     sea::{Forecast, SeaFrame},
+    shore::{Shoal, Shore},
 };
+
+/// Seconds ahead for which a changing sea has its surf traced.
+const FORESIGHT: f64 = 0.5;
 
 /// It owns the state that it came from, so it can be taken to any other time.
 #[derive(Clone)]
 pub(crate) struct Moment {
     pub pose: Pose,
-    /// Metres from the pose's origin down to the bed.
+    pub plan: Plan,
+    pub overlap: Overlap,
+    /// Metres from the pose's origin down to the flat bed.
     pub depth: f32,
+    /// In kg/m³.
+    pub density: f32,
+    /// A river's are in its flow coordinates, so read them through [`point_over`](Self::point_over).
     pub waves: Waves,
-    /// The world `y` of the mean level, tide included.
+    /// The world `y` of the mean level, tide included. A river's own fall is on top of that.
     pub level: f32,
     /// The current and the tide's rise, in the body's frame, in m/s.
     pub flow: Vec3,
     /// Counts the changes to `waves`, other than those of its time alone.
     pub revision: u64,
-    state: Arc<WaveState>,
-    forecast: Option<Forecast>,
+    pub mouths: Mouths,
+    pub(super) shoals: Arc<[Shoal]>,
+    pub(super) state: Arc<WaveState>,
+    pub(super) forecast: Option<Forecast>,
+    /// The revision that the shore was made for.
+    pub(super) shored: u64,
+    pub(super) wavenumber: OnceLock<f32>,
 }
 
 impl Moment {
-    pub(super) fn new(state: &WaveState, pose: Pose, depth: f32, time: f64) -> Self {
-        let (waves, level, flow, revision, empty, forecast) = default();
-        let mut moment = Self { pose, depth, waves, level, flow, revision, state: empty, forecast };
+    pub(super) fn new(water: &Water, state: &WaveState, pose: Pose, plan: Plan, time: f64) -> Self {
+        let mut moment = Self {
+            pose,
+            plan,
+            overlap: water.overlap,
+            depth: water.depth as f32,
+            density: water.density as f32,
+            waves: default(),
+            level: 0.0,
+            flow: Vec3::ZERO,
+            revision: 0,
+            mouths: default(),
+            shoals: Arc::new([]),
+            state: default(),
+            forecast: None,
+            shored: 0,
+            wavenumber: OnceLock::new(),
+        };
         moment.follow(state, time);
         moment
+    }
+
+    /// This and the next two take effect at the next [`go_to`](Self::go_to).
+    pub(super) fn place(&mut self, water: &Water, pose: Pose, plan: Plan) {
+        (self.pose, self.plan, self.overlap) = (pose, plan, water.overlap);
+        (self.depth, self.density) = (water.depth as f32, water.density as f32);
     }
 
     /// Takes up a state that has changed.
@@ -43,13 +78,22 @@ impl Moment {
         self.state = Arc::new(state.clone());
         self.revision += 1;
         self.place_waves(time);
-        self.go_to(time);
+    }
+
+    pub(super) fn lay_on(&mut self, shoals: Arc<[Shoal]>) {
+        self.revision += u64::from(!(shoals.is_empty() && self.shoals.is_empty()));
+        self.shoals = shoals;
+    }
+
+    /// Whether it will be the same if it is left alone, and later taken straight to any time.
+    pub(super) fn can_sleep(&self) -> bool {
+        self.plan.outline().is_some() && self.state.is_steady()
     }
 
     /// The body at another time. Its sea takes what ticks it can from `nearby` or from this one, and
     /// shares nothing else, so keeping it does not keep what a mesh has computed since.
     pub fn at(&self, time: f64, nearby: Option<&Self>) -> Self {
-        let mut moment = self.clone();
+        let mut moment = Self { mouths: self.mouths.at(time), ..self.clone() };
         let seas =
             [nearby, Some(self)].into_iter().filter_map(|moment| moment?.waves.sea.as_deref());
         let nearest = seas.min_by_key(|sea| FloatOrd((sea.time - time).abs() as f32));
@@ -59,17 +103,16 @@ impl Moment {
         moment
     }
 
-    /// Also takes up a new pose.
     pub fn go_to(&mut self, time: f64) {
-        let flow = &self.state.flow;
-        self.level = self.pose.origin.y + flow.tide(time) as f32;
-        self.flow = flow.velocity(time).as_vec3();
-        if time != self.waves.time && (self.state.is_blending() || flow.is_drifting()) {
+        let (flow, is_later) = (&self.state.flow, time != self.waves.time);
+        let tide = flow.tide(time) as f32;
+        (self.level, self.flow) = (self.pose.origin.y + tide, flow.velocity(time).as_vec3());
+        if is_later && (self.state.is_blending() || flow.is_drifting()) {
             self.place_waves(time);
             let is_bare = self.waves.placed.harmonics().is_empty() && self.forecast.is_none();
             self.revision += u64::from(!is_bare || self.pose.is_endless());
         }
-        self.waves.time = time;
+        (self.waves.time, self.wavenumber) = (time, OnceLock::new());
 
         let (earlier, warped) = (self.waves.sea.take(), self.pose.is_endless());
         self.waves.sea = self.forecast.as_ref().map(|forecast| match earlier {
@@ -80,12 +123,30 @@ impl Moment {
             }
             earlier => Arc::new(SeaFrame::new(forecast, time, warped, earlier.as_deref())),
         });
+
+        if self.shoals.is_empty() || self.plan.river().is_some() {
+            self.waves.shore = None;
+        } else if is_later || self.shored != self.revision || self.waves.shore.is_none() {
+            let shore = Shore::new(&self.shoals, &self.waves, self.depth.into(), tide);
+            (self.waves.shore, self.shored) = (Some(Arc::new(shore)), self.revision);
+        }
     }
 
-    /// How waves and current move the water `below` metres under `point`, in the body's frame.
-    pub fn velocity_under(&self, point: &WavePoint, below: f32, except: Option<u64>) -> Vec3 {
-        let bed = self.pose.origin.y - self.depth;
-        self.waves.velocity_under(point, below, self.level - bed, except) + self.flow
+    /// Keeps a change of weather or tide from stalling a frame on its surf.
+    pub(super) fn foresee(&self) {
+        if let Some(shore) = self.waves.shore.as_ref().filter(|_| !self.state.is_steady()) {
+            let time = self.waves.time + FORESIGHT;
+            shore.foresee(
+                &self.waves,
+                self.depth.into(),
+                (time, self.state.flow.tide(time) as f32),
+            );
+        }
+    }
+
+    /// Typical of its waves.
+    pub fn wavenumber(&self) -> f32 {
+        *self.wavenumber.get_or_init(|| self.waves.wavenumber())
     }
 
     fn place_waves(&mut self, time: f64) {

@@ -58,7 +58,7 @@ impl AssetLoader for PresetLoader {
     }
 }
 
-fn apply(
+pub(super) fn apply(
     mut commands: Commands,
     mut events: MessageReader<AssetEvent<Water>>,
     presets: Res<Assets<Water>>,

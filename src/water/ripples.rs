@@ -6,7 +6,7 @@ use bevy::{ecs::entity::MapEntities, math::DVec2, platform::time::Instant, prelu
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Body, CpuTime, Moment,
+    Body, CpuTime, Moment, WaterClock,
     limits::{DEPTH, MAX_POOL_SIDE, MAX_SPLASHES, MAX_WAKES, SettingError, check},
 };
 use crate::{
@@ -69,7 +69,7 @@ impl Ripples {
         density * GRAVITY * self.fields.iter().map(|owned| owned.field.energy()).sum::<f64>()
     }
 
-    /// Positions are in the body's frame, less [`Moment::ripple_drift`].
+    /// Positions are those of [`Moment::among_ripples`].
     pub(crate) fn splash(&mut self, now: &Moment, position: DVec2, radius: f32, depth: f32) {
         let layout = now.ripple_layout(radius / SPLASH_CELLS);
         let suits = |field: &RippleField| {
@@ -117,12 +117,12 @@ impl Ripples {
 impl Moment {
     /// Whether ripples fill it and reflect off its edges.
     pub(crate) fn is_pool(&self) -> bool {
-        self.pose.size.max_element() <= MAX_POOL_SIDE
+        self.plan.outline().is_some() && self.pose.size.max_element() <= MAX_POOL_SIDE
     }
 
-    /// How far the current has carried the ripples.
-    pub(crate) fn ripple_drift(&self) -> DVec2 {
-        if self.is_pool() { DVec2::ZERO } else { self.waves.drift }
+    /// Where the ripples' origin is: at a pool's centre, or as far as the current has carried it.
+    pub(super) fn ripple_drift(&self) -> DVec2 {
+        if self.is_pool() { self.pose.centre.as_dvec2() } else { self.waves.drift }
     }
 
     /// The size of a pool that turns wavers in its last bits.
@@ -133,17 +133,39 @@ impl Moment {
         }
     }
 
+    /// For each node of a pool's field, whether it is in the outline. A rectangle's all are.
+    fn pool_mask(&self, mask: &mut Vec<bool>) {
+        mask.clear();
+        if self.is_pool() && self.plan.outline().is_some_and(|outline| !outline.is_rectangle()) {
+            let layout = Layout::Walled(self.pose.size);
+            let (nodes, corner) = (layout.nodes(), self.pose.centre - self.pose.size / 2.0);
+            let places = (0..nodes.y).flat_map(|z| (0..nodes.x).map(move |x| UVec2::new(x, z)));
+            let cell = layout.cell();
+            mask.extend(
+                places.map(|node| self.outlines((corner + node.as_vec2() * cell).as_dvec2())),
+            );
+        }
+    }
+
     fn ripple_layout(&self, cell: f32) -> Layout {
         if self.is_pool() { Layout::Walled(self.pose.size) } else { Layout::Open(cell) }
     }
 }
 
-pub(super) fn step(mut bodies: Query<(&mut Body, &mut Ripples)>, mut cpu_time: ResMut<CpuTime>) {
-    let start = Instant::now();
-    for (body, mut ripples) in &mut bodies {
+pub(super) fn step(
+    mut bodies: Query<(&mut Body, &mut Ripples)>,
+    clock: Res<WaterClock>,
+    mut mask: Local<Vec<bool>>,
+    mut cpu_time: ResMut<CpuTime>,
+) {
+    let (start, time) = (Instant::now(), clock.seconds());
+    let (ticks, tick) = (time * RATE, (time * RATE).floor() as i64);
+    for (mut body, mut ripples) in &mut bodies {
+        if !ripples.fields.is_empty() {
+            body.wake(time);
+        }
         let Body { settings, now, .. } = body.into_inner();
-        let (ticks, had_any) = (now.waves.time * RATE, !now.waves.ripples.is_empty());
-        let tick = ticks.floor() as i64;
+        let had_any = !now.waves.ripples.is_empty();
         let due = tick
             .saturating_sub(std::mem::replace(&mut ripples.bypass_change_detection().tick, tick));
         // A sheet that no frame holds is rewritten in place.
@@ -159,18 +181,25 @@ pub(super) fn step(mut bodies: Query<(&mut Body, &mut Ripples)>, mut cpu_time: R
             let depth =
                 (settings.depth + f64::from(now.level - now.pose.origin.y)).max(*DEPTH.start());
             let depth = ((depth.log2() * 32.0).round() / 32.0).exp2();
+            now.pool_mask(&mut mask);
             let mut alive = [true; MAX_SPLASHES + MAX_WAKES];
             let jobs = ripples.fields.iter_mut().zip(&mut alive);
             parallel::for_each(jobs.len() > 1, jobs, |(Owned { field, .. }, alive)| {
                 let damping = if now.fits(field) { settings.ripple_damping } else { FADING };
-                *alive = (0..due.min(MAX_TICKS)).all(|_| field.tick(Medium { depth, damping }));
+                *alive = (0..due.min(MAX_TICKS)).all(|_| {
+                    if now.fits(field) {
+                        field.confine(&mask);
+                    }
+                    field.tick(Medium { depth, damping })
+                });
             });
             let mut alive = alive.into_iter();
             ripples.fields.retain(|_| alive.next() == Some(true));
         }
         now.waves.ripples.share = (ticks - ticks.floor()) as f32;
+        let drift = now.ripple_drift();
         for Owned { maker, field } in &ripples.fields {
-            now.waves.ripples.add(field, maker.map(Entity::to_bits), now.waves.drift);
+            now.waves.ripples.add(field, maker.map(Entity::to_bits), drift);
         }
     }
     cpu_time.add_since(start);

@@ -1,9 +1,12 @@
 //! Everything that a user can set about a body of water.
 
 use bevy::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::{Ripples, WaterLook, WaveState, body::Refusals, stored::Stored};
+use super::{
+    Bed, Overlap, Ripples, WaterLook, WaterShape, WaveState, bed::LoadedBed, report::Refusals,
+    stored::Stored,
+};
 use crate::waves::{Sea, Wave};
 
 /// A body of water. Spawn it, and edit it at any time.
@@ -28,17 +31,17 @@ use crate::waves::{Sea, Wave};
 #[derive(Component, Asset, Clone, Debug, PartialEq, Reflect, Serialize)]
 #[reflect(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(into = "Stored")]
-#[require(Transform, WaveState, Ripples, Refusals)]
+#[require(Transform, WaveState, Ripples, Refusals, LoadedBed)]
 #[cfg_attr(feature = "render", require(Visibility))]
 pub struct Water {
-    /// The outline, around the entity's origin.
+    /// The outline, in the entity's frame.
     pub shape: WaterShape,
     /// The mesh's vertices along `x` and along `z`: 2 to 4,096 each, and 4,194,304 in all.
     ///
-    /// A wave needs four vertices to a wavelength to be drawn in full. Queries ignore this, and so
-    /// does endless water, whose detail follows the cameras.
+    /// A wave needs four vertices to a wavelength to be drawn in full. Queries ignore this. So do
+    /// rivers, endless water and lakes that are too large for it, whose detail follows the cameras.
     pub resolution: UVec2,
-    /// Metres from the mean level to the bed: 0.01 to 11,000. Shallow water slows long waves.
+    /// Metres from the mean level to the flat bed: 0.01 to 11,000. Shallow water slows long waves.
     pub depth: f64,
     /// Single waves, which add up on top of the sea: at most 256.
     pub waves: Vec<Wave>,
@@ -57,11 +60,17 @@ pub struct Water {
     /// Metres by which the mean level is raised, while the bed stays: -100 to 100, and above the bed.
     pub tide: f64,
     /// How all of the water flows, with its waves, as `(x, z)` in the body's frame: up to 50 m/s.
+    ///
+    /// A river has its own flow, and ignores this.
     pub current: Vec2,
     /// In kg/m³, for what floats in it: 1 to 25,000. Fresh water has 1,000, and the sea 1,025.
     pub density: f64,
     /// The share of their height that rings and wakes lose in a radian: 0 to 1. Syrup might have 0.3.
     pub ripple_damping: f64,
+    /// The ground that rises above the flat bed, to make shallows and shores.
+    pub bed: Bed,
+    /// Whether it keeps other bodies out.
+    pub overlap: Overlap,
 }
 
 // A preset takes these for the fields that it omits, so changing one changes users' files.
@@ -80,6 +89,8 @@ impl Default for Water {
             current: Vec2::ZERO,
             density: 1000.0,
             ripple_damping: 0.006,
+            bed: Bed::Terrain,
+            overlap: Overlap::Shared,
         }
     }
 }
@@ -105,6 +116,16 @@ impl Water {
         Self::built_in(include_bytes!("../../assets/presets/pond.water.ron"))
     }
 
+    /// Clear, ruffled water for a [`WaterShape::River`]: the preset `river.water.ron`, with this shape.
+    pub fn river(shape: WaterShape) -> Self {
+        Self { shape, ..Self::built_in(include_bytes!("../../assets/presets/river.water.ron")) }
+    }
+
+    /// A space that other water is kept out of, from `depth` below the origin to `headroom` above it.
+    pub fn dry(shape: WaterShape, depth: f64, headroom: f32) -> Self {
+        Self { shape, depth, overlap: Overlap::Dry { headroom }, ..default() }
+    }
+
     /// Heads for `sea` over so many seconds, from whatever the weather is now, even in mid-change.
     ///
     /// That is the same as setting [`sea`](Self::sea) and [`weather_time`](Self::weather_time).
@@ -114,35 +135,5 @@ impl Water {
 
     fn built_in(preset: &[u8]) -> Self {
         Self::from_preset(preset).expect("the presets that ship with the crate are valid")
-    }
-}
-
-/// The outline of a body of [`Water`], seen from above.
-#[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
-#[reflect(Clone, Debug, PartialEq)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub enum WaterShape {
-    /// A rectangle around the origin.
-    Rectangle {
-        /// Metres along `x` and along `z`: 0.01 to 100,000 each.
-        size: Vec2,
-    },
-    /// Water out to the horizon, in every direction.
-    Endless,
-}
-
-impl WaterShape {
-    /// A rectangle of `x` by `z` metres.
-    pub const fn rectangle(x: f32, z: f32) -> Self {
-        Self::Rectangle { size: Vec2::new(x, z) }
-    }
-
-    /// The extent along `x` and `z`, in metres. That of endless water is infinite.
-    pub fn size(&self) -> Vec2 {
-        match self {
-            Self::Rectangle { size } => *size,
-            Self::Endless => Vec2::INFINITY,
-        }
     }
 }

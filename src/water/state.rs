@@ -51,8 +51,13 @@ impl WaveState {
         self.trains.iter().flat_map(move |trains| trains.harmonics(time))
     }
 
-    /// Heads for `water`, from wherever the surface is.
-    pub(super) fn retarget(&mut self, water: &Water, edit: Edit) {
+    /// Whether no edit is under way, or still remembered.
+    pub(super) fn is_steady(&self) -> bool {
+        !self.is_blending() && self.weather.is_steady() && self.flow.is_steady()
+    }
+
+    /// Heads for `water` with this current, from wherever the surface is.
+    pub(super) fn retarget(&mut self, water: &Water, current: Vec2, edit: Edit) {
         let (sea, Edit { time, duration, rate, is_retimed, radius }) = (water.sea.as_ref(), edit);
         if let Some(trains) = &mut self.trains {
             // The waves' own origin has drifted off with the current.
@@ -63,12 +68,12 @@ impl WaveState {
             {
                 self.weather.retarget(sea, water.depth, time, water.weather_time * rate);
             }
-            self.flow.retarget(water, time, duration);
+            self.flow.retarget(water.tide, current, time, duration);
         } else {
             *self = Self {
                 trains: Some(Trains::new(water)),
                 weather: default(),
-                flow: Flow::new(water),
+                flow: Flow::new(water.tide, current),
             };
             self.weather.retarget(sea, water.depth, time, 0.0);
         }

@@ -8,15 +8,15 @@ use serde::{
     de::{self, MapAccess, SeqAccess, Visitor, value::MapAccessDeserializer},
 };
 
-use super::{Water, WaterLook, WaterShape, limits::check};
+use super::{Bed, Overlap, Water, WaterLook, WaterShape, limits::check};
 use crate::waves::{Sea, Wave};
 
 /// The newest version of the format.
-pub(super) const VERSION: u32 = 2;
+pub(super) const VERSION: u32 = 3;
 
 /// A [`Water`] and a version in one struct, which RON cannot make with `#[serde(flatten)]`.
 macro_rules! stored {
-    ($($field:ident: $type:ty),*) => {
+    ($($field:ident: $type:ty = $since:literal),*) => {
         #[derive(Serialize, Deserialize)]
         #[serde(rename = "Water", default, deny_unknown_fields)]
         pub(super) struct Stored {
@@ -38,16 +38,19 @@ macro_rules! stored {
             }
         }
 
-        fn after_version<'de, A: SeqAccess<'de>>(fields: &mut A) -> Result<Water, A::Error> {
-            Ok(Water { $($field: next(fields)?),* })
+        fn after_version<'de, A: SeqAccess<'de>>(version: u32, fields: &mut A) -> Result<Water, A::Error> {
+            let old = Water::default();
+            Ok(Water { $($field: if version >= $since { next(fields)? } else { old.$field }),* })
         }
     };
 }
 
+// Each with the first version that has it in this place. New fields go at the end.
 stored! {
-    shape: WaterShape, resolution: UVec2, depth: f64, waves: Vec<Wave>, blend_time: f64,
-    look: WaterLook, sea: Option<Sea>, weather_time: f64, tide: f64, current: Vec2,
-    density: f64, ripple_damping: f64
+    shape: WaterShape = 2, resolution: UVec2 = 2, depth: f64 = 2, waves: Vec<Wave> = 2,
+    blend_time: f64 = 2, look: WaterLook = 2, sea: Option<Sea> = 2, weather_time: f64 = 2,
+    tide: f64 = 2, current: Vec2 = 2, density: f64 = 2, ripple_damping: f64 = 2, bed: Bed = 3,
+    overlap: Overlap = 3
 }
 
 impl Default for Stored {
@@ -64,6 +67,7 @@ struct Version;
 enum Start {
     Rectangle { size: Vec2 },
     Version2,
+    Version3,
 }
 
 impl Serialize for Version {
@@ -71,7 +75,7 @@ impl Serialize for Version {
         if serializer.is_human_readable() {
             VERSION.serialize(serializer)
         } else {
-            Start::Version2.serialize(serializer)
+            Start::Version3.serialize(serializer)
         }
     }
 }
@@ -108,8 +112,10 @@ impl<'de> Visitor<'de> for ByVersion {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<Water, A::Error> {
-        let Start::Rectangle { size } = next(&mut fields)? else {
-            return after_version(&mut fields);
+        let size = match next(&mut fields)? {
+            Start::Rectangle { size } => size,
+            Start::Version2 => return after_version(2, &mut fields),
+            Start::Version3 => return after_version(3, &mut fields),
         };
         let (resolution, depth, waves, blend_time) =
             (next(&mut fields)?, next(&mut fields)?, next(&mut fields)?, next(&mut fields)?);

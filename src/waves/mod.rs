@@ -43,6 +43,7 @@ mod phase;
 mod point;
 pub(crate) mod ripples;
 pub(crate) mod sea;
+pub(crate) mod shore;
 mod sum;
 #[cfg(test)]
 mod tests;
@@ -55,4 +56,6 @@ pub use point::SurfacePoint;
 pub use sea::{Sea, Spectrum, Swell};
 pub use sum::{Harmonic, WaveSum};
 pub use wave::{GRAVITY, Pace, Wave};
+#[cfg(feature = "render")]
+pub(crate) use whole::normal_of;
 pub(crate) use whole::{WavePoint, Waves};

@@ -9,8 +9,11 @@ use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use super::{
     Grid, Waves,
     phase::{sin_cos, to_turns},
+    ripples::Spacings,
     sea::{Derivative, Footprints, PATCH_SIDE, Tangents},
+    shore::{LANES, Open, Shore},
     weights::Weights,
+    whole::{normal_of, slope_of},
 };
 use crate::parallel;
 
@@ -39,11 +42,16 @@ pub(crate) struct Patch<'a> {
     pub origin: DVec2,
 }
 
-/// A patch's vertices, row by row. Each has a spare fourth number.
+/// A patch's vertices, row by row. Each has a fourth number, which is only for the work.
+#[derive(Zeroable)]
 #[repr(align(64))]
 pub(crate) struct Vertices {
     pub positions: [[f32; 4]; PATCH_VERTICES],
     pub normals: [[f32; 4]; PATCH_VERTICES],
+    /// Over a bed: how much of the long waves and of the chop is gone, and the surf's foam.
+    pub surf: [[f32; 4]; PATCH_VERTICES],
+    /// The chop's slope along `x` and `z`.
+    chop: [Vec2; PATCH_VERTICES],
     footprints: Footprints,
 }
 
@@ -51,10 +59,7 @@ impl Vertices {
     /// Lends this thread's.
     pub fn with<R>(work: impl FnOnce(&mut Self) -> R) -> R {
         thread_local! {
-            static VERTICES: RefCell<Box<Vertices>> = {
-                let [positions, normals] = [[[0.0; 4]; PATCH_VERTICES]; 2];
-                RefCell::new(Box::new(Vertices { positions, normals, footprints: Zeroable::zeroed() }))
-            };
+            static VERTICES: RefCell<Box<Vertices>> = RefCell::new(bytemuck::zeroed_box());
         }
         VERTICES.with_borrow_mut(|vertices| work(vertices))
     }
@@ -89,8 +94,11 @@ impl Waves {
             Normals::All => {
                 resample(Derivative::ByX, leanings);
                 resample(Derivative::ByZ, positions);
-                for (by_x, by_z) in leanings.iter_mut().zip(&*positions) {
-                    let slope = Tangents::new(*by_x, *by_z).slope();
+                for ((by_x, by_z), chop) in leanings.iter_mut().zip(&*positions).zip(&mut out.chop)
+                {
+                    let tangents = Tangents::new(*by_x, *by_z);
+                    let slope = tangents.slope();
+                    *chop = tangents.chop_slope();
                     *by_x = [slope.x, 0.0, slope.y, 0.0];
                 }
             }
@@ -117,8 +125,61 @@ impl Waves {
                 self.add_placed(simd, patch.origin, spacings, positions, leanings);
             }
         }
-        let tilted = if normals == Normals::All { leanings } else { &mut [] };
-        self.ripples.raise(patch.origin, patch.spacings, positions, tilted);
+        if let Some(shore) = &self.shore {
+            self.shoal(simd, shore, patch, normals, out);
+        } else {
+            let tilted = if normals == Normals::All { leanings } else { &mut [] };
+            self.ripples.raise(patch.origin, Spacings::Each(patch.spacings), positions, tilted);
+        }
+    }
+
+    /// Turns open water into that over the bed, and adds the ripples where it is wet.
+    #[inline(always)]
+    fn shoal<S: Simd>(
+        &self,
+        simd: S,
+        shore: &Shore,
+        patch: &Patch,
+        normals: Normals,
+        out: &mut Vertices,
+    ) {
+        let (count, Vertices { positions, normals: leanings, surf: marks, chop, .. }) =
+            (patch.spacings.len(), out);
+        let (positions, leanings) = (&mut positions[..count], &mut leanings[..count]);
+        let place = |at: &[f32; 4]| Vec2::new(at[0], at[2]).as_dvec2() + patch.origin;
+        let [first, last] = [place(&positions[0]), place(&positions[count - 1])];
+        let slack = (last - first).length() / 2.0 + 2.0 * f64::from(self.reach().x);
+        let is_near = shore.is_in([first - slack, last + slack]);
+
+        marks[..count].fill([0.0; 4]);
+        let mut wet = [1.0; PATCH_VERTICES];
+        for start in (0..count).step_by(LANES).take_while(|_| is_near) {
+            let (mut places, mut open) = ([DVec2::ZERO; LANES], Open::default());
+            let vertices = (0..LANES).zip(start..count);
+            for (lane, vertex) in vertices.clone() {
+                let position = &positions[vertex];
+                (places[lane], open.spacing[lane]) = (place(position), patch.spacings[vertex]);
+                (open.height[lane], open.chop[lane]) = (position[1], position[3]);
+            }
+            let Some(surf) = shore.surf(simd, &places[..vertices.len()], &open) else { continue };
+            for (lane, vertex) in vertices.filter(|(lane, _)| surf.is_felt(*lane)) {
+                (positions[vertex][1], wet[vertex]) = (surf.height[lane], surf.ripples[lane]);
+                marks[vertex] =
+                    [1.0 - surf.long[lane], 1.0 - surf.chop[lane], surf.foam[lane], 0.0];
+                let chop = if normals == Normals::All { chop[vertex] } else { Vec2::ZERO };
+                let slope =
+                    surf.slope_on(lane, slope_of(Vec3::from_slice(&leanings[vertex])), chop);
+                leanings[vertex] = normal_of(slope).extend(0.0).into();
+            }
+        }
+        if !self.ripples.is_empty() {
+            positions.iter_mut().for_each(|position| position[3] = position[1]);
+            let tilted = if normals == Normals::All { leanings } else { &mut [] };
+            self.ripples.raise(patch.origin, Spacings::Each(patch.spacings), positions, tilted);
+            for (position, wet) in positions.iter_mut().zip(wet) {
+                position[1] = position[3] + (position[1] - position[3]) * wet;
+            }
+        }
     }
 
     /// Moves up to sixteen vertices on, and turns the sea's slope at each into its normal.
@@ -170,18 +231,21 @@ impl Waves {
         for (lane, (position, normal)) in (0..16).zip(positions.iter_mut().zip(normals)) {
             let shift =
                 Vec3::new(totals.shift[0][lane], totals.height[lane], totals.shift[1][lane]);
-            *position = (Vec3::from_slice(position) + shift).extend(0.0).into();
+            *position = (Vec3::from_slice(position) + shift).extend(position[3]).into();
             *normal = [normal_x[lane], normal_y[lane], normal_z[lane], 0.0];
         }
     }
 
-    /// As [`GridSampler::fill`](super::GridSampler::fill), with the sea, a patch at a time.
+    /// As [`GridSampler::fill`](super::GridSampler::fill), with the sea and any shore, a patch at a time.
+    ///
+    /// `normals` and `surf` can be empty.
     pub(crate) fn fill_grid(
         &self,
         grid: &Grid,
         kind: Normals,
         positions: &mut [[f32; 3]],
         normals: &mut [[f32; 3]],
+        surf: &mut [[u8; 4]],
     ) {
         let (width, level) = (grid.points.x as usize, Level::new());
         let spacings = [grid.spacing.max_element() as f32; PATCH_VERTICES];
@@ -189,13 +253,12 @@ impl Waves {
             let rest = |i| grid.origin[axis] + grid.spacing[axis] * (first + i) as f64;
             std::array::from_fn(|i| rest(i) - self.drift[axis])
         };
-        let normals =
-            normals.chunks_mut(PATCH_SIDE * width).chain(std::iter::repeat_with(Default::default));
-        let bands = positions.chunks_mut(PATCH_SIDE * width).zip(normals).enumerate();
+        let band = PATCH_SIDE * width;
+        let bands = positions.chunks_mut(band).zip(pieces(normals, band)).zip(pieces(surf, band));
         parallel::for_each(
             grid.vertices() >= PARALLEL_VERTICES,
-            bands,
-            |(band, (positions, normals))| {
+            bands.enumerate(),
+            |(band, ((positions, normals), surf))| {
                 let rows = lattice(1, band * PATCH_SIDE);
                 let rows = &rows[..positions.len() / width];
                 for first in (0..width).step_by(PATCH_SIDE) {
@@ -211,6 +274,11 @@ impl Waves {
                             for (from, to) in from.chunks(columns.len()).zip(to.chunks_mut(width)) {
                                 narrow(from, &mut to[first..]);
                             }
+                        }
+                        for (from, to) in
+                            vertices.surf.chunks(columns.len()).zip(surf.chunks_mut(width))
+                        {
+                            to_bytes(from, &mut to[first..]);
                         }
                     });
                 }
@@ -234,4 +302,18 @@ pub(crate) fn narrow(from: &[[f32; 4]], to: &mut [[f32; 3]]) {
     for (to, from) in to.iter_mut().zip(from) {
         *to = [from[0], from[1], from[2]];
     }
+}
+
+/// From 0 to 1, as a shader reads bytes.
+#[inline(always)]
+pub(crate) fn to_bytes(from: &[[f32; 4]], to: &mut [[u8; 4]]) {
+    // A sum this large has no bits for a fraction, so adding rounds, and unlike a cast that vectorises.
+    for (to, from) in to.as_flattened_mut().iter_mut().zip(from.as_flattened()) {
+        *to = (from.clamp(0.0, 1.0) * 255.0 + (1 << 23) as f32).to_bits() as u8;
+    }
+}
+
+/// Chunks, and then empty ones for ever, for an attribute that a mesh may lack.
+pub(crate) fn pieces<T>(values: &mut [T], len: usize) -> impl Iterator<Item = &mut [T]> {
+    values.chunks_mut(len).chain(std::iter::repeat_with(Default::default))
 }

@@ -1,16 +1,19 @@
 //! All of a body's waves at one time: a sea, placed waves on top of it, and ripples on both.
 //!
 //! The placed waves move the water from where the sea has put it. Neither folds, so nor do both, and
-//! a query undoes one after the other. Ripples only raise the water.
+//! a query undoes one after the other. A shore and ripples only raise the water.
 
 use std::sync::Arc;
 
-use bevy::math::{DVec2, Vec2, Vec3};
+use bevy::math::{DVec2, Vec2, Vec3, Vec3Swizzles};
+use fearless_simd::{Level, dispatch};
 
 use super::{
     WaveSum,
+    point::decay,
     ripples::RippleFrame,
     sea::{SeaFrame, SeaPoint},
+    shore::{LANES, Open, Shore},
     weights::Weights,
 };
 
@@ -20,6 +23,7 @@ pub(crate) struct Waves {
     /// With the drift in their phases.
     pub placed: WaveSum,
     pub sea: Option<Arc<SeaFrame>>,
+    pub shore: Option<Arc<Shore>>,
     pub ripples: RippleFrame,
     /// How far the current has carried the sea.
     pub drift: DVec2,
@@ -35,6 +39,17 @@ pub(crate) struct WavePoint {
 }
 
 impl WavePoint {
+    /// Of water that has not moved sideways.
+    pub fn unswayed(position: DVec2, height: f32, slope: Vec2) -> Self {
+        let sea = SeaPoint { height, slope, ..Default::default() };
+        Self { carried: position, sea, ..Default::default() }
+    }
+
+    /// What it is the surface over.
+    pub fn position(&self) -> DVec2 {
+        self.carried + Vec2::from(self.placed.shift).as_dvec2()
+    }
+
     /// Where the water would be without waves.
     pub fn rest(&self) -> DVec2 {
         self.carried + self.sea.offset.as_dvec2()
@@ -57,6 +72,17 @@ impl WavePoint {
         let slope = Vec2::from(self.placed.slope) + self.sea.slope;
         Vec3::from(Weights { slope: slope.into(), ..self.placed }.normal()).normalize()
     }
+
+    /// The height's gradient.
+    #[inline]
+    pub fn slope(&self) -> Vec2 {
+        slope_of(self.normal())
+    }
+
+    /// The part of that which a material reads from textures.
+    pub fn fine_slope(&self) -> Vec2 {
+        self.sea.slope
+    }
 }
 
 impl Waves {
@@ -66,7 +92,9 @@ impl Waves {
         if let Some(sea) = &self.sea {
             point.sea = sea.point_over(point.carried - self.drift);
         }
-        self.add_ripples(position, None, point)
+        let mut points = [point];
+        self.raise(&[position], None, &mut points);
+        points[0]
     }
 
     /// As [`point_over`](Self::point_over) for up to `N` points, with the same bits.
@@ -88,20 +116,26 @@ impl Waves {
         if let Some(sea) = &self.sea {
             sea.points_over(&lattice[..positions.len()], &mut seas);
         }
-        for (index, ((point, sea), position)) in points.iter().zip(&seas).zip(positions).enumerate()
-        {
-            take(index, self.add_ripples(*position, except, WavePoint { sea: *sea, ..*point }));
-        }
+        let points = &mut points[..positions.len()];
+        points.iter_mut().zip(seas).for_each(|(point, sea)| point.sea = sea);
+        self.raise(positions, except, points);
+        points.iter().enumerate().for_each(|(index, point)| take(index, *point));
     }
 
     #[inline]
-    fn add_ripples(&self, position: DVec2, except: Option<u64>, mut point: WavePoint) -> WavePoint {
-        if !self.ripples.is_empty() {
-            let (height, slope) = self.ripples.over(position, except);
-            (point.sea.height, point.sea.slope) =
-                (point.sea.height + height, point.sea.slope + slope);
+    fn raise(&self, positions: &[DVec2], except: Option<u64>, points: &mut [WavePoint]) {
+        if self.shore.is_none() && self.ripples.is_empty() {
+            return;
         }
-        point
+        for (positions, points) in positions.chunks(LANES).zip(points.chunks_mut(LANES)) {
+            let shares = self.shore.as_ref().and_then(|shore| shoal(shore, positions, points));
+            for (lane, (position, point)) in positions.iter().zip(points).enumerate() {
+                let (height, slope) = self.ripples.over(*position, except);
+                let share = shares.map_or(1.0, |shares| shares[lane]);
+                point.sea.height += share * height;
+                point.sea.slope += share * slope;
+            }
+        }
     }
 
     #[inline]
@@ -122,22 +156,37 @@ impl Waves {
         except: Option<u64>,
     ) -> Vec3 {
         let sea = self.sea.as_ref().map(|sea| sea.velocity(point.rest() - self.drift, below));
-        self.placed.velocity_at(point.carried, self.time, below, depth)
-            + sea.unwrap_or_default()
-            + Vec3::Y * self.ripples.rise(point.carried, below, except)
+        let open = self.placed.velocity_at(point.carried, self.time, below, depth)
+            + sea.unwrap_or_default();
+        let surf = self.shore.as_ref().and_then(|shore| {
+            dispatch!(Level::new(), simd => shore.surf(simd, &[point.position()], &Open::default()))
+        });
+        let waves = surf.map_or(open, |surf| {
+            let (wavenumber, depth) = (surf.wavenumber[0], depth.max(0.01));
+            let (sideways, upwards) =
+                decay(wavenumber * below.clamp(0.0, depth), wavenumber * depth);
+            let own = Vec3::from(surf.velocity.map(|lanes| lanes[0]));
+            open * surf.long[0] + own * Vec3::new(sideways, upwards, sideways)
+        });
+        waves + Vec3::Y * self.ripples.rise(point.carried, below, except)
     }
 
     /// How far the water gets from where it rests, along each axis.
     pub fn reach(&self) -> Vec3 {
-        self.placed.reach()
-            + self.sea.as_ref().map_or(Vec3::ZERO, |sea| sea.reach())
-            + Vec3::Y * self.ripples.reach()
+        let (mut placed, mut sea) =
+            (self.placed.reach(), self.sea.as_ref().map_or(Vec3::ZERO, |sea| sea.reach()));
+        if self.shore.is_some() {
+            // A sea's trains are few, so they never all crest at once as its thousands might.
+            (placed.y, sea.y) = (placed.y * Shore::REACH, sea.y * Shore::REACH / 2.0);
+        }
+        placed + sea + Vec3::Y * self.ripples.reach()
     }
 
     /// How steep the surface gets.
     pub fn steepest(&self) -> f32 {
-        self.placed.steepest(self.sea.as_ref().map_or(0.0, |sea| sea.steepest()))
-            + self.ripples.steepest()
+        let open = self.placed.steepest(self.sea.as_ref().map_or(0.0, |sea| sea.steepest()));
+        let breaking = if self.shore.is_some() { (40.0 * open).min(1.0) } else { 0.0 };
+        open + breaking + self.ripples.steepest()
     }
 
     /// The mean of the waves' wavenumbers, by their energy. It says how fast they die away with depth.
@@ -165,4 +214,30 @@ impl Waves {
             && self.ripples.is_empty()
             && self.sea.as_ref().is_none_or(|sea| sea.is_flat())
     }
+}
+
+/// Turns open water into that over the bed, and gives how much of any ripples each point has.
+fn shoal(shore: &Shore, positions: &[DVec2], points: &mut [WavePoint]) -> Option<[f32; LANES]> {
+    let mut open = Open::default();
+    for (lane, point) in (0..LANES).zip(&*points) {
+        (open.height[lane], open.chop[lane]) = (point.height(), point.sea.chop);
+    }
+    let surf = dispatch!(Level::new(), simd => shore.surf(simd, positions, &open))?;
+    for (lane, point) in (0..LANES).zip(points).filter(|(lane, _)| surf.is_felt(*lane)) {
+        point.sea.slope = surf.slope_on(lane, point.slope(), point.sea.chop_slope);
+        point.sea.height = surf.height[lane];
+        point.placed = Weights { shift: point.placed.shift, ..Default::default() };
+    }
+    Some(surf.ripples)
+}
+
+#[inline(always)]
+pub(crate) fn slope_of(normal: Vec3) -> Vec2 {
+    -normal.xz() / normal.y
+}
+
+#[cfg(feature = "render")]
+#[inline(always)]
+pub(crate) fn normal_of(slope: Vec2) -> Vec3 {
+    Vec3::new(-slope.x, 1.0, -slope.y).normalize()
 }

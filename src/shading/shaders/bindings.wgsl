@@ -8,6 +8,19 @@ struct Cascade {
     weights: vec2<f32>,
     slope_variance: f32,
     foam: f32,
+    chop: f32,
+    padding: u32,
+    more_padding: vec2<u32>,
+}
+
+struct Stencil {
+    turn: vec4<f32>,
+    offset: vec2<f32>,
+    heights: vec2<f32>,
+    kind: u32,
+    first: u32,
+    slabs: u32,
+    role: u32,
 }
 
 struct Lens {
@@ -37,6 +50,7 @@ struct Water {
     lenses: array<Lens, 8>,
     hulls: array<Hull, 16>,
     wakes: array<Wake, 10>,
+    stencils: array<Stencil, 9>,
     extinction: vec3<f32>,
     roughness: f32,
     color: vec3<f32>,
@@ -45,6 +59,7 @@ struct Water {
     metres_offset: vec2<f32>,
     heading: vec2<f32>,
     body_offset: vec2<f32>,
+    centre: vec2<f32>,
     half_size: vec2<f32>,
     brightness: vec2<f32>,
     choppiness: f32,
@@ -61,6 +76,7 @@ struct Water {
     is_lit: u32,
     wake_count: u32,
     has_lamps: u32,
+    stencil_count: u32,
 }
 
 // Bindings 0 and 1 are in `patterns.wgsl`.
@@ -70,6 +86,7 @@ struct Water {
 @group(#{MATERIAL_BIND_GROUP}) @binding(5) var backdrop_color: texture_2d<f32>;
 @group(#{MATERIAL_BIND_GROUP}) @binding(6) var backdrop_depth: texture_2d<u32>;
 @group(#{MATERIAL_BIND_GROUP}) @binding(7) var wake_texels: texture_2d_array<f32>;
+@group(#{MATERIAL_BIND_GROUP}) @binding(8) var polygons: texture_2d<u32>;
 
 // A horizontal direction of the world in the body's frame, and back.
 fn body_from_world(direction: vec2<f32>) -> vec2<f32> {

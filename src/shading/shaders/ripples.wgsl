@@ -29,7 +29,8 @@ fn footprint_of(metres: vec2<f32>) -> f32 {
     return max(max(sqrt(sides.x * sides.y), max(sides.x, sides.y) / 3.5), 1e-5);
 }
 
-fn read_ripples(uv: vec2<f32>) -> Ripples {
+// `left` is how much there is here of the long waves, and of the chop.
+fn read_ripples(uv: vec2<f32>, left: vec2<f32>) -> Ripples {
     let metres = uv * water.metres_scale + water.metres_offset;
     let footprint = footprint_of(uv * water.metres_scale);
     // Gusts roughen the sea in patches, which also hides the short cascades' periods.
@@ -45,7 +46,9 @@ fn read_ripples(uv: vec2<f32>) -> Ripples {
         let cascade = water.cascades[index];
         let is_finer = reading > index;
         let scale = select(1.0, FINER, is_finer);
-        let strength = select(select(1.0, rough, index >= 3u), 0.7 * rough * gust, is_finer);
+        // The wind ruffles even the shallowest water.
+        let kept = select(mix(left.x, left.y, cascade.chop), 0.6 + 0.4 * left.y, index >= 3u);
+        let strength = kept * select(select(1.0, rough, index >= 3u), 0.7 * rough * gust, is_finer);
 
         // Its waves are 3 to 16 texels long, so each of the first four mip levels loses a part.
         let level = log2(128.0 * footprint * scale * cascade.scale.x / water.metres_scale.x);
@@ -57,10 +60,10 @@ fn read_ripples(uv: vec2<f32>) -> Ripples {
             let at = (uv * cascade.scale + cascade.offset) * scale;
             let texel = textureSampleLevel(slopes, repeating, at, 2u * index, level) * cascade.weights.x
                 + textureSampleLevel(slopes, repeating, at, 2u * index + 1u, level) * cascade.weights.y;
-            sum += texel * shown * vec4(strength, 1.0, strength, 0.0);
+            sum += texel * shown * vec4(strength, kept, strength, 0.0);
             foam = mix(foam, texel.w, shown);
         }
-        sum.w += foam * cascade.foam;
+        sum.w += foam * cascade.foam * kept;
     }
     // The sway squeezes crests, which steepens them.
     let squeeze = max(1.0 - 0.8 * water.choppiness * sum.y, 0.4);

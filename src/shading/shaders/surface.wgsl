@@ -2,15 +2,17 @@
 
 // The water's surface, in two halves that an extension can come between: `read_surface` and `shade`.
 
-#import bevy_pbr::mesh_view_bindings::{lights, view}
+#import bevy_pbr::{mesh_view_bindings::{lights, view}, utils::interleaved_gradient_noise}
 #import bevy_render::maths::PI
 #import bevy_swell::{
     backdrop::{FAR, Mirrored, compose, depths_at, mirrored, refracted, seen_at},
-    bindings::{water, world_from_body},
+    bindings::{body_from_world, water, world_from_body},
     environment::{UP, fresnel, glitter, lamps, rough_fresnel, sun_shadow, surroundings},
+    patterns::pattern,
     ripples::{foam_cover, read_ripples},
     screen::{is_orthographic, offset_at, ray_through},
     sky::{main_sun, sunlight},
+    stencils::coverage,
     volume::{INDEX, downwelling, inscatter, is_masked, reaching, submerged_light, transmittance},
     wakes::read_wakes,
 }
@@ -37,6 +39,10 @@ struct VertexOutput {
     @location(4) motion: vec3<f32>,
     // From the camera.
     @location(5) offset: vec3<f32>,
+#ifdef MARKS
+    // Of a shore or a river, as `lattice.rs` describes.
+    @location(6) marks: vec4<f32>,
+#endif
 }
 
 struct FragmentOutput {
@@ -63,19 +69,44 @@ struct Surface {
     behind: f32,
 }
 
+// Metres above the mean level, which a river has none of.
+fn rise_of(in: VertexOutput) -> f32 {
+#ifdef RIVER
+    return 0.0;
+#else
+    return in.world_position.y - water.level;
+#endif
+}
+
 fn read_surface(in: VertexOutput) -> Surface {
-    let ripples = read_ripples(in.uv);
-    let wake = read_wakes(in.world_position.xz, ripples.footprint);
-    let whitecap = max(ripples.whitecap, wake.z * min(water.foam, 1.0));
-    let slope = world_from_body(ripples.slope + wake.xy) - in.world_normal.xz / max(in.world_normal.y, 0.05);
-    let brightness = max(water.brightness.x + water.brightness.y * (in.world_position.y - water.level), 0.0);
+    var left = vec2(1.0);
+    var among_wakes = body_from_world(in.world_position.xz);
+    var heading = vec2(1.0, 0.0);
+#ifdef SURF
+    left -= in.marks.xy;
+#endif
+#ifdef RIVER
+    among_wakes = in.uv;
+    heading = (2.0 * in.marks.xy - 1.0) * (1.0 + 1.5 * in.marks.z);
+#endif
+    let ripples = read_ripples(in.uv, left);
+    let wake = read_wakes(among_wakes, ripples.footprint);
+    var whitecap = max(ripples.whitecap, wake.z * min(water.foam, 1.0));
+#ifdef MARKS
+    // Patches and streaks, so that a band of it is not as even as its cause.
+    let patches = pattern(ripples.metres, 64.0, ripples.footprint).a + pattern(ripples.metres, 16.0, ripples.footprint).a;
+    whitecap = saturate(max(whitecap, in.marks.z * (0.1 + 0.9 * patches) * min(water.foam, 1.5)));
+#endif
+    let fine = ripples.slope + wake.xy;
+    let slope = world_from_body(heading * fine.x + vec2(-heading.y, heading.x) * fine.y) - in.world_normal.xz / max(in.world_normal.y, 0.05);
+    let brightness = max(water.brightness.x + water.brightness.y * rise_of(in), 0.0);
 
     var amount = whitecap;
     let behind = depths_at(in.position.xy).y;
     if behind > 0.0 {
         let gap = offset_at(in.position.xy, behind) - in.offset;
-        let thickness = mix(length(gap), abs(gap.y), 0.6) / (EDGE_WIDTH + 0.35 * water.significant_height);
-        let edge = saturate(1.0 - thickness) * min(water.foam, 1.0);
+        let width = EDGE_WIDTH + 0.35 * water.significant_height * left.x;
+        let edge = saturate(1.0 - mix(length(gap), abs(gap.y), 0.6) / width) * min(water.foam, 1.0);
         amount = max(amount, edge * (0.42 + 0.3 * edge * edge));
     }
     var foam = 0.0;
@@ -102,10 +133,16 @@ struct Light {
 }
 
 fn shade(in: VertexOutput, is_front: bool, surface: Surface) -> FragmentOutput {
-    if is_masked(in.world_position) {
+    let pixel = in.position.xy;
+    var covered = coverage(in.world_position, dpdx(in.offset.xz), dpdy(in.offset.xz));
+#ifdef RIVER
+    // It thins out into plumes that drift with it, and those into single pixels.
+    let plumes = pattern(in.uv + water.metres_offset, 16.0, 0.1).a;
+    covered *= f32(in.marks.w * 1.3 < 0.05 + 0.6 * plumes + 0.6 * interleaved_gradient_noise(pixel, 0u));
+#endif
+    if covered == 0.0 || is_masked(in.world_position) {
         discard;
     }
-    let pixel = in.position.xy;
     var ray = normalize(in.offset);
     if is_orthographic() {
         ray = ray_through(pixel);
@@ -128,8 +165,8 @@ fn shade(in: VertexOutput, is_front: bool, surface: Surface) -> FragmentOutput {
 
     var out: FragmentOutput;
     out.color = vec4(color, 1.0);
-    if surface.color.a < 0.999 {
-        out.color = vec4(mix(seen_at(pixel, surface.behind).color, color, surface.color.a), 1.0);
+    if surface.color.a * covered < 0.999 {
+        out.color = vec4(mix(seen_at(pixel, surface.behind).color, color, surface.color.a * covered), 1.0);
     }
 #ifdef MOTION_VECTOR_PREPASS
     out.motion = vec4(in.motion, 1.0);
@@ -202,7 +239,7 @@ fn from_above(in: VertexOutput, surface: Surface, ray: vec3<f32>) -> Light {
     }
 
     // The sun shines through the thin tops of waves that stand between it and the eye.
-    let rise = saturate(0.45 + (position.y - water.level) / (water.significant_height + 0.2));
+    let rise = saturate(0.45 + rise_of(in) / (water.significant_height + 0.2));
     let backlit = 0.5 + 0.5 * dot(ray, sun.direction);
     let steep = saturate(0.12 - 2.2 * dot(normal.xz, ray.xz));
     let crest = sun.color * shadow * sqrt(max(surface.color.rgb, vec3(0.0))) * transmittance(4.0) * vec3(0.6, 1.25, 0.8)

@@ -11,6 +11,7 @@
     environment::{UP, surroundings},
     screen::{clip_of, cover_screen, offset_at, ray_through},
     sky::main_sun,
+    stencils::coverage,
     volume::{downwelling, inscatter, is_masked, submerged_light, transmittance},
 }
 
@@ -49,7 +50,7 @@ fn fragment(@builtin(position) fragment: vec4<f32>) -> FragmentOutput {
     let ray = ray_through(pixel);
     let start = offset_at(pixel, 1.0);
     let above = dot(lens.normal, start + UP * (view.world_position.y - lens.surface_height));
-    let local = body_from_world(view.world_position.xz + start.xz) + water.body_offset;
+    let local = body_from_world(view.world_position.xz + start.xz) + water.body_offset - water.centre;
     let scene_depth = depths_at(pixel).x;
     let seen = seen_at(pixel, scene_depth);
     let path = seen.offset - start;
@@ -57,7 +58,8 @@ fn fragment(@builtin(position) fragment: vec4<f32>) -> FragmentOutput {
     let end_above = mix(above + dot(lens.normal, path), view.world_position.y + seen.offset.y - water.level, far);
     let is_dry = above + lens.doubt * clamp(end_above / (0.02 + 0.5 * far * water.significant_height), -1.0, 1.0) > 0.0;
     let is_anothers = water.lens_count == 0u || distance(lens.eye, view.world_position) > 0.1;
-    if is_anothers || is_dry || any(abs(local) > water.half_size) || is_masked(view.world_position + start) {
+    let is_outside = any(abs(local) > water.half_size) || coverage(view.world_position + start, vec2(0.0), vec2(0.0)) == 0.0;
+    if is_anothers || is_dry || is_outside || is_masked(view.world_position + start) {
         discard;
     }
 

@@ -3,16 +3,17 @@
 // The rings and wakes that things make, from the texture that `wakes.rs` fills.
 
 #import bevy_swell::{
-    bindings::{body_from_world, wake_texels, water},
+    bindings::{wake_texels, water},
     patterns::repeating,
 }
 
-// The slope in the body's frame, and the foam. A pixel covers `footprint` metres.
+// The slope and the foam, at a point of the world that is turned into the body's frame, or at a river's UV.
+// A pixel covers `footprint` metres.
 fn read_wakes(position: vec2<f32>, footprint: f32) -> vec3<f32> {
     var sum = vec3(0.0);
     for (var i = 0u; i < water.wake_count; i++) {
         let wake = water.wakes[i];
-        let cells = body_from_world(position) * wake.scale + wake.offset;
+        let cells = position * wake.scale + wake.offset;
         if all(abs(cells) < wake.half_size + 8.0) {
             let node = clamp(cells, -wake.half_size, wake.half_size) + wake.middle;
             let texel = smoothed(node, wake.layer, log2(max(footprint * wake.scale.x, 1.0)));

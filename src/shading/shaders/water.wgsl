@@ -1,6 +1,9 @@
 #import bevy_pbr::{mesh_functions, mesh_view_bindings::view, view_transformations::position_world_to_clip}
 #import bevy_swell::surface::{FragmentOutput, VertexOutput, read_surface, shade}
 
+// A share of the distance to the camera.
+const NEARER = 0.002;
+
 struct Vertex {
     @builtin(instance_index) instance_index: u32,
     @location(0) position: vec3<f32>,
@@ -9,6 +12,12 @@ struct Vertex {
 #endif
     @location(2) uv: vec2<f32>,
     @location(5) color: vec4<f32>,
+#ifdef SURF
+    @location(8) marks: vec4<f32>,
+#endif
+#ifdef RIVER
+    @location(9) marks: vec4<f32>,
+#endif
 #ifdef PREVIOUS_POSITION
     @location(#{PREVIOUS_POSITION}) previous_position: vec3<f32>,
 #endif
@@ -20,6 +29,14 @@ fn vertex(in: Vertex) -> VertexOutput {
     var out: VertexOutput;
     out.world_position = (world_from_local * vec4(in.position, 1.0)).xyz;
     out.position = position_world_to_clip(out.world_position);
+#ifdef MARKS
+    out.marks = in.marks;
+#endif
+#ifdef RIVER
+    // Where it lies in another body's surface it must win the depth test, until it has faded out.
+    let nearer = position_world_to_clip(mix(out.world_position, view.world_position, NEARER * saturate(20.0 * in.marks.w)));
+    out.position.z = nearer.z / nearer.w * out.position.w;
+#endif
     out.offset = out.world_position - view.world_position;
     out.uv = in.uv;
     out.color = in.color;

@@ -9,11 +9,11 @@ use super::{Tile, Tiles, WaterQuality, focus::Focus, slots::Slot};
 use crate::{
     parallel,
     stream::{MeshStreams, StreamError},
-    surface::Lattice,
+    surface::lattice::{Lattice, Lent},
     water::Moment,
     waves::{
         Waves,
-        patch::{Normals, PATCH_VERTICES, Patch, Vertices, narrow},
+        patch::{Normals, PATCH_VERTICES, Patch, Vertices, narrow, to_bytes},
         sea::PATCH_SIDE,
     },
 };
@@ -43,6 +43,7 @@ pub(in crate::surface) fn fill_page(
     (mesh, lattice): (&Handle<Mesh>, Lattice),
     now: &Moment,
     streams: &mut MeshStreams,
+    spare: &mut Vec<[u8; 4]>,
 ) -> Result<(), StreamError> {
     let (slots, each) = (tiles.slots.page(page), lattice.tile_vertices());
     let origin = now.pose.localize(DVec2::ZERO);
@@ -55,31 +56,26 @@ pub(in crate::surface) fn fill_page(
     };
     let work = 1
         + 3 * usize::from(lattice.normals == Normals::All)
+        + 3 * usize::from(now.waves.shore.is_some())
         + now.waves.placed.harmonics().len().div_ceil(3);
     let level = Level::new();
 
     for run in runs(slots, |slot| slot.tile.is_some() || slot.is_new) {
         let vertices = run.start * each..run.end * each;
-        let (positions, normals) = lattice.lend(streams, mesh, vertices.clone())?;
-        let normals = normals.chunks_mut(JOB_TILES * each).chain(std::iter::repeat_with(default));
-        let jobs =
-            slots[run].chunks(JOB_TILES).zip(positions.chunks_mut(JOB_TILES * each).zip(normals));
-        parallel::for_each(
-            vertices.len() * work >= PARALLEL_WORK,
-            jobs,
-            |(slots, (positions, normals))| {
-                let mut normals = normals.chunks_mut(each);
-                for (slot, positions) in slots.iter().zip(positions.chunks_mut(each)) {
-                    let normals = normals.next().unwrap_or_default();
+        let is_worthwhile = vertices.len() * work >= PARALLEL_WORK;
+        lattice.rewrite(streams, mesh, vertices, spare, |lent| {
+            let jobs = slots[run].chunks(JOB_TILES).zip(lent.chunks(JOB_TILES * each));
+            parallel::for_each(is_worthwhile, jobs, |(slots, lent)| {
+                for (slot, lent) in slots.iter().zip(lent.chunks(each)) {
                     match slot.tile {
                         Some(tile) => Vertices::with(
-                            |scratch| dispatch!(level, simd => filler.fill(simd, tile, scratch, positions, normals)),
+                            |scratch| dispatch!(level, simd => filler.fill(simd, tile, scratch, lent)),
                         ),
-                        None => positions.fill([0.0; 3]),
+                        None => lent.positions.fill([0.0; 3]),
                     }
                 }
-            },
-        );
+            });
+        })?;
     }
     for run in runs(slots, |slot| slot.tile.is_some() && slot.is_new) {
         let vertices = run.start * each..run.end * each;
@@ -132,8 +128,7 @@ impl Filler<'_> {
         simd: S,
         tile: Tile,
         scratch: &mut Vertices,
-        positions: &mut [[f32; 3]],
-        normals: &mut [[f32; 3]],
+        Lent { positions, normals, marks }: Lent,
     ) {
         let (cells, range) = (self.quality.cells(), self.quality.range());
         let (side, lines) = (cells + 1, self.lines(tile));
@@ -164,11 +159,15 @@ impl Filler<'_> {
             if is_morphing {
                 morph(from, side, &morphs);
             }
-            let (grid, seals) = to.split_at_mut(side * side);
-            narrow(from, grid);
-            for (seal, [before, odd, _]) in seals.iter_mut().zip(seams(cells)) {
-                *seal = grid[if morphs[odd] < 1.0 { before } else { odd }];
+            narrow(from, &mut to[..side * side]);
+            seal(to, cells, &morphs);
+        }
+        if !marks.is_empty() {
+            if is_morphing {
+                morph(&mut scratch.surf, side, &morphs);
             }
+            to_bytes(&scratch.surf, &mut marks[..side * side]);
+            seal(marks, cells, &morphs);
         }
     }
 
@@ -208,6 +207,15 @@ impl Filler<'_> {
             }
         }
         seals.iter_mut().zip(seams(cells)).for_each(|(seal, [_, odd, _])| *seal = grid[odd]);
+    }
+}
+
+/// Fills in the vertices of the [`seams`], which follow a tile's grid.
+#[inline(always)]
+fn seal<T: Copy>(values: &mut [T], cells: usize, morphs: &[f32; PATCH_VERTICES]) {
+    let (grid, seals) = values.split_at_mut((cells + 1) * (cells + 1));
+    for (seal, [before, odd, _]) in seals.iter_mut().zip(seams(cells)) {
+        *seal = grid[if morphs[odd] < 1.0 { before } else { odd }];
     }
 }
 

@@ -82,7 +82,7 @@ impl View {
         }
         let rest = now.pose.localize(centre.as_dvec2()) - now.waves.drift;
         let focus = Focus {
-            centre: if now.waves.sea.is_some() { Warp::get().undo(rest) } else { rest },
+            centre: Warp::of(&now.waves).map_or(rest, |warp| warp.undo(rest)),
             radius,
             height,
             scale,

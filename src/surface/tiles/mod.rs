@@ -1,4 +1,4 @@
-//! Endless water, as a quadtree of square tiles that is finest near the cameras.
+//! Endless water or a large lake, as a quadtree of square tiles that is finest near the cameras.
 //!
 //! A tile is split while it is nearer than a few of its own sides to any camera. Before it gives way
 //! to its parent, its odd vertices slide onto the parent's triangles, so nothing pops and no edge
@@ -28,7 +28,7 @@ pub(super) use fill::{fill_page, seams};
 pub use quality::WaterQuality;
 pub(super) use slots::PAGE_TILES;
 
-use super::{Surface, WaterMesh};
+use super::{Layout, Surface, WaterMesh};
 use crate::water::{Body, CpuTime};
 use focus::{Focus, View};
 use select::Selection;
@@ -51,7 +51,7 @@ struct Tile {
     z: i64,
 }
 
-/// An endless body's tiles.
+/// A body's tiles.
 #[derive(Default)]
 pub(super) struct Tiles {
     quality: WaterQuality,
@@ -119,7 +119,9 @@ pub(super) fn choose(
 ) {
     let start = Instant::now();
     for (Body { now, .. }, surface, layers) in &mut bodies {
-        let Surface { tiles: Some(tiles), parts, .. } = surface.into_inner() else { continue };
+        let Surface { layout: Layout::Tiles(tiles), parts, .. } = surface.into_inner() else {
+            continue;
+        };
         views.clear();
         let cameras = watching(&cameras, layers.unwrap_or_default());
         views.extend(

@@ -16,7 +16,7 @@ impl Selection {
     pub(super) fn choose(&mut self, views: &[View], now: &Moment, quality: WaterQuality) {
         self.tiles.clear();
         self.plant(views, quality);
-        let (reach, warp) = (now.waves.reach(), now.waves.sea.as_ref().map(|_| Warp::get()));
+        let (reach, warp) = (now.waves.reach(), Warp::of(&now.waves));
         let to_mesh = now.waves.drift - now.pose.localize(DVec2::ZERO);
         while let Some(tile) = self.pending.pop() {
             let side = quality.side(tile.level);
@@ -27,6 +27,11 @@ impl Selection {
                 center: ((centre + to_mesh).as_vec2() + bent).extend(0.0).xzy().into(),
                 half_extents: (Vec3::new(half, 0.0, half) + reach).into(),
             };
+
+            let beyond = (centre + now.waves.drift).as_vec2() - now.pose.centre;
+            if (beyond.abs() - now.pose.size / 2.0 - reach.xz()).max_element() > side / 2.0 {
+                continue;
+            }
 
             // Every camera refines every tile, so that those which only some see still fit together.
             let (mut is_seen, mut distance) = (false, f32::INFINITY);

@@ -181,6 +181,13 @@ impl RippleField {
         }
     }
 
+    /// Calms the water of a pool's field wherever the pool has none, so that rings meet its true edge.
+    pub fn confine(&mut self, is_wet: &[bool]) {
+        for (node, is_wet) in self.state.iter_mut().zip(is_wet) {
+            *node *= f32::from(*is_wet);
+        }
+    }
+
     /// Goes one tick on. False once there is nothing left to show.
     pub fn tick(&mut self, medium: Medium) -> bool {
         let layout = self.layout();

@@ -27,6 +27,14 @@ pub(crate) struct Layer {
     maker: Option<u64>,
 }
 
+/// The metres between a mesh's vertices.
+#[cfg(feature = "render")]
+#[derive(Clone, Copy)]
+pub(crate) enum Spacings<'a> {
+    Even(f32),
+    Each(&'a [f32]),
+}
+
 impl RippleFrame {
     pub fn add(&mut self, field: &RippleField, maker: Option<u64>, drift: DVec2) {
         self.layers.push(Layer {
@@ -80,14 +88,13 @@ impl RippleFrame {
 
     /// Raises vertices, which are measured from `origin`, and tilts any normals.
     ///
-    /// A field fades out where the vertices' `spacings` are too wide for its usual waves. There is one
-    /// for each vertex, or 32 that are used over and over.
+    /// A field fades out where the vertices' `spacings` are too wide for its usual waves.
     #[cfg(feature = "render")]
     #[inline(always)]
     pub fn raise<const N: usize>(
         &self,
         origin: DVec2,
-        spacings: &[f32],
+        spacings: Spacings,
         positions: &mut [[f32; N]],
         normals: &mut [[f32; N]],
     ) {
@@ -113,9 +120,11 @@ impl RippleFrame {
             let fade = 4.0 * scale.min_element() / USUAL_WAVE;
             for (positions, start) in positions.chunks_mut(RUN).zip((0..).step_by(RUN)) {
                 let (mut firsts, [mut xs, mut zs, mut shown]) = ([0; RUN], [[0.0; RUN]; 3]);
-                for (i, (position, spacing)) in
-                    (0..RUN).zip(positions.iter().zip(&spacings[start % spacings.len()..]))
-                {
+                let spacings = match spacings {
+                    Spacings::Even(spacing) => &[spacing; RUN],
+                    Spacings::Each(spacings) => &spacings[start..],
+                };
+                for (i, (position, spacing)) in (0..RUN).zip(positions.iter().zip(spacings)) {
                     let cells = Vec2::new(position[0], position[2]) * scale + offset;
                     Spot { first: firsts[i], x: xs[i], z: zs[i] } = window.spot(cells);
                     let is_near = (cells.abs() - window.half).max_element() < MARGIN;

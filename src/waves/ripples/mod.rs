@@ -22,7 +22,10 @@ pub(crate) use frame::RippleFrame;
 pub(crate) use layout::Layout;
 pub(crate) use propagator::Medium;
 #[cfg(feature = "render")]
-pub(crate) use {frame::Layer, layout::SIDE};
+pub(crate) use {
+    frame::{Layer, Spacings},
+    layout::SIDE,
+};
 
 /// Ticks a second. Heights are linear in time between them.
 pub(crate) const RATE: f64 = 32.0;

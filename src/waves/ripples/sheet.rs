@@ -92,7 +92,6 @@ impl Sheet {
 
     pub(super) fn window(&self, drift: DVec2) -> Window {
         let (scale, half) = (self.layout.cell().as_dvec2().recip(), self.layout.half());
-        let drift = if self.layout.is_walled() { DVec2::ZERO } else { drift };
         Window {
             scale,
             offset: self.layout.origin() - self.middle - drift * scale,

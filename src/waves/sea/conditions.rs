@@ -18,7 +18,7 @@ use super::{
 };
 
 /// Dimensions of the space in which a seed is a point.
-pub(super) const SEED_AXES: usize = 7;
+pub(in crate::waves) const SEED_AXES: usize = 7;
 
 /// How far from its middle. Two seeds much under 1 apart on every axis would give seas that are alike.
 const SEED_RANGE: f32 = 2.0;

@@ -12,7 +12,7 @@ use super::ladder::SIDE;
 pub(super) const STRIDE: usize = SIDE + 4;
 const ROWS: usize = SIDE + 3;
 
-/// `x`, `y` and `z`, and a spare that makes four texels one vector.
+/// `x`, `y` and `z`, and the part of `y` that is chop. Four texels make one vector.
 pub(super) type Texel = [f32; 4];
 
 #[derive(Clone, Copy, Pod, Zeroable)]

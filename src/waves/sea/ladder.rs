@@ -4,9 +4,9 @@
 //! swim. Ring `n` of a cascade holds the waves of which `n` to `n + 1` fit across it. Rings are
 //! numbered through the whole ladder, from the longest waves to the shortest.
 
-use std::{f64::consts::TAU, ops::Range};
+use std::{f64::consts::TAU, ops::Range, sync::LazyLock};
 
-use crate::waves::GRAVITY;
+use crate::waves::wave::dispersion;
 
 /// Texels along each side of a cascade.
 pub(crate) const SIDE: usize = 128;
@@ -59,6 +59,13 @@ pub(super) fn wavenumber(edge: usize) -> f64 {
     TAU * waves_across(cascade, edge) as f64 / SIZES[cascade]
 }
 
+pub(super) fn middle_wavenumber(ring: usize) -> f64 {
+    static MIDDLES: LazyLock<[f64; RINGS]> = LazyLock::new(|| {
+        std::array::from_fn(|ring| wavenumber(ring).midpoint(wavenumber(ring + 1)))
+    });
+    MIDDLES[ring]
+}
+
 /// The wavenumber at the inner edge of a cascade's ring `FEWEST_WAVES`.
 pub(super) fn base_wavenumber(cascade: usize) -> f64 {
     wavenumber(rings(cascade).end - RINGS_EACH)
@@ -89,10 +96,11 @@ impl Edge {
 
 impl Dispersion {
     pub fn new(depth: f64) -> Self {
-        let edge = |wavenumber: f64| {
-            let tanh = (wavenumber * depth).tanh();
-            let angular_frequency = (GRAVITY * wavenumber * tanh).sqrt();
-            Edge { wavenumber, angular_frequency, orbit_width: tanh.recip(), anchor: 0.0 }
+        let edge = |wavenumber: f64| Edge {
+            wavenumber,
+            angular_frequency: dispersion(wavenumber, depth),
+            orbit_width: (wavenumber * depth).tanh().recip(),
+            anchor: 0.0,
         };
         Self { depth, edges: (0..=RINGS).map(wavenumber).map(edge).collect() }
     }

@@ -14,6 +14,7 @@
 //! Fields are indexed by *lattice* coordinates: where the water rests, before a current has carried
 //! it off and the [`warp`] has bent it.
 
+mod breakers;
 mod conditions;
 mod cursor;
 mod field;
@@ -33,6 +34,7 @@ mod velocity;
 pub(crate) mod warp;
 mod weather;
 
+pub(super) use breakers::Breakers;
 pub(crate) use frame::SeaFrame;
 #[cfg(feature = "render")]
 pub(crate) use resample::PATCH_SIDE;

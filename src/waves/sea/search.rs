@@ -31,6 +31,9 @@ pub(in crate::waves) struct SeaPoint {
     pub height: f32,
     /// The height's gradient by the position.
     pub slope: Vec2,
+    /// The parts of those that are chop.
+    pub chop: f32,
+    pub chop_slope: Vec2,
 }
 
 impl SeaFrame {
@@ -121,7 +124,7 @@ impl Search {
     #[inline(always)]
     fn take(
         &mut self,
-        &[[x, height, z, _], by_x, by_z]: &[Texel; 3],
+        &[[x, height, z, chop], by_x, by_z]: &[Texel; 3],
         found: &mut SeaPoint,
     ) -> bool {
         let miss = self.trial + Vec2::new(x, z);
@@ -138,6 +141,8 @@ impl Search {
             offset: self.trial,
             height: height + tangents.gradient.dot(step),
             slope: tangents.slope(),
+            chop: chop + tangents.chop_gradient.dot(step),
+            chop_slope: tangents.chop_slope(),
         };
         step.length_squared() < LAST_STEP * LAST_STEP
     }

@@ -5,8 +5,9 @@ use bevy::math::Vec2;
 use super::field::Texel;
 
 pub(in crate::waves) struct Tangents {
-    /// Of the height, by the lattice coordinates.
+    /// Of the height and of its chop, by the lattice coordinates.
     pub gradient: Vec2,
+    pub chop_gradient: Vec2,
     /// The tangents' horizontal parts.
     along_x: Vec2,
     along_z: Vec2,
@@ -21,14 +22,24 @@ impl Tangents {
             (Vec2::new(1.0 + by_x[0], by_x[2]), Vec2::new(by_z[0], 1.0 + by_z[2]));
         // The floor is for the crest in ten thousand million that folds.
         let inverse_area = along_x.perp_dot(along_z).max(0.02).recip();
-        Self { gradient: Vec2::new(by_x[1], by_z[1]), along_x, along_z, inverse_area }
+        let [gradient, chop_gradient] = [Vec2::new(by_x[1], by_z[1]), Vec2::new(by_x[3], by_z[3])];
+        Self { gradient, chop_gradient, along_x, along_z, inverse_area }
     }
 
     /// The height's gradient by the position.
     #[inline(always)]
     pub fn slope(&self) -> Vec2 {
-        (self.along_x.perp() * self.gradient.y - self.along_z.perp() * self.gradient.x)
-            * self.inverse_area
+        self.by_position(self.gradient)
+    }
+
+    #[inline(always)]
+    pub fn chop_slope(&self) -> Vec2 {
+        self.by_position(self.chop_gradient)
+    }
+
+    #[inline(always)]
+    fn by_position(&self, gradient: Vec2) -> Vec2 {
+        (self.along_x.perp() * gradient.y - self.along_z.perp() * gradient.x) * self.inverse_area
     }
 
     /// The step on the lattice that moves the water back by `miss`.

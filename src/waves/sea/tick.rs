@@ -34,6 +34,8 @@ pub(crate) struct Recipe {
     /// Of this cascade, and of the whole surface.
     pub own: Deviations,
     pub whole: Deviations,
+    /// How much of this cascade carries on over shallows as it is, where the rest becomes surf.
+    pub chop: f32,
 }
 
 /// Standard deviations of the surface.
@@ -58,7 +60,7 @@ impl Recipe {
         let (own_rings, surface_rings) = (ladder::rings(cascade), ladder::rings(SHAPING - 1).end);
         let [mut own, mut whole] = [[0.0; 4]; 2];
         for (ring, variance) in conditions.variances().enumerate() {
-            let wavenumber = dispersion.across(ring, |edge| edge.wavenumber);
+            let wavenumber = ladder::middle_wavenumber(ring);
             let width = dispersion.across(ring, |edge| edge.orbit_width);
             for (i, gain) in [1.0, width, wavenumber, wavenumber * width].into_iter().enumerate() {
                 own[i] += if own_rings.contains(&ring) { variance * gain * gain } else { 0.0 };
@@ -72,7 +74,8 @@ impl Recipe {
                 [height, sway * choppiness, slope, pinch * choppiness].map(|it| it as f32);
             Deviations { height, sway, slope, pinch }
         });
-        Self { cascade, time, conditions, dispersion, choppiness, own, whole }
+        let chop = conditions.chop().get(cascade).map_or(1.0, |chop| *chop as f32);
+        Self { cascade, time, conditions, dispersion, choppiness, own, whole, chop }
     }
 
     /// The variance of the cascade's waves, each weighted by a quantity.
@@ -163,7 +166,10 @@ impl Tick {
                 field.set_row(
                     z,
                     #[inline(always)]
-                    |x| row.texel(x),
+                    |x| {
+                        let [x, y, z, _] = row.texel(x);
+                        [x, y, z, y * self.recipe.chop]
+                    },
                 )
             },
         );

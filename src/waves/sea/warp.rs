@@ -58,6 +58,12 @@ impl Warp {
     /// side 1 to any of it.
     pub const STRAIN: f32 = 0.14;
 
+    /// If these waves are warped.
+    #[cfg(feature = "render")]
+    pub fn of(waves: &crate::waves::Waves) -> Option<&'static Self> {
+        waves.sea.as_ref().filter(|sea| sea.is_warped()).map(|_| Self::get())
+    }
+
     pub fn get() -> &'static Self {
         static WARP: LazyLock<Warp> = LazyLock::new(|| {
             fn lanes<T: Default>(of: impl Fn(&Bend) -> T) -> [T; 16] {

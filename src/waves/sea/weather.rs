@@ -70,6 +70,10 @@ impl Weather {
         self.0.last().map_or(sea.is_none(), |last| (last.sea.as_ref(), last.depth) == (sea, depth))
     }
 
+    pub fn is_steady(&self) -> bool {
+        self.0.last().is_none_or(|last| last.ease.is_none())
+    }
+
     pub fn is_changing(&self, time: f64) -> bool {
         self.0.last().and_then(|last| last.ease.as_ref()).is_some_and(|ease| time < ease.end)
     }
@@ -201,12 +205,20 @@ impl Period {
 
 impl Forecast {
     pub fn recipe(&self, cascade: usize, time: f64) -> Recipe {
-        let period = self.0.iter().rfind(|period| period.start < time).unwrap_or(&self.0[0]);
+        let period = self.period(time);
         let (conditions, mut dispersion) = (period.conditions(time), period.dispersion.clone());
         if conditions.depth != dispersion.depth {
             Arc::make_mut(&mut dispersion).widen_orbits(conditions.depth);
         }
         Recipe::new(cascade, time, conditions, dispersion)
+    }
+
+    pub(super) fn conditions(&self, time: f64) -> Arc<Conditions> {
+        self.period(time).conditions(time)
+    }
+
+    fn period(&self, time: f64) -> &Period {
+        self.0.iter().rfind(|period| period.start < time).unwrap_or(&self.0[0])
     }
 
     /// Whether this is a clone of `other`.

@@ -1,0 +1,103 @@
+//! An island with surf, a lagoon, a hill lake and a river to the sea. Each water is a preset.
+
+#[path = "../common/banks.rs"]
+mod banks;
+#[path = "../common/mod.rs"]
+mod common;
+#[path = "../common/land.rs"]
+mod land;
+mod logs;
+#[path = "../common/orbit.rs"]
+mod orbit;
+mod relief;
+#[path = "../common/shapes.rs"]
+mod shapes;
+#[path = "../common/stage.rs"]
+mod stage;
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use bevy_swell::prelude::*;
+use clap::{Parser, ValueEnum};
+
+use relief::{LAKE_LEVEL, REACH, Relief};
+use stage::Framing;
+
+/// An island with surf, a lagoon, a hill lake and a river to the sea, with logs drifting down.
+///
+/// Drag to orbit, and scroll to zoom.
+#[derive(Parser)]
+struct Args {
+    /// Where to start
+    #[arg(long, value_enum, default_value_t)]
+    view: View,
+    #[command(flatten)]
+    stage: stage::Stage,
+    #[command(flatten)]
+    flags: common::Flags,
+}
+
+#[derive(ValueEnum, Clone, Copy, Default)]
+enum View {
+    #[default]
+    Above,
+    Surf,
+    Lagoon,
+    Lake,
+    River,
+    Mouth,
+}
+
+/// Where the logs start.
+#[derive(Resource)]
+struct Source(Vec3);
+
+fn main() -> AppExit {
+    let Args { view, stage, flags } = Args::parse();
+    let mut app = flags.simulating_app("island");
+    app.add_plugins((WaterPlugin, PhysicsPlugins::default(), orbit::plugin, logs::plugin));
+    stage.set(&mut app, view.framing());
+    if app.is_plugin_added::<bevy::winit::WinitPlugin>() {
+        app.add_plugins(WaterInspectorPlugin);
+    }
+    app.add_systems(Startup, setup).run()
+}
+
+fn setup(mut commands: Commands, assets: Res<AssetServer>) -> Result {
+    let sea = Water::from_preset(include_bytes!("../../assets/presets/island/sea.water.ron"))?;
+    let lake = Water::from_preset(include_bytes!("../../assets/presets/island/lake.water.ron"))?;
+    let river = Water::from_preset(include_bytes!("../../assets/presets/island/river.water.ron"))?;
+
+    // Marking the terrain is all that it takes for the sea to break on it.
+    let relief = Relief::new(&lake, &river);
+    commands.spawn((land::ground(&assets, REACH, 420, |at| relief.at(at)), Seabed));
+    land::plant(&mut commands, &assets, 120.0, |at| relief.at(at));
+
+    let row = |x: u16| {
+        (0..=480_u16)
+            .map(|z| relief.at(Vec2::new(x.into(), z.into()) / 2.0 - 120.0).height)
+            .collect()
+    };
+    let solid = Collider::heightfield((0..=480).map(row).collect(), Vec3::new(240.0, 1.0, 240.0));
+    commands.spawn((RigidBody::Static, solid));
+
+    commands.insert_resource(Source(river.shape.centre_line()[8].position));
+    commands.spawn((Name::new("Sea"), sea));
+    commands.spawn((Name::new("Lake"), lake, Transform::from_xyz(0.0, LAKE_LEVEL, 0.0)));
+    commands.spawn((Name::new("River"), river));
+    Ok(())
+}
+
+impl View {
+    fn framing(self) -> Framing {
+        let (eye, focus, span) = match self {
+            Self::Above => ([95.0, 88.0, 205.0], [18.0, -8.0, 30.0], 420.0),
+            Self::Surf => ([52.0, 7.0, 96.0], [8.0, -1.0, 102.0], 140.0),
+            Self::Lagoon => ([150.0, 22.0, 75.0], [92.0, -2.0, 14.0], 240.0),
+            Self::Lake => ([-26.0, 17.0, 0.0], [-13.0, 9.0, -24.0], 110.0),
+            Self::River => ([-19.0, 9.5, 35.0], [-6.0, 6.0, 19.0], 90.0),
+            Self::Mouth => ([-8.0, 13.0, 116.0], [-27.0, 0.0, 84.0], 150.0),
+        };
+        Framing { eye: eye.into(), focus: focus.into(), span }
+    }
+}

@@ -1,0 +1,160 @@
+//! A river as a row of short meshes. Those far from every camera have no waves, and are left alone.
+
+use std::sync::Arc;
+
+use bevy::{camera::primitives::Aabb, prelude::*};
+
+use super::lattice::Lent;
+use crate::{
+    parallel,
+    water::{Course, Moment, Place, RIVER_BATCH},
+    waves::{
+        GRAVITY, normal_of,
+        patch::{Normals, to_bytes},
+    },
+};
+
+/// The metres between vertices that is aimed for, the most squares to a station, and the most in all.
+const SPACING: f32 = 0.3;
+const MOST_CUTS: usize = 16;
+const MOST_SQUARES: usize = 1_000_000;
+
+/// About the rows of squares in a mesh.
+const ROWS: usize = 48;
+
+/// Waves are drawn in full out to so many metres and so many times their reach, and not at all at twice that.
+const RANGE: f32 = 30.0;
+const RANGE_IN_REACHES: f32 = 150.0;
+
+/// Vertices to a thread's job.
+const JOB: usize = 16 * RIVER_BATCH;
+
+pub(super) struct Ribbon {
+    pub course: Arc<Course>,
+    /// Rows of squares from one station to the next.
+    cuts: usize,
+    /// Of each mesh with no waves.
+    pub bounds: Vec<Aabb>,
+}
+
+impl Ribbon {
+    pub fn new(course: &Arc<Course>) -> Self {
+        let (cuts, points) = (cuts(course), Self::points(course));
+        let mut ribbon = Self { course: course.clone(), cuts, bounds: Vec::new() };
+        let parts = (course.reaches() * cuts).div_ceil(points.y as usize - 1);
+        let bounds = (0..parts).map(|part| {
+            let places = ribbon.places(part).filter(|place| place.side.abs() == 1.0);
+            Aabb::enclosing(places.map(|it| it.position.as_vec2().extend(it.level).xzy()))
+                .unwrap_or_default()
+        });
+        ribbon.bounds = bounds.collect();
+        ribbon
+    }
+
+    /// Of each mesh: across, and along.
+    pub fn points(course: &Course) -> UVec2 {
+        let cuts = cuts(course);
+        UVec2::new((cuts * Course::STATIONS) as u32, (ROWS.div_ceil(cuts) * cuts) as u32) + 1
+    }
+
+    /// A mesh's vertices. Past the mouth, its rows all lie on the last.
+    pub fn places(&self, part: usize) -> impl Iterator<Item = Place> {
+        let points = Self::points(&self.course).as_usizevec2();
+        (0..points.element_product()).map(move |vertex| self.place(part, points.into(), vertex))
+    }
+
+    fn place(&self, part: usize, [columns, rows]: [usize; 2], vertex: usize) -> Place {
+        let row = (part * (rows - 1) + vertex / columns).min(self.course.reaches() * self.cuts);
+        let reach = (row / self.cuts).min(self.course.reaches() - 1);
+        let side = 1.0 - 2.0 * (vertex % columns) as f32 / (columns - 1) as f32;
+        self.course.place(reach, (row - reach * self.cuts) as f32 / self.cuts as f32, side)
+    }
+
+    /// Whether any of a mesh's waves are drawn, for cameras at these points of its frame.
+    pub fn has_waves(&self, part: usize, now: &Moment, eyes: &[Vec3]) -> bool {
+        let (Aabb { center, half_extents }, points) =
+            (self.bounds[part], Self::points(&self.course).as_usizevec2());
+        let ends = [0, points.element_product() - 1].map(|it| self.place(part, points.into(), it));
+        let joined = ends.iter().filter_map(|place| now.mouths.joint(&self.course, place));
+        let reach =
+            joined.map(|joint| joint.other.waves.reach().y).fold(now.waves.reach().y, f32::max);
+        let distance = |eye: &Vec3| {
+            ((Vec3A::from(*eye) - center).abs() - half_extents).max(Vec3A::ZERO).length()
+        };
+        reach > 0.0 && eyes.iter().any(|eye| distance(eye) < 2.0 * range(reach))
+    }
+
+    pub fn fill(&self, part: usize, now: &Moment, eyes: &[Vec3], kind: Normals, lent: Lent) {
+        let course = &*self.course;
+        let (points, own_range) =
+            (Self::points(course).as_usizevec2().into(), range(now.waves.reach().y));
+        parallel::for_each(
+            true,
+            lent.chunks(JOB).enumerate(),
+            |(job, Lent { positions, normals, marks })| {
+                for first in (0..positions.len()).step_by(RIVER_BATCH) {
+                    let (mut places, mut waving, mut count) =
+                        ([default(); RIVER_BATCH], [default(); RIVER_BATCH], 0);
+                    for vertex in first..positions.len().min(first + RIVER_BATCH) {
+                        let place = self.place(part, points, job * JOB + vertex);
+                        let (mut level, mut range, mut fade) = (place.level, own_range, 0.0);
+                        if let Some(joint) = now.mouths.joint(course, &place) {
+                            let (other, at) = (joint.other, now.pose.globalize(place.position));
+                            let rise = other
+                                .current_at(other.pose.localize(at))
+                                .map_or(0.0, |it| it.0.level);
+                            level = level.lerp(other.level + rise - now.level, joint.surface);
+                            range = range
+                                .lerp(self::range(other.waves.reach().y).max(range), joint.surface);
+                            fade = joint.flow;
+                        }
+                        let position = place.position.as_vec2().extend(level).xzy();
+                        let distance =
+                            eyes.iter().map(|eye| eye.distance(position)).fold(f32::MAX, f32::min);
+                        positions[vertex] = position.into();
+                        if let Some(normal) = normals.get_mut(vertex) {
+                            *normal = normal_of(place.slope).into();
+                        }
+                        let heading = 0.5 + 0.5 * place.heading;
+                        to_bytes(
+                            &[[heading.x, heading.y, whiteness(&place), fade]],
+                            marks.get_mut(vertex..).unwrap_or_default(),
+                        );
+                        (places[count], waving[count]) =
+                            (place, (vertex, (2.0 - distance / range).min(1.0)));
+                        count += usize::from(distance < 2.0 * range);
+                    }
+                    let streams = now.streams(course, &places[..count], None);
+                    for ((&(vertex, shown), stream), place) in
+                        waving[..count].iter().zip(streams).zip(places)
+                    {
+                        positions[vertex][1] = positions[vertex][1].lerp(stream.height, shown);
+                        if let Some(normal) = normals.get_mut(vertex) {
+                            let left_out =
+                                if kind == Normals::All { Vec2::ZERO } else { stream.fine_slope };
+                            *normal =
+                                normal_of(place.slope.lerp(stream.slope - left_out, shown)).into();
+                        }
+                    }
+                }
+            },
+        );
+    }
+}
+
+fn cuts(course: &Course) -> usize {
+    let wanted = course.area / course.length() / (SPACING * Course::STATIONS as f32);
+    let affordable = (MOST_SQUARES / (course.reaches() * Course::STATIONS)).isqrt();
+    (wanted.ceil() as usize).min(affordable).clamp(1, MOST_CUTS)
+}
+
+fn range(reach: f32) -> f32 {
+    RANGE + RANGE_IN_REACHES * reach
+}
+
+/// Water whitens where it falls steeply, and where it outruns its own waves.
+fn whiteness(place: &Place) -> f32 {
+    let froude = place.speed / (GRAVITY as f32 * place.depth).sqrt();
+    let fall = (place.slope.length() * 8.0 - 0.15).clamp(0.0, 1.0) * (place.speed / 1.5).min(1.0);
+    (0.65 * fall + 0.5 * (froude - 0.45).clamp(0.0, 0.7)) * (1.0 - 0.5 * place.side.powi(4))
+}

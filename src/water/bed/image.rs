@@ -1,0 +1,137 @@
+//! Height images, read as they are stored.
+//!
+//! They are an asset of their own and not an `Image`, so that a server can load one, no GPU is sent a
+//! format that it lacks, and the game can load the same file as a texture with other settings.
+
+use std::sync::Arc;
+
+use bevy::{
+    asset::{AssetLoader, AsyncReadExt, LoadContext, RenderAssetUsages, io::Reader},
+    image::{CompressedImageFormats, ImageSampler, ImageType},
+    prelude::*,
+};
+
+use super::{Bed, Heightmap};
+use crate::{
+    water::{
+        Reporter, Water, WaterError, WaterSystems,
+        limits::{BED_POINTS, MAX_BED_BYTES, SettingError, check},
+    },
+    waves::shore::Relief,
+};
+
+pub(super) fn plugin(app: &mut App) {
+    if app.is_plugin_added::<AssetPlugin>() {
+        app.init_asset::<Samples>().init_asset_loader::<SamplesLoader>();
+    }
+    app.add_systems(PostUpdate, load.before(WaterSystems::Step).after(crate::water::preset::apply));
+}
+
+/// An image's first channel, from 0 for black to 1 for white.
+#[derive(Asset, TypePath)]
+pub(in crate::water) struct Samples {
+    pub(super) points: UVec2,
+    pub(super) values: Vec<f32>,
+}
+
+impl Samples {
+    pub(super) fn of(image: &Image) -> Result<Self, SettingError> {
+        let (points, descriptor) = (image.size(), &image.texture_descriptor);
+        check("the image's width", points.x, BED_POINTS)?;
+        check("the image's height", points.y, BED_POINTS)?;
+        check("the image's layers", descriptor.size.depth_or_array_layers, 1..=1)?;
+        let value = |index: u32| match image.get_color_at(index % points.x, index / points.x) {
+            // Heights have no gamma, whatever the file is marked with.
+            Ok(Color::Srgba(color)) => Ok(color.red),
+            Ok(color) => Ok(color.to_linear().red),
+            Err(_) if image.data.is_none() => {
+                Err(SettingError::new("the image's data", "gone", "kept in the main world"))
+            }
+            Err(_) => Err(SettingError::new(
+                "the image's format",
+                format_args!("{:?}", descriptor.format),
+                "uncompressed, with unsigned or float channels of 8, 16 or 32 bits",
+            )),
+        };
+        let values = (0..points.element_product()).map(value).collect::<Result<_, _>>()?;
+        Ok(Self { points, values })
+    }
+}
+
+#[derive(Default, TypePath)]
+struct SamplesLoader;
+
+impl AssetLoader for SamplesLoader {
+    type Asset = Samples;
+    type Settings = ();
+    type Error = BevyError;
+
+    async fn load(
+        &self,
+        reader: &mut dyn Reader,
+        _: &(),
+        context: &mut LoadContext<'_>,
+    ) -> Result<Samples> {
+        let mut bytes = Vec::new();
+        reader.take(MAX_BED_BYTES as u64 + 1).read_to_end(&mut bytes).await?;
+        check("the file's bytes", bytes.len(), 0..=MAX_BED_BYTES)?;
+        let extension = context.path().path().extension().unwrap_or_default().to_string_lossy();
+        let image = Image::from_buffer(
+            &bytes,
+            ImageType::Extension(&extension),
+            CompressedImageFormats::all(),
+            false,
+            ImageSampler::Default,
+            RenderAssetUsages::MAIN_WORLD,
+        )?;
+        Ok(Samples::of(&image)?)
+    }
+}
+
+/// On every body: the last good bed that it had from an image.
+#[derive(Component, Default)]
+pub(in crate::water) struct LoadedBed {
+    pub(super) relief: Option<Arc<Relief>>,
+    /// What was last asked for.
+    wanted: Option<(Bed, Handle<Samples>)>,
+}
+
+fn load(
+    mut bodies: Query<(Entity, Ref<Water>, &mut LoadedBed)>,
+    assets: Option<(Res<AssetServer>, Res<Assets<Samples>>, MessageReader<AssetEvent<Samples>>)>,
+    mut reporter: Reporter<WaterError>,
+) {
+    let (mut assets, mut arrived) = (assets, Vec::new());
+    for event in assets.iter_mut().flat_map(|(_, _, events)| events.read()) {
+        if let AssetEvent::Added { id } | AssetEvent::Modified { id } = event {
+            arrived.push(*id);
+        }
+    }
+    for (entity, water, mut loaded) in &mut bodies {
+        let is_new = water.is_changed()
+            && loaded.wanted.as_ref().is_none_or(|(bed, _)| *bed != water.bed)
+            && water.bed.validate().is_ok();
+        if is_new && let Bed::Image { path, .. } = &water.bed {
+            let handle = assets.as_ref().map(|(server, ..)| server.load(path.clone()));
+            if handle.is_none() {
+                let cause = SettingError::new("bed", "an image", "in an app with `AssetPlugin`");
+                reporter.report(entity, WaterError { entity, cause });
+            }
+            loaded.wanted = Some((water.bed.clone(), handle.unwrap_or_default()));
+        } else if is_new && loaded.wanted.is_some() {
+            *loaded = default();
+        }
+
+        if let Some((Bed::Image { size, heights, .. }, handle)) = &loaded.wanted
+            && (is_new || arrived.contains(&handle.id()))
+            && let Some(samples) = assets.as_ref().and_then(|(_, assets, _)| assets.get(handle))
+        {
+            match Heightmap::from_samples(samples, *size, *heights) {
+                Ok(heights) => loaded.relief = Some(heights.0),
+                Err(cause) => {
+                    reporter.report(entity, WaterError { entity, cause: cause.within("bed") })
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! The game's own meshes as ground: seen from above, and rasterised once for all the bodies.
+
+use std::sync::Arc;
+
+use bevy::{math::Affine3A, platform::time::Instant, prelude::*};
+
+use crate::{
+    triangles::{Triangles, rasterize},
+    water::{CpuTime, Drawn, Reporter, SettingError, WaterError, limits::GROUND, world_transform},
+    waves::shore::Relief,
+};
+
+/// A relief has at least so many cells along its longer side, and about so many in all at most.
+const FEWEST_CELLS: f32 = 512.0;
+const MOST_CELLS: f32 = 2048.0 * 2048.0;
+
+/// A mesh that is further from Bevy's origin, in metres, is refused.
+const FURTHEST: f32 = 1e7;
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Terrain>().register_type::<Seabed>().add_systems(PreUpdate, notice_edits);
+}
+
+/// Makes the meshes of an entity and its descendants the ground under every body of water.
+///
+/// What counts is the topmost triangle at each place, so leave out bridges and trees. The meshes must be
+/// kept in the main world, as they are by default, and a server needs `Assets<Mesh>` but no renderer.
+/// They can be moved and edited in play, also through `MeshStreams`.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_swell::prelude::*;
+/// # fn spawn(mut commands: Commands, island: Handle<Mesh>) {
+/// commands.spawn((Mesh3d(island), Seabed));
+/// commands.spawn(Water::ocean());
+/// # }
+/// ```
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[require(Transform)]
+pub struct Seabed;
+
+#[derive(Resource, Default)]
+pub(in crate::water) struct Terrain {
+    /// In the world: one for each group of meshes that lie near each other.
+    pub(super) reliefs: Vec<Arc<Relief>>,
+    /// Counts the changes to those.
+    pub revision: u64,
+    pieces: Vec<Piece>,
+    is_edited: bool,
+    /// The meshes that have been reported, and are still wrong.
+    refused: Vec<Entity>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::water) struct Piece {
+    entity: Entity,
+    mesh: AssetId<Mesh>,
+    transform: Affine3A,
+}
+
+/// A piece in the world.
+struct Placed<'a> {
+    triangles: Triangles<'a>,
+    positions: Vec<Vec3>,
+    bounds: Rect,
+}
+
+fn notice_edits(
+    mut terrain: ResMut<Terrain>,
+    events: Option<MessageReader<AssetEvent<Mesh>>>,
+    #[cfg(feature = "render")] streamed: Option<MessageReader<crate::stream::MeshEdited>>,
+) {
+    let mut notice = |mesh| terrain.is_edited |= terrain.pieces.iter().any(|it| it.mesh == mesh);
+    for event in { events }.iter_mut().flat_map(MessageReader::read) {
+        if let AssetEvent::Modified { id } = event {
+            notice(*id);
+        }
+    }
+    #[cfg(feature = "render")]
+    for edit in { streamed }.iter_mut().flat_map(MessageReader::read) {
+        if [Mesh::ATTRIBUTE_POSITION.into(), crate::stream::Stream::Indices].contains(&edit.stream)
+        {
+            notice(edit.mesh);
+        }
+    }
+}
+
+pub(in crate::water) fn survey(
+    (marked, children, users): (
+        Query<Entity, With<Seabed>>,
+        Query<&Children>,
+        Query<&Mesh3d, Without<Drawn>>,
+    ),
+    (transforms, meshes): (Query<(&Transform, Option<&ChildOf>)>, Option<Res<Assets<Mesh>>>),
+    (mut terrain, mut pieces): (ResMut<Terrain>, Local<Vec<Piece>>),
+    mut reporter: Reporter<WaterError>,
+    mut cpu_time: ResMut<CpuTime>,
+) {
+    let Some(meshes) = meshes else { return };
+    let start = Instant::now();
+    let family = |root| std::iter::once(root).chain(children.iter_descendants(root));
+    pieces.clear();
+    pieces.extend(marked.iter().flat_map(family).filter_map(|entity| {
+        let mesh = users.get(entity).ok().filter(|mesh| meshes.contains(*mesh))?.id();
+        // NaN would differ from itself in every step.
+        let transform =
+            Some(world_transform(&transforms, entity).affine()).filter(Affine3A::is_finite);
+        Some(Piece {
+            entity,
+            mesh,
+            transform: transform.unwrap_or(Affine3A::from_scale(Vec3::MAX)),
+        })
+    }));
+    if *pieces == terrain.pieces && !terrain.is_edited {
+        return;
+    }
+
+    let (mut groups, mut refused) = (Vec::new(), Vec::new());
+    for piece in &*pieces {
+        match meshes.get(piece.mesh).ok_or("is gone").and_then(|mesh| Placed::new(mesh, piece)) {
+            Ok(placed) => gather(&mut groups, placed),
+            Err(fault) => {
+                if !terrain.refused.contains(&piece.entity) {
+                    let value = format_args!("a mesh that {fault}");
+                    let cause =
+                        SettingError::new("Seabed", value, "triangles that the CPU can read");
+                    reporter.report(piece.entity, WaterError { entity: piece.entity, cause });
+                }
+                refused.push(piece.entity);
+            }
+        }
+    }
+    let reliefs = groups.iter().filter_map(|(bounds, group)| relief(*bounds, group).map(Arc::new));
+    *terrain = Terrain {
+        reliefs: reliefs.collect(),
+        revision: terrain.revision + 1,
+        pieces: pieces.clone(),
+        is_edited: false,
+        refused,
+    };
+    cpu_time.add_since(start);
+}
+
+impl<'a> Placed<'a> {
+    fn new(mesh: &'a Mesh, piece: &Piece) -> Result<Self, &'static str> {
+        let triangles = Triangles::of(mesh)?;
+        let positions = triangles.positions.iter().map(|at| piece.transform.transform_point3(*at));
+        let positions: Vec<_> = positions.collect();
+        if !positions.iter().all(|at| at.abs().cmplt(Vec3::splat(FURTHEST)).all()) {
+            return Err("has a vertex that is not finite, or is over 10,000 km out");
+        }
+        let bounds = positions.iter().fold(Rect::EMPTY, |bounds, at| bounds.union_point(at.xz()));
+        Ok(Self { triangles, positions, bounds })
+    }
+}
+
+/// Adds a piece, and merges the groups whose margins then overlap.
+fn gather<'a>(groups: &mut Vec<(Rect, Vec<Placed<'a>>)>, placed: Placed<'a>) {
+    if placed.triangles.len() == 0 {
+        return;
+    }
+    let (mut bounds, mut members) = (placed.bounds, vec![placed]);
+    let felt = |bounds: Rect| bounds.inflate(Relief::margin(bounds));
+    while let Some(near) =
+        groups.iter().position(|it| !felt(it.0).intersect(felt(bounds)).is_empty())
+    {
+        let (theirs, mut others) = groups.swap_remove(near);
+        others.append(&mut members);
+        (bounds, members) = (bounds.union(theirs), others);
+    }
+    groups.push((bounds, members));
+}
+
+/// `None` for a wall, which covers no ground.
+fn relief(bounds: Rect, group: &[Placed]) -> Option<Relief> {
+    let size = Some(bounds.size()).filter(|size| size.min_element() > 1e-3)?;
+    // A regular grid of heights gets a node at each of its vertices.
+    let triangles = group.iter().map(|piece| piece.triangles.len()).sum::<usize>();
+    let usual = (2.0 * size.element_product() / triangles as f32).sqrt();
+    let cell = (usual / (usual * FEWEST_CELLS / size.max_element() - 0.01).ceil().max(1.0))
+        .max((size.element_product() / MOST_CELLS).sqrt());
+    let nodes = (size / cell).round().max(Vec2::ONE).as_usizevec2() + 1;
+    let mut relief =
+        Relief { bounds, nodes, heights: vec![Relief::NOTHING; nodes.element_product()] };
+
+    let (corner, scale) = (bounds.min.extend(0.0).xzy(), relief.cell().recip().extend(1.0).xzy());
+    for Placed { triangles, positions, .. } in group {
+        for corners in triangles.iter() {
+            rasterize(
+                corners.map(|index| (positions[index] - corner) * scale),
+                nodes,
+                |node, height| {
+                    relief.heights[node] = relief.heights[node].max(height.min(*GROUND.end()));
+                },
+            );
+        }
+    }
+    Some(relief)
+}

@@ -1,0 +1,165 @@
+//! Where a river meets another body, and becomes its surface.
+//!
+//! Wherever the ribbon lies in the other body, it has just that body's height, waves and tide. It eases
+//! into that over the two widths before. So there is no step, whatever either does.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::{Chart, Course, Place};
+use crate::water::{Body, Moment, WaterClock};
+
+/// The metres by which a source and a mouth can be above another body, and under it, and still join it.
+const ABOVE: [f32; 2] = [0.05, 0.5];
+const BELOW: f32 = 5.0;
+
+/// Widths over which the height eases in, and over which the look and the flow fade out at most.
+const EASE: f32 = 2.0;
+const FADE: f32 = 3.0;
+
+/// At the source, and at the mouth.
+#[derive(Clone, Default)]
+pub(crate) struct Mouths([Option<Mouth>; 2]);
+
+#[derive(Clone)]
+struct Mouth {
+    other: Arc<Moment>,
+    /// Metres from the end: to where the ribbon fades in, leaves the other body, and is all its own.
+    faded: f32,
+    inside: f32,
+    eased: f32,
+}
+
+/// How far a river has become another body, at one place.
+pub(crate) struct Joint<'a> {
+    pub other: &'a Moment,
+    /// From 0 to 1: its surface, and then its look and its flow.
+    pub surface: f32,
+    pub flow: f32,
+}
+
+impl Mouths {
+    pub fn at(&self, time: f64) -> Self {
+        let later = |it: &Mouth| Mouth { other: Arc::new(it.other.at(time, None)), ..*it };
+        Self(self.0.each_ref().map(|mouth| mouth.as_ref().map(later)))
+    }
+
+    pub fn others(&self) -> impl Iterator<Item = &Moment> {
+        self.0.iter().flatten().map(|mouth| &*mouth.other)
+    }
+
+    /// All that the river's surface depends on, but for the others' waves.
+    #[cfg(feature = "render")]
+    pub fn levels(&self, own: f32) -> [Option<Vec4>; 2] {
+        let levels = |it: &Mouth| Vec4::new(it.faded, it.inside, it.eased, it.other.level - own);
+        self.0.each_ref().map(|mouth| mouth.as_ref().map(levels))
+    }
+
+    /// A river too short for both eases them over half of itself each.
+    pub fn joint(&self, course: &Course, place: &Place) -> Option<Joint<'_>> {
+        let from_ends = [place.distance, course.length() - place.distance];
+        let mut ends = self.0.iter().zip(from_ends);
+        let (mouth, metres) = ends.find_map(|(mouth, metres)| {
+            mouth.as_ref().filter(|mouth| metres < mouth.eased).zip(Some(metres))
+        })?;
+        let step = |value: f32, from: f32, to: f32| {
+            SmoothStepCurve.sample_clamped((from - value) / (from - to).max(1e-6))
+        };
+        let at_bank =
+            step(1.0 - place.side.abs(), 0.5, 0.0) * step(metres, mouth.faded, 0.7 * mouth.faded);
+        let flow =
+            if mouth.faded > 0.0 { step(metres, mouth.faded, 0.0).max(at_bank) } else { 0.0 };
+        Some(Joint { other: &mouth.other, surface: step(metres, mouth.eased, mouth.inside), flow })
+    }
+}
+
+/// Lets go of the other bodies, so that their ripples can be rewritten in place.
+pub(in crate::water) fn part(mut bodies: Query<&mut Body>, chart: Res<Chart>) {
+    let mut rivers = bodies.iter_many_mut(chart.rivers());
+    while let Some(mut river) = rivers.fetch_next() {
+        river.now.mouths = default();
+    }
+}
+
+pub(in crate::water) fn join(
+    mut bodies: Query<&mut Body>,
+    chart: Res<Chart>,
+    clock: Res<WaterClock>,
+) {
+    for &entity in chart.rivers() {
+        let Ok(Body { now: river, .. }) = bodies.get(entity) else { continue };
+        let Some(course) = river.plan.river() else { continue };
+        let mut mouths = [0, 1].map(|end| {
+            // A little past the end, for a river that stops at the very edge of a lake.
+            let tip = station(course, end, 0, 0.0);
+            let beyond = tip.heading * tip.width * if end == 0 { -0.1 } else { 0.1 };
+            let position = river.pose.globalize(tip.position + beyond.as_dvec2());
+            let mut best: Option<Mouth> = None;
+            chart.at(position.as_vec2(), |other| {
+                let Some(other) = bodies.get(other).ok().filter(|_| other != entity) else {
+                    return;
+                };
+                let is_smaller = best.as_ref().is_none_or(|it| other.now.area() < it.other.area());
+                let rise = rise_over(river, tip.level, &other.now, position);
+                if is_smaller && rise.is_some_and(|rise| (-BELOW..=ABOVE[end]).contains(&rise)) {
+                    best = Some(Mouth::new(river, course, end, &other.present(clock.seconds())));
+                }
+            });
+            best
+        });
+        if let [Some(source), Some(mouth)] = &mut mouths {
+            let room = (course.length() / (source.eased + mouth.eased)).min(1.0);
+            for it in [source, mouth] {
+                (it.eased, it.inside) = (it.eased * room, it.inside.min(0.9 * it.eased * room));
+                it.faded = it.faded.min(it.inside);
+            }
+        }
+        if let Ok(mut body) = bodies.get_mut(entity) {
+            body.now.mouths = Mouths(mouths);
+        }
+    }
+}
+
+impl Mouth {
+    fn new(river: &Moment, course: &Course, end: usize, other: &Moment) -> Self {
+        let is_in = |place: Place| {
+            let rise = rise_over(river, place.level, other, river.pose.globalize(place.position));
+            rise.is_some_and(|rise| rise <= ABOVE[0])
+        };
+        let sides = |index| [-1.0, 0.0, 1.0].map(|side| is_in(station(course, end, index, side)));
+        let first_out = |from: usize, is_out: fn([bool; 3]) -> bool| {
+            (from..course.reaches()).find(|index| is_out(sides(*index))).unwrap_or(course.reaches())
+        };
+        let partly = first_out(0, |sides| sides != [true; 3]);
+        let wholly = first_out(partly, |sides| sides == [false; 3]);
+        let tip = station(course, end, 0, 0.0);
+        let metres = |index| (station(course, end, index, 0.0).distance - tip.distance).abs();
+        let inside = metres(wholly);
+        Self {
+            other: Arc::new(Moment { mouths: default(), ..other.clone() }),
+            faded: metres(partly.max(1) - 1).min(FADE * tip.width),
+            inside,
+            eased: inside + EASE * station(course, end, wholly, 0.0).width,
+        }
+    }
+}
+
+/// So many stations from an end.
+fn station(course: &Course, end: usize, index: usize, side: f32) -> Place {
+    let index = if end == 0 { index } else { course.reaches() - index };
+    let reach = index.min(course.reaches() - 1);
+    course.place(reach, (index - reach) as f32, side)
+}
+
+/// How far a level of the river is above the other body at a position of the world, if that is there.
+/// Tides are left out, so that they never make or break a joint.
+fn rise_over(
+    river: &Moment,
+    level: f32,
+    other: &Moment,
+    position: bevy::math::DVec2,
+) -> Option<f32> {
+    let site = other.site(other.pose.localize(position)).filter(|_| !other.overlap.is_dry())?;
+    Some(river.pose.origin.y + level - other.pose.origin.y - site.rise)
+}

@@ -1,0 +1,127 @@
+//! A body's shallows at one time.
+
+use std::sync::{Arc, OnceLock};
+
+use bevy::tasks::AsyncComputeTaskPool;
+
+use super::{Lanes, Shoal, rays, shoal::Table, train::Train};
+use crate::waves::{Waves, phase::to_turns};
+
+/// Metres between the tides that rays are traced for. In between, two tables are mixed.
+const TIDE_STEP: f32 = 0.5;
+
+/// Nothing is traced until it is read.
+pub(crate) struct Shore {
+    pub(super) shoals: Arc<[Shoal]>,
+    pub(super) tide: f32,
+    time: f64,
+    trains: Vec<Train>,
+    pub(super) typical: Typical,
+    /// For each shoal.
+    passages: Box<[OnceLock<Vec<Passage>>]>,
+}
+
+/// Of all the trains together, in open water.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Typical {
+    pub amplitude: f32,
+    pub wavenumber: f32,
+    pub angular_frequency: f32,
+    /// The standard deviation of the height of the short waves, which no train stands for.
+    pub chop: f32,
+}
+
+/// A train over a shoal.
+pub(super) struct Passage {
+    /// At the tides below and above, or at this one alone, with their weights.
+    pub tables: [Option<(Arc<Table>, f32)>; 2],
+    /// In turns, at the origin of the shoal's net.
+    pub phases: Lanes,
+    pub amplitudes: Lanes,
+    /// Each wave's part in the energy of all the trains.
+    pub shares: Lanes,
+    pub are_placed: bool,
+}
+
+impl Shore {
+    /// How many times as high as in open water a train can get.
+    pub const REACH: f32 = 1.5 * rays::MOST_GAIN;
+
+    /// `depth` is that of open water.
+    pub fn new(shoals: &Arc<[Shoal]>, open: &Waves, depth: f64, tide: f32) -> Self {
+        let (trains, chop) = trains(open, depth, open.time);
+        let [mut energy, mut wavenumber, mut frequency] = [1e-30; 3];
+        for wave in trains.iter().flat_map(|train| &train.waves) {
+            energy += wave.amplitude.powi(2);
+            wavenumber += wave.amplitude.powi(2) * wave.wavevector.length();
+            frequency += wave.amplitude.powi(2) * wave.angular_frequency;
+        }
+        let typical = Typical {
+            amplitude: energy.sqrt() as f32,
+            wavenumber: (wavenumber / energy) as f32,
+            angular_frequency: (frequency / energy) as f32,
+            chop,
+        };
+        let passages = shoals.iter().map(|_| OnceLock::new()).collect();
+        Self { shoals: shoals.clone(), tide, time: open.time, trains, typical, passages }
+    }
+
+    /// Starts to trace, in the background, what a sea will need at a later time and tide. Whoever
+    /// gets to a table first traces it, so this changes no result.
+    pub fn foresee(&self, open: &Waves, depth: f64, (time, tide): (f64, f32)) {
+        let Some(pool) = AsyncComputeTaskPool::try_get() else { return };
+        for (index, shoal) in self.shoals.iter().enumerate().filter(|(_, it)| it.has_been_read()) {
+            for train in trains(open, depth, time).0 {
+                for (tide, _) in tides(tide).into_iter().flatten() {
+                    if let (table, true) = shoal.table(train.rays(), tide) {
+                        let shoals = self.shoals.clone();
+                        pool.spawn(async move { _ = shoals[index].traced(&table) }).detach();
+                    }
+                }
+            }
+        }
+    }
+
+    /// Whether any shoal is in a box of the body's frame.
+    #[cfg(feature = "render")]
+    pub(in crate::waves) fn is_in(&self, [low, high]: [bevy::math::DVec2; 2]) -> bool {
+        self.shoals.iter().any(|Shoal { net, .. }| {
+            let end = net.origin + net.nodes.as_dvec2() * f64::from(net.cell);
+            low.cmplt(end).all() && high.cmpgt(net.origin).all()
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn passages(&self, index: usize) -> &[Passage] {
+        self.passages[index].get_or_init(|| {
+            self.trains.iter().map(|train| self.passage(&self.shoals[index], train)).collect()
+        })
+    }
+
+    fn passage(&self, shoal: &Shoal, train: &Train) -> Passage {
+        let table = |(tide, weight)| (shoal.table(train.rays(), tide).0, weight);
+        let amplitudes = train.waves.map(|wave| wave.amplitude as f32);
+        Passage {
+            tables: tides(self.tide).map(|tide| tide.map(table)),
+            phases: train.waves.map(|wave| to_turns(wave.angle(shoal.net.origin, self.time))),
+            amplitudes,
+            shares: amplitudes.map(|amplitude| (amplitude / self.typical.amplitude).powi(2)),
+            are_placed: train.are_placed,
+        }
+    }
+}
+
+/// Those that have any height, and the sea's chop.
+fn trains(open: &Waves, depth: f64, time: f64) -> (Vec<Train>, f32) {
+    let (breakers, chop) = open.sea.as_ref().map(|sea| sea.forecast.breakers(time)).unzip();
+    let of_sea = breakers.iter().flatten().flatten().map(|it| Train::of_sea(it, depth, open.drift));
+    let trains = Train::of_placed(open.placed.harmonics()).chain(of_sea);
+    let has_height = |train: &Train| train.waves.iter().any(|wave| wave.amplitude > 1e-7);
+    (trains.filter(has_height).collect(), chop.unwrap_or(0.0))
+}
+
+fn tides(tide: f32) -> [Option<(f32, f32)>; 2] {
+    let below = (tide / TIDE_STEP).floor() * TIDE_STEP;
+    let share = (tide - below) / TIDE_STEP;
+    [Some((below, 1.0 - share)), (share > 0.0).then_some((below + TIDE_STEP, share))]
+}

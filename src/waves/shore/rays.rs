@@ -1,0 +1,274 @@
+//! Eight waves traced over a bed, by linear theory.
+//!
+//! A wave keeps its frequency, so the depth gives its wavenumber, and its phase obeys the eikonal
+//! equation `|∇φ| = k`. That is solved by fast sweeping (Zhao, 2005), and Snell's law, the bending
+//! round an island and the meeting in its lee all follow. Energy is then carried along the phase's
+//! gradient, from cell to cell.
+//!
+//! The lanes never mix and the number of sweeps is fixed, so a wave has the same bits in any train.
+
+use std::f32::consts::TAU;
+
+use bevy::math::USizeVec2;
+use bytemuck::Zeroable;
+use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+
+use super::{Lanes, load, shoal::Net};
+
+/// Waves cross shallower water, and land, as if it were so many metres deep.
+pub(super) const SHALLOWEST: f32 = 0.25;
+
+/// The phase of a node that no wave has got to.
+const UNREACHED: f32 = 1e18;
+
+/// The wavenumber, over that of open water, at which a wave starts and ends its change into surf. A
+/// placed wave changes before it has fallen out of step with itself, and a sea as late as it can.
+const PLACED_CHANGE: [f32; 2] = [1.003, 1.02];
+const SEA_CHANGE: [f32; 2] = [1.06, 1.22];
+
+/// Wavelengths over which a wave answers to a change of depth, and to land.
+const ANSWER: f32 = 0.25;
+const ANSWER_ON_LAND: f32 = 0.06;
+
+/// A breaking wave is at most as high as for water that is this share of its length deeper.
+pub(super) const LAG: f32 = 0.01;
+
+/// The wind gives a sheltered wave its energy back over so many wavelengths, and adds this share of
+/// the way to its sill.
+const REGROWTH: f32 = 12.0;
+const SILL_REGROWTH: f32 = 0.012;
+
+/// The most that the bed's focusing and shoaling multiply a height by.
+const MOST_FOCUS: f32 = 1.3;
+pub(super) const MOST_GAIN: f32 = 2.2;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Waves {
+    /// In open water, along `x` and `z`, in rad/m.
+    pub wavevectors: [Lanes; 2],
+    pub are_placed: bool,
+}
+
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct Node {
+    /// In turns, from that at the net's origin.
+    pub phase: Lanes,
+    /// The height over that in open water, if nothing broke.
+    pub gain: Lanes,
+    /// About the least depth that the wave has come over, which is what limits it behind a reef.
+    pub sill: Lanes,
+    /// From 0 in open water to 1 where it is all surf.
+    pub shoaled: Lanes,
+}
+
+/// What only the tracing needs of a node.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C, align(32))]
+struct Work {
+    /// The unit direction of travel.
+    heading: [Lanes; 2],
+    /// The flux of energy, over that in open water.
+    flux: Lanes,
+    /// As it leaves.
+    sill: Lanes,
+    /// The wavenumber over that in open water.
+    shortening: Lanes,
+}
+
+/// `depths` are those of the net's nodes, and `floor` is that of open water.
+pub(super) fn trace(waves: &Waves, net: Net, depths: &[f32], floor: f32) -> Vec<Node> {
+    let mut tracer = Tracer {
+        waves,
+        net,
+        depths,
+        nodes: bytemuck::zeroed_vec(depths.len()),
+        work: bytemuck::zeroed_vec(depths.len()),
+    };
+    dispatch!(Level::new(), simd => {
+        let [x, z] = waves.wavevectors;
+        let (x, z) = (load(simd, x), load(simd, z));
+        let wavenumber = (x * x + z * z).sqrt();
+        tracer.start(simd, [x, z], wavenumber, floor.max(SHALLOWEST));
+        tracer.find_phases(simd, wavenumber);
+        tracer.carry_energy(simd, wavenumber);
+    });
+    tracer.nodes
+}
+
+struct Tracer<'a> {
+    waves: &'a Waves,
+    net: Net,
+    depths: &'a [f32],
+    nodes: Vec<Node>,
+    work: Vec<Work>,
+}
+
+impl Tracer<'_> {
+    /// Gives each node what its depth decides, and lets plane waves in at the edges that they meet.
+    #[inline(always)]
+    fn start<S: Simd>(&mut self, simd: S, [x, z]: [f32x8<S>; 2], wavenumber: f32x8<S>, floor: f32) {
+        let (Net { cell, nodes: size, .. }, zero) = (self.net, f32x8::splat(simd, 0.0));
+        let deep = wavenumber.to_array().map(|k| k * (k * floor).tanh());
+        let deep = load(simd, deep);
+        let (open_wavenumber, open_speed) = in_depth(simd, deep, floor);
+        for (index, (node, work)) in self.nodes.iter_mut().zip(&mut self.work).enumerate() {
+            let (at, depth) = (USizeVec2::new(index % size.x, index / size.x), self.depths[index]);
+            let (here, speed) = in_depth(simd, deep, depth.max(SHALLOWEST));
+            let shortening = here / open_wavenumber;
+            let mut inward = f32x8::splat(simd, -1.0);
+            for (axis, along) in [x, z].into_iter().enumerate() {
+                if at[axis] == 0 || at[axis] == size[axis] - 1 {
+                    inward = inward.max(if at[axis] == 0 { along } else { -along });
+                }
+            }
+            let plane = (x * at.x as f32 + z * at.y as f32) * (cell / TAU);
+            let sill = felt(simd, depth, wavenumber).to_array();
+            *node = Node {
+                phase: inward.simd_gt(zero).select(plane, zero + UNREACHED).to_array(),
+                gain: (open_speed / speed).to_array(),
+                sill,
+                shoaled: change(self.waves, shortening).to_array(),
+            };
+            *work = Work {
+                heading: [(x / wavenumber).to_array(), (z / wavenumber).to_array()],
+                flux: [1.0; 8],
+                sill,
+                shortening: shortening.to_array(),
+            };
+        }
+    }
+
+    /// Godunov's upwind update.
+    #[inline(always)]
+    fn find_phases<S: Simd>(&mut self, simd: S, wavenumber: f32x8<S>) {
+        let Self { net, nodes, work, .. } = self;
+        let (width, turns) = (net.nodes.x, wavenumber * (net.cell / TAU));
+        sweep(
+            net.nodes,
+            #[inline(always)]
+            |index| {
+                let [west, east, north, south] = phases_around(simd, nodes, index, width);
+                let (a, b) = (west.min(east), north.min(south));
+                let step = turns * load(simd, work[index].shortening);
+                let gap = (a - b).abs().min(step);
+                let phase = a.min(b) + (gap + (step * step * 2.0 - gap * gap).sqrt()) * 0.5;
+                nodes[index].phase = phase.min(nodes[index].phase).to_array();
+            },
+        );
+        for index in (1..net.nodes.y - 1).flat_map(|z| z * width + 1..(z + 1) * width - 1) {
+            let [west, east, north, south] = phases_around(simd, nodes, index, width);
+            let own = load(simd, nodes[index].phase);
+            let (x, z) = (
+                (own - west.min(east)).max(0.0).copysign(east - west),
+                (own - north.min(south)).max(0.0).copysign(south - north),
+            );
+            let length = (x * x + z * z).sqrt().max(1e-12);
+            work[index].heading = [(x / length).to_array(), (z / length).to_array()];
+        }
+    }
+
+    /// Each node takes what its neighbours send its way.
+    #[inline(always)]
+    fn carry_energy<S: Simd>(&mut self, simd: S, wavenumber: f32x8<S>) {
+        let Self { waves, net, depths, nodes, work } = self;
+        let (width, zero) = (net.nodes.x, f32x8::splat(simd, 0.0));
+        let (cycles, lag) = (wavenumber / TAU, (zero + LAG * TAU) / wavenumber);
+        sweep(
+            net.nodes,
+            #[inline(always)]
+            |index| {
+                let (mut total, mut flux, mut sill, mut shoaled) = (zero + 1e-9, zero, zero, zero);
+                for (from, axis, sign) in [
+                    (index - 1, 0, 1.0),
+                    (index + 1, 0, -1.0),
+                    (index - width, 1, 1.0),
+                    (index + width, 1, -1.0),
+                ] {
+                    let share = (load(simd, work[from].heading[axis]) * sign).max(0.0);
+                    total += share;
+                    flux = share.mul_add(work[from].flux, flux);
+                    sill = share.mul_add(work[from].sill, sill);
+                    shoaled = share.mul_add(nodes[from].shoaled, shoaled);
+                }
+                let (own, mean) = (&mut work[index], (zero + 1.0) / total);
+                let (sill, shoaled) = (sill * mean, shoaled * mean);
+                let across = load(simd, own.heading[0]).abs() + load(simd, own.heading[1]).abs();
+                let narrowing = (zero + 1.0) / across.max(1.0);
+                let (metres, flux) = (narrowing * net.cell, flux * narrowing);
+                let way = metres * cycles;
+
+                let flux = flux + (-flux + 1.0) * (way / REGROWTH).min(1.0);
+                own.flux = flux.min(MOST_FOCUS * MOST_FOCUS).to_array();
+
+                let (is_wet, depth) = (depths[index] > 0.0, felt(simd, depths[index], wavenumber));
+                let answer = (way / if is_wet { ANSWER } else { ANSWER_ON_LAND }).min(1.0);
+                let excess = (sill - depth).max(0.0).min(lag) * (-answer + 1.0);
+                own.sill =
+                    ((sill.max(0.0) + metres * SILL_REGROWTH).min(depth) + excess).to_array();
+
+                let target = change(waves, load(simd, own.shortening));
+                let shoaled = shoaled + (target - shoaled) * answer;
+                let node = &mut nodes[index];
+                node.sill = sill.to_array();
+                node.shoaled = shoaled.simd_gt(1e-3).select(shoaled, zero).to_array();
+            },
+        );
+        for (node, work) in nodes.iter_mut().zip(work) {
+            let energy = load(simd, node.gain) * load(simd, work.flux);
+            node.gain = energy.sqrt().min(MOST_GAIN).to_array();
+        }
+    }
+}
+
+/// To the west, east, north and south.
+#[inline(always)]
+fn phases_around<S: Simd>(simd: S, nodes: &[Node], index: usize, width: usize) -> [f32x8<S>; 4] {
+    [
+        load(simd, nodes[index - 1].phase),
+        load(simd, nodes[index + 1].phase),
+        load(simd, nodes[index - width].phase),
+        load(simd, nodes[index + width].phase),
+    ]
+}
+
+/// Visits the inner nodes from each corner in turn, twice over. A ray that turns right round needs both.
+#[inline(always)]
+fn sweep(size: USizeVec2, mut visit: impl FnMut(usize)) {
+    for pass in 0..8 {
+        let (is_leftward, is_upward) = (matches!(pass % 4, 1 | 2), pass % 4 >= 2);
+        for row in 1..size.y - 1 {
+            let first = size.x * if is_upward { size.y - 1 - row } else { row };
+            for column in 1..size.x - 1 {
+                visit(first + if is_leftward { size.x - 1 - column } else { column });
+            }
+        }
+    }
+}
+
+/// The wavenumber, and the group speed over the frequency, of a wave whose wavenumber in deep water is
+/// `deep`. The fit is Hunt's, of 1979, and is good to 0.2%.
+#[inline(always)]
+fn in_depth<S: Simd>(simd: S, deep: f32x8<S>, depth: f32) -> (f32x8<S>, f32x8<S>) {
+    let y = (deep * depth).min(20.0);
+    let mut series = f32x8::splat(simd, 0.00654);
+    for term in [0.02174, 0.0632, 0.16084, 0.35556, 0.66667, 1.0] {
+        series = series.mul_add(y, term);
+    }
+    let depths = (y * y + y / series).sqrt();
+    let tanh = y / depths;
+    let wavenumber = deep / tanh;
+    (wavenumber, (depths * (-(tanh * tanh) + 1.0) / tanh + 1.0) * 0.5 / wavenumber)
+}
+
+/// A depth within the range that matters to a sill, so that an abyss or a cliff does not swamp a mean.
+#[inline(always)]
+fn felt<S: Simd>(simd: S, depth: f32, wavenumber: f32x8<S>) -> f32x8<S> {
+    (f32x8::splat(simd, TAU / 4.0) / wavenumber).min(depth.max(-2.0))
+}
+
+#[inline(always)]
+fn change<S: Simd>(waves: &Waves, shortening: f32x8<S>) -> f32x8<S> {
+    let [start, end] = if waves.are_placed { PLACED_CHANGE } else { SEA_CHANGE };
+    ((shortening - start) * (end - start).recip()).clamp(0.0, 1.0)
+}

@@ -1,0 +1,156 @@
+//! One relief under one body, and the rays that have been traced over it.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use bevy::math::{DAffine2, DVec2, Rect, USizeVec2, Vec2};
+
+use super::{
+    Relief,
+    rays::{self, Node, Waves},
+};
+
+/// About the most nodes that rays are traced on. That takes a few milliseconds, and 5 MB.
+const MOST_NODES: f32 = 40_000.0;
+
+/// How steeply the ground falls away past a relief's edge, as far as waves can tell.
+const OUTER_SLOPE: f32 = 0.3;
+
+/// Tables that are kept: those of every train at two tides, and a few for the weather to come.
+const KEPT: usize = 14;
+
+pub(crate) struct Shoal {
+    relief: Arc<Relief>,
+    /// From the body's frame to the relief's cells, and how many metres such a cell spans.
+    to_cells: DAffine2,
+    relief_cell: Vec2,
+    margin: f32,
+    /// The relief's height at the body's origin.
+    datum: f32,
+    /// The depth of the flat bed, which the ground counts only above.
+    floor: f32,
+    pub(super) net: Net,
+    /// The last used is last.
+    tables: Mutex<Vec<Arc<Table>>>,
+}
+
+/// The square cells that rays are traced on, in the body's frame. The outer nodes only let waves in.
+#[derive(Clone, Copy)]
+pub(super) struct Net {
+    pub origin: DVec2,
+    pub cell: f32,
+    pub nodes: USizeVec2,
+}
+
+/// Some waves over the shoal at one tide. They are traced when they are first read.
+pub(super) struct Table {
+    waves: Waves,
+    tide: f32,
+    nodes: OnceLock<Vec<Node>>,
+}
+
+impl Shoal {
+    /// `None` if the relief stays under the flat bed all over `water`, which endless water has none of.
+    pub fn new(
+        relief: &Arc<Relief>,
+        to_relief: DAffine2,
+        datum: f32,
+        floor: f32,
+        water: Option<Rect>,
+    ) -> Option<Self> {
+        let to_cells = DAffine2::from_scale(relief.cell().as_dvec2().recip())
+            * DAffine2::from_translation(-relief.bounds.min.as_dvec2())
+            * to_relief;
+        let to_body = to_cells.inverse();
+        let relief_cell = DVec2::new(to_body.x_axis.length(), to_body.y_axis.length()).as_vec2();
+        let last = (relief.nodes - 1).as_vec2();
+        let margin = Relief::margin(Rect::from_corners(Vec2::ZERO, last * relief_cell));
+
+        let mut region = around(to_body, -margin / relief_cell, last + margin / relief_cell);
+        if let Some(water) = water {
+            let [low, high] = around(to_cells, water.min, water.max).map(|it| it.as_vec2());
+            let is_over = low.cmple(last).all() && high.cmpge(Vec2::ZERO).all();
+            if !is_over || !relief.rises_above(Rect::from_corners(low, high), datum - floor) {
+                return None;
+            }
+            region = [region[0].max(water.min.as_dvec2()), region[1].min(water.max.as_dvec2())];
+        } else if !relief.rises_above(Rect::from_corners(Vec2::ZERO, last), datum - floor) {
+            return None;
+        }
+
+        let size = (region[1] - region[0]).as_vec2();
+        let cell = (size.element_product() / MOST_NODES)
+            .sqrt()
+            .max(size.max_element() / 2048.0)
+            .max(relief_cell.min_element().min(size.min_element() / 32.0).min(2.0));
+        let net = Net {
+            origin: region[0] - f64::from(cell),
+            cell,
+            nodes: (size / cell).as_usizevec2() + 4,
+        };
+        let (relief, tables) = (relief.clone(), Mutex::default());
+        Some(Self { relief, to_cells, relief_cell, margin, datum, floor, net, tables })
+    }
+
+    /// The height of the ground over the body's origin, where the relief has any.
+    #[inline]
+    pub fn ground(&self, position: DVec2) -> Option<f32> {
+        let (cells, beyond) = self.locate(position);
+        (beyond == Vec2::ZERO).then(|| self.relief.height(cells) - self.datum)
+    }
+
+    /// The depth that waves feel with no tide, and how far they feel it: from 1 to 0 across the margin.
+    #[inline(always)]
+    pub(super) fn sound(&self, position: DVec2) -> (f32, f32) {
+        let (cells, beyond) = self.locate(position);
+        let beyond = beyond.abs().max_element();
+        let depth = self.datum - self.relief.height(cells) + OUTER_SLOPE * beyond;
+        (depth.min(self.floor), (1.25 - 1.25 * beyond / self.margin).clamp(0.0, 1.0))
+    }
+
+    /// The nearest point of the relief in its cells, and the metres from there.
+    #[inline(always)]
+    fn locate(&self, position: DVec2) -> (Vec2, Vec2) {
+        let cells = self.to_cells.transform_point2(position).as_vec2();
+        let nearest = cells.max(Vec2::ZERO).min((self.relief.nodes.as_ivec2() - 1).as_vec2());
+        (nearest, (cells - nearest) * self.relief_cell)
+    }
+
+    pub(super) fn has_been_read(&self) -> bool {
+        !self.tables.lock().unwrap_or_else(PoisonError::into_inner).is_empty()
+    }
+
+    /// The table for these waves, and whether it is new.
+    pub(super) fn table(&self, waves: Waves, tide: f32) -> (Arc<Table>, bool) {
+        let mut tables = self.tables.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = tables.iter().position(|table| (table.waves, table.tide) == (waves, tide));
+        let table = known.map_or_else(
+            || Arc::new(Table { waves, tide, nodes: OnceLock::new() }),
+            |index| tables.remove(index),
+        );
+        if tables.len() == KEPT {
+            tables.remove(0);
+        }
+        tables.push(table.clone());
+        (table, known.is_none())
+    }
+
+    #[inline(always)]
+    pub(super) fn traced<'a>(&self, table: &'a Table) -> &'a [Node] {
+        table.nodes.get_or_init(|| {
+            let Net { origin, cell, nodes } = self.net;
+            let depth = |index: usize| {
+                let node = USizeVec2::new(index % nodes.x, index / nodes.x).as_dvec2();
+                self.sound(origin + node * f64::from(cell)).0 + table.tide
+            };
+            let depths: Vec<_> = (0..nodes.element_product()).map(depth).collect();
+            rays::trace(&table.waves, self.net, &depths, self.floor + table.tide)
+        })
+    }
+}
+
+/// The corners of the box around a transformed one.
+fn around(transform: DAffine2, low: Vec2, high: Vec2) -> [DVec2; 2] {
+    let (centre, half) = (low.midpoint(high).as_dvec2(), (high - low).as_dvec2() / 2.0);
+    let (centre, half) = (transform.transform_point2(centre), transform.matrix2.abs() * half);
+    [centre - half, centre + half]
+}

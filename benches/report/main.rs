@@ -4,6 +4,7 @@
 //! after `--` runs only the rows that start with it. `docs/performance.md` says what each row is.
 
 mod bystanders;
+mod coast;
 mod editing;
 #[path = "../../tests/it/grid.rs"]
 mod grid;
@@ -41,6 +42,15 @@ const ROWS: &[(&str, fn() -> Times)] = &[
     ("ocean-normals", || ocean::frame(ocean::Scene { own_material: true, ..default() })),
     ("ocean-low", || ocean::frame(ocean::Scene { quality: WaterQuality::Low, ..default() })),
     ("ocean-ultra", || ocean::frame(ocean::Scene { quality: WaterQuality::Ultra, ..default() })),
+    ("ocean-bed", || ocean::frame(ocean::Scene { island: true, ..default() })),
+    ("ocean-bed-weather", || {
+        ocean::frame(ocean::Scene { island: true, changing_weather: true, ..default() })
+    }),
+    ("crowd-frame", coast::crowd_frame),
+    ("crowd-query", coast::crowd_query),
+    ("surf-query", coast::surf_query),
+    ("river-frame", coast::river_frame),
+    ("bed-edit", coast::bed_edit),
     ("ripple-region", ocean::wake),
     ("leaves-meshes", || leaves::against_meshes::<BatchVertex>(1)),
     ("leaves-merged", || leaves::against_meshes::<BatchVertex>(10_000)),

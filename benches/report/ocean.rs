@@ -21,6 +21,8 @@ pub struct Scene {
     pub second_camera: bool,
     /// A `StandardMaterial`, which needs a normal for each vertex.
     pub own_material: bool,
+    /// The camera sails along its beach, with surf and shallows over all of the near water.
+    pub island: bool,
     pub quality: WaterQuality,
     /// The sea runs in idle frames too, and only a boat's wake comes and goes.
     pub only_wake: bool,
@@ -36,14 +38,9 @@ pub fn wake() -> Times {
     [measure(Scene { only_wake: true, ..default() }), measure(Scene::default())]
 }
 
-fn measure(scene: Scene) -> f64 {
+pub fn measure(scene: Scene) -> f64 {
     let mut app = timing::app(|app| {
-        app.add_plugins(WaterPlugin).insert_resource(scene.quality).add_systems(
-            PostUpdate,
-            leave_out_rasterising
-                .after(WaterSystems::Deform)
-                .after(VisibilitySystems::CheckVisibility),
-        );
+        app.add_plugins((WaterPlugin, leave_out_rasterising)).insert_resource(scene.quality);
         if let Some(hertz) = scene.fixed_hertz {
             app.insert_resource(Time::<Fixed>::from_hz(hertz))
                 .add_systems(FixedUpdate, float.run_if(is_busy));
@@ -63,16 +60,16 @@ fn measure(scene: Scene) -> f64 {
         .into_iter()
         .take(1 + usize::from(scene.second_camera))
     {
-        let image = Image::new_target_texture(16, 9, TextureFormat::Rgba8UnormSrgb, None);
-        let target = RenderTarget::from(world.add_asset::<Image>(image));
-        let camera = Camera { output_mode: CameraOutputMode::Skip, ..default() };
-        let looking =
-            Transform::from_translation(eye).looking_to(-Vec3::new(20.0, 5.5, 24.0), Vec3::Y);
-        world.spawn((Camera3d::default(), camera, Msaa::Off, target, looking));
+        camera(
+            world,
+            UVec2::new(16, 9),
+            Transform::from_translation(eye).looking_to(-Vec3::new(20.0, 5.5, 24.0), Vec3::Y),
+        );
     }
     let material =
         SurfaceMaterial::new::<StandardMaterial>(world.add_asset(StandardMaterial::default()));
-    let mut ocean = world.spawn(Water::ocean());
+    let mut ocean =
+        world.spawn(if scene.island { crate::coast::around_island() } else { Water::ocean() });
     if scene.own_material {
         ocean.insert(material);
     }
@@ -121,9 +118,23 @@ fn tow(
     }
 }
 
+/// What it draws is never shown.
+pub fn camera(world: &mut World, size: UVec2, transform: Transform) {
+    let image = Image::new_target_texture(size.x, size.y, TextureFormat::Rgba8UnormSrgb, None);
+    let target = RenderTarget::from(world.add_asset::<Image>(image));
+    let camera = Camera { output_mode: CameraOutputMode::Skip, ..default() };
+    world.spawn((Camera3d::default(), camera, Msaa::Off, target, transform));
+}
+
 /// Takes the meshes off the cameras' lists, once they have been written.
-fn leave_out_rasterising(mut cameras: Query<&mut bevy::camera::visibility::VisibleEntities>) {
-    cameras.iter_mut().for_each(|mut visible| visible.clear_all());
+pub fn leave_out_rasterising(app: &mut App) {
+    let clear = |mut cameras: Query<&mut bevy::camera::visibility::VisibleEntities>| {
+        cameras.iter_mut().for_each(|mut visible| visible.clear_all());
+    };
+    app.add_systems(
+        PostUpdate,
+        clear.after(WaterSystems::Deform).after(VisibilitySystems::CheckVisibility),
+    );
 }
 
 fn float(water: WaterQuery) {

@@ -93,7 +93,7 @@ fn grain() -> Image {
             let weight = (1.0 - (at - corner).abs()).element_product();
             weight.sqrt() * (bumps(at - corner + 5.0, 0.1) + 0.8 * bumps(at - corner + 9.0, 0.012))
         });
-        0.87 + 0.24 * corners.iter().sum::<f32>()
+        0.9 + 0.17 * corners.iter().sum::<f32>()
     };
     let (mut level, mut bytes): (Vec<_>, Vec<_>) =
         ((0..SIDE * SIDE).map(value).collect(), Vec::new());
@@ -134,9 +134,8 @@ pub fn plant(
     reach: f32,
     spot: impl Fn(Vec2) -> Spot,
 ) {
-    let [palm, bush, boulder] =
-        [palm(), lump(0.45, Color::srgb(0.2, 0.38, 0.12)), lump(0.6, Color::srgb(0.5, 0.47, 0.43))]
-            .map(|mesh| part(assets, mesh, Color::WHITE, [0.0; 3]));
+    let [palm, bush, boulder] = [palm(), bush(), lump(0.6, Color::srgb(0.5, 0.47, 0.43))]
+        .map(|mesh| part(assets, mesh, Color::WHITE, [0.0; 3]));
     for (at, chance) in scatter((reach * reach / 3.0) as u32, reach) {
         let (Spot { height, gravel }, grove) = (spot(at), bumps(at, 45.0));
         let (kind, size) = match chance {
@@ -148,7 +147,7 @@ pub fn plant(
             }
             _ if gravel > 0.0 || height < 1.3 => continue,
             0.5..0.72 if grove > -0.03 && height < 11.0 => (&palm, 1.6 * chance),
-            0.75.. if height > 2.5 && bumps(at, 20.0) > 0.0 => (&bush, 8.0 * chance - 5.2),
+            0.75.. if height > 2.5 && bumps(at, 20.0) > 0.0 => (&bush, 4.0 * chance - 2.4),
             _ => continue,
         };
         let place = Transform::from_xyz(at.x, height - 0.1, at.y)
@@ -171,6 +170,31 @@ fn lump(roughness: f32, color: Color) -> Mesh {
     })
 }
 
+fn bush() -> Mesh {
+    let mut mesh = lump(0.4, Color::srgb(0.12, 0.26, 0.08)).scaled_by(Vec3::splat(0.5));
+    for index in 0..17 {
+        let tilt =
+            Quat::from_rotation_y(2.4 * index as f32) * Quat::from_rotation_z(0.06 * index as f32);
+        let leaf = frond(0.9, 0.02 * index as f32).scaled_by(Vec3::new(0.45, 0.5, 0.42));
+        mesh.merge(
+            &leaf.translated_by(Vec3::Y * 0.2).rotated_by(tilt * Quat::from_rotation_z(0.45)),
+        )
+        .expect("both are sheets");
+    }
+    mesh
+}
+
+/// It arches along `x`, and is paler as `youth` goes from 0 to 1.
+fn frond(lift: f32, youth: f32) -> Mesh {
+    sheet(UVec2::new(3, 11), |Vec2 { x: across, y: along }| {
+        // Every other row is narrower, which makes the leaflets.
+        let notch = if (along * 10.0).round() % 2.0 == 0.0 { 0.55 } else { 1.0 };
+        let half = (1.0 - 2.0 * across) * 0.55 * notch * (PI * along).sin().max(0.0).sqrt();
+        let at = Vec3::new(3.3 * along, (lift - 2.4 * along) * along - 0.5 * half.abs(), half);
+        (at, Color::srgb(0.24, 0.46, 0.12).mix(&Color::srgb(0.5, 0.63, 0.18), along * youth))
+    })
+}
+
 fn palm() -> Mesh {
     let top = Vec3::new(1.5, 7.5, 0.0);
     let mut mesh = sheet(UVec2::new(6, 9), |Vec2 { x: round, y: up }| {
@@ -180,16 +204,7 @@ fn palm() -> Mesh {
     });
     for index in 0..13 {
         let (turn, lift) = (Quat::from_rotation_y(2.4 * index as f32), 0.25 * index as f32);
-        let frond = sheet(UVec2::new(3, 11), |Vec2 { x: across, y: along }| {
-            // Every other row is narrower, which makes the leaflets.
-            let notch = if (along * 10.0).round() % 2.0 == 0.0 { 0.55 } else { 1.0 };
-            let half = (2.0 * across - 1.0) * 0.55 * notch * (PI * along).sin().max(0.0).sqrt();
-            let at = Vec3::new(3.3 * along, (lift - 2.4 * along) * along - 0.5 * half.abs(), half);
-            (
-                top + turn * at,
-                Color::srgb(0.2, 0.4, 0.1).mix(&Color::srgb(0.45, 0.58, 0.16), along * lift / 3.0),
-            )
-        });
+        let frond = frond(lift, lift / 3.0).rotated_by(turn).translated_by(top);
         mesh.merge(&frond).expect("both are sheets");
     }
     mesh

@@ -86,7 +86,7 @@ impl Stage {
                 0.0,
             )),
         ));
-        let skylight = if self.atmosphere { 0.0 } else { 150.0 + 600.0 * up.sin().max(0.0) };
+        let skylight = if self.atmosphere { 0.0 } else { 200.0 + 900.0 * up.sin().max(0.0) };
         world.insert_resource(GlobalAmbientLight {
             color: Color::srgb(0.8, 0.9, 1.0),
             brightness: skylight,

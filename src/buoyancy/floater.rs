@@ -175,7 +175,8 @@ impl<'a> Floater<'a> {
             // takes the rest of the slope. What floats in it feels the same.
             let pace = rate / motion.time_scale;
             let eddies = (place.speed * pace / (PICKUP * shape.length())).min(0.5 / self.seconds);
-            let push = place.acceleration * pace * pace + place.slope * motion.gravity.length()
+            let push = place.acceleration * pace * pace
+                + place.slope * (motion.gravity.length() * wave_share)
                 - (axes * step.motion.linear).xz() * eddies;
             let mass = (density * statics.volume).min(motion.mass);
             force += Vec3A::from(now.pose.rotation() * push.extend(0.0).xzy()) * mass * share;

@@ -106,7 +106,7 @@ impl Ribbon {
                             level = level.lerp(other.level + rise - now.level, joint.surface);
                             range = range
                                 .lerp(self::range(other.waves.reach().y).max(range), joint.surface);
-                            fade = joint.flow;
+                            fade = joint.look;
                         }
                         let position = place.position.as_vec2().extend(level).xzy();
                         let distance =
@@ -152,9 +152,9 @@ fn range(reach: f32) -> f32 {
     RANGE + RANGE_IN_REACHES * reach
 }
 
-/// Water whitens where it falls steeply, and where it outruns its own waves.
+/// A trace of foam shows the flow. Water whitens where it falls steeply, and where it outruns its own waves.
 fn whiteness(place: &Place) -> f32 {
     let froude = place.speed / (GRAVITY as f32 * place.depth).sqrt();
     let fall = (place.slope.length() * 8.0 - 0.15).clamp(0.0, 1.0) * (place.speed / 1.5).min(1.0);
-    (0.65 * fall + 0.5 * (froude - 0.45).clamp(0.0, 0.7)) * (1.0 - 0.5 * place.side.powi(4))
+    (0.1 + 0.34 * fall + 0.25 * (froude - 0.45).clamp(0.0, 0.7)) * (1.0 - 0.5 * place.side.powi(4))
 }

@@ -155,19 +155,19 @@ impl Waves {
         depth: f32,
         except: Option<u64>,
     ) -> Vec3 {
-        let sea = self.sea.as_ref().map(|sea| sea.velocity(point.rest() - self.drift, below));
-        let open = self.placed.velocity_at(point.carried, self.time, below, depth)
-            + sea.unwrap_or_default();
         let surf = self.shore.as_ref().and_then(|shore| {
             dispatch!(Level::new(), simd => shore.surf(simd, &[point.position()], &Open::default()))
         });
-        let waves = surf.map_or(open, |surf| {
-            let (wavenumber, depth) = (surf.wavenumber[0], depth.max(0.01));
+        let left = surf.as_ref().map_or([1.0; 2], |surf| [surf.long[0], surf.chop[0]]);
+        let sea = self.sea.as_ref().map(|sea| sea.velocity(point.rest() - self.drift, below, left));
+        let surf = surf.map(|surf| {
             let (sideways, upwards) =
-                decay(wavenumber * below.clamp(0.0, depth), wavenumber * depth);
-            let own = Vec3::from(surf.velocity.map(|lanes| lanes[0]));
-            open * surf.long[0] + own * Vec3::new(sideways, upwards, sideways)
+                decay(surf.wavenumber[0] * below.clamp(0.0, depth), surf.wavenumber[0] * depth);
+            Vec3::from(surf.velocity.map(|lanes| lanes[0])) * Vec3::new(sideways, upwards, sideways)
         });
+        let waves = self.placed.velocity_at(point.carried, self.time, below, depth) * left[0]
+            + sea.unwrap_or_default()
+            + surf.unwrap_or_default();
         waves + Vec3::Y * self.ripples.rise(point.carried, below, except)
     }
 

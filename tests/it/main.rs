@@ -4,6 +4,7 @@
 //! renderer, or on wgpu's `noop` backend, which validates and copies buffers but draws nothing.
 
 mod buoyancy;
+mod coast;
 mod grid;
 mod headless;
 mod manual;

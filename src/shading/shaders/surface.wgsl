@@ -107,7 +107,11 @@ fn read_surface(in: VertexOutput) -> Surface {
         let gap = offset_at(in.position.xy, behind) - in.offset;
         let width = EDGE_WIDTH + 0.35 * water.significant_height * left.x;
         let edge = saturate(1.0 - mix(length(gap), abs(gap.y), 0.6) / width) * min(water.foam, 1.0);
-        amount = max(amount, edge * (0.42 + 0.3 * edge * edge));
+#ifdef RIVER
+        amount = max(amount, edge * (0.2 + 0.8 * in.marks.z) * patches);
+#else
+        amount = max(amount, edge * (0.42 + 0.3 * edge * edge) * mix(0.75, 1.0, left.x));
+#endif
     }
     var foam = 0.0;
     if amount > 0.0 {
@@ -137,8 +141,8 @@ fn shade(in: VertexOutput, is_front: bool, surface: Surface) -> FragmentOutput {
     var covered = coverage(in.world_position, dpdx(in.offset.xz), dpdy(in.offset.xz));
 #ifdef RIVER
     // It thins out into plumes that drift with it, and those into single pixels.
-    let plumes = pattern(in.uv + water.metres_offset, 16.0, 0.1).a;
-    covered *= f32(in.marks.w * 1.3 < 0.05 + 0.6 * plumes + 0.6 * interleaved_gradient_noise(pixel, 0u));
+    let plumes = pattern(in.uv + water.metres_offset, 8.0, 0.05).a;
+    covered *= f32(in.marks.w * 1.1 < 0.02 + 0.85 * plumes + 0.2 * interleaved_gradient_noise(pixel, 0u));
 #endif
     if covered == 0.0 || is_masked(in.world_position) {
         discard;
@@ -226,7 +230,12 @@ fn from_above(in: VertexOutput, surface: Surface, ray: vec3<f32>) -> Light {
     let bed = refracted(in.position.xyz, offset, surface.behind, bend() * vec3(normal.x, 0.0, normal.z), 1.0);
     let depth = select(max(offset.y - bed.offset.y, 0.0), FAR, bed.is_sky);
     let down = refract(ray, UP * sign(-ray.y - 1e-6), 1.0 / INDEX);
-    let metres = max(depth / abs(down.y), 0.9 * distance(bed.offset, offset));
+    var metres = max(depth / abs(down.y), 0.9 * distance(bed.offset, offset));
+#ifdef SURF
+    // The face of a shoaling wave is a window into all the water behind it, and its back is not.
+    let face = -dot(in.world_normal.xz, normalize(ray.xz + 1e-6)) * in.marks.x;
+    metres *= exp2(clamp(9.0 * face, -0.7, 1.8)) * (1.0 + 2.0 * surface.bubbles);
+#endif
     let albedo = surface.color.rgb + 0.12 * surface.bubbles * transmittance(3.0);
     // Light wanders under the edge of a shadow.
     let glow = albedo * downwelling(sun, around.mean, 0.55 + 0.45 * shadow);

@@ -8,15 +8,16 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::{Chart, Course, Place};
-use crate::water::{Body, Moment, WaterClock};
+use crate::water::{Body, Moment, WaterClock, reading::Site};
 
 /// The metres by which a source and a mouth can be above another body, and under it, and still join it.
 const ABOVE: [f32; 2] = [0.05, 0.5];
 const BELOW: f32 = 5.0;
 
-/// Widths over which the height eases in, and over which the look and the flow fade out at most.
+/// Widths over which the height eases in, and the most over which the look and the flow fade out.
 const EASE: f32 = 2.0;
-const FADE: f32 = 3.0;
+const LOOK_FADE: f32 = 1.5;
+const FLOW_FADE: f32 = 3.0;
 
 /// At the source, and at the mouth.
 #[derive(Clone, Default)]
@@ -25,8 +26,8 @@ pub(crate) struct Mouths([Option<Mouth>; 2]);
 #[derive(Clone)]
 struct Mouth {
     other: Arc<Moment>,
-    /// Metres from the end: to where the ribbon fades in, leaves the other body, and is all its own.
-    faded: f32,
+    /// Metres from the end: to where the ribbon starts to leave the other body, has left it, and is all its own.
+    covered: f32,
     inside: f32,
     eased: f32,
 }
@@ -34,8 +35,10 @@ struct Mouth {
 /// How far a river has become another body, at one place.
 pub(crate) struct Joint<'a> {
     pub other: &'a Moment,
-    /// From 0 to 1: its surface, and then its look and its flow.
+    /// From 0 to 1: its surface, then its look, and last its flow.
     pub surface: f32,
+    #[cfg_attr(not(feature = "render"), expect(dead_code))]
+    pub look: f32,
     pub flow: f32,
 }
 
@@ -52,7 +55,7 @@ impl Mouths {
     /// All that the river's surface depends on, but for the others' waves.
     #[cfg(feature = "render")]
     pub fn levels(&self, own: f32) -> [Option<Vec4>; 2] {
-        let levels = |it: &Mouth| Vec4::new(it.faded, it.inside, it.eased, it.other.level - own);
+        let levels = |it: &Mouth| Vec4::new(it.covered, it.inside, it.eased, it.other.level - own);
         self.0.each_ref().map(|mouth| mouth.as_ref().map(levels))
     }
 
@@ -66,11 +69,16 @@ impl Mouths {
         let step = |value: f32, from: f32, to: f32| {
             SmoothStepCurve.sample_clamped((from - value) / (from - to).max(1e-6))
         };
-        let at_bank =
-            step(1.0 - place.side.abs(), 0.5, 0.0) * step(metres, mouth.faded, 0.7 * mouth.faded);
-        let flow =
-            if mouth.faded > 0.0 { step(metres, mouth.faded, 0.0).max(at_bank) } else { 0.0 };
-        Some(Joint { other: &mouth.other, surface: step(metres, mouth.eased, mouth.inside), flow })
+        let (covered, width) = (mouth.covered, place.width);
+        let within =
+            |metres_to_fade: f32| step(metres, covered, (covered - metres_to_fade).max(0.0));
+        let at_bank = step(1.0 - place.side.abs(), 0.5, 0.0) * within(0.3 * width);
+        Some(Joint {
+            other: &mouth.other,
+            surface: step(metres, mouth.eased, mouth.inside),
+            look: within(LOOK_FADE * width).max(at_bank),
+            flow: step(metres, covered.min(FLOW_FADE * width), 0.0).max(at_bank),
+        })
     }
 }
 
@@ -102,7 +110,8 @@ pub(in crate::water) fn join(
                 };
                 let is_smaller = best.as_ref().is_none_or(|it| other.now.area() < it.other.area());
                 let rise = rise_over(river, tip.level, &other.now, position);
-                if is_smaller && rise.is_some_and(|rise| (-BELOW..=ABOVE[end]).contains(&rise)) {
+                if is_smaller && rise.is_some_and(|(rise, _)| (-BELOW..=ABOVE[end]).contains(&rise))
+                {
                     best = Some(Mouth::new(river, course, end, &other.present(clock.seconds())));
                 }
             });
@@ -112,7 +121,7 @@ pub(in crate::water) fn join(
             let room = (course.length() / (source.eased + mouth.eased)).min(1.0);
             for it in [source, mouth] {
                 (it.eased, it.inside) = (it.eased * room, it.inside.min(0.9 * it.eased * room));
-                it.faded = it.faded.min(it.inside);
+                it.covered = it.covered.min(it.inside);
             }
         }
         if let Ok(mut body) = bodies.get_mut(entity) {
@@ -125,7 +134,10 @@ impl Mouth {
     fn new(river: &Moment, course: &Course, end: usize, other: &Moment) -> Self {
         let is_in = |place: Place| {
             let rise = rise_over(river, place.level, other, river.pose.globalize(place.position));
-            rise.is_some_and(|rise| rise <= ABOVE[0])
+            // The waves at an edge would stand over a river that was only a little higher there.
+            let has_edge =
+                |site: Site| !other.pose.is_endless() && site.bed < other.pose.origin.y + site.rise;
+            rise.is_some_and(|(rise, site)| rise <= ABOVE[usize::from(has_edge(site))])
         };
         let sides = |index| [-1.0, 0.0, 1.0].map(|side| is_in(station(course, end, index, side)));
         let first_out = |from: usize, is_out: fn([bool; 3]) -> bool| {
@@ -138,7 +150,7 @@ impl Mouth {
         let inside = metres(wholly);
         Self {
             other: Arc::new(Moment { mouths: default(), ..other.clone() }),
-            faded: metres(partly.max(1) - 1).min(FADE * tip.width),
+            covered: metres(partly.max(1) - 1),
             inside,
             eased: inside + EASE * station(course, end, wholly, 0.0).width,
         }
@@ -159,7 +171,7 @@ fn rise_over(
     level: f32,
     other: &Moment,
     position: bevy::math::DVec2,
-) -> Option<f32> {
+) -> Option<(f32, Site)> {
     let site = other.site(other.pose.localize(position)).filter(|_| !other.overlap.is_dry())?;
-    Some(river.pose.origin.y + level - other.pose.origin.y - site.rise)
+    Some((river.pose.origin.y + level - other.pose.origin.y - site.rise, site))
 }

@@ -32,7 +32,7 @@ impl Polygon {
     pub(super) fn new(outline: &[Vec2], holes: &[Vec<Vec2>]) -> Result<Self, SettingError> {
         let rings = || std::iter::once(outline).chain(holes.iter().map(Vec::as_slice));
         check(
-            "outline's and holes' points",
+            "outline.len() + holes' lengths",
             rings().map(<[_]>::len).sum(),
             0..=MAX_OUTLINE_POINTS,
         )?;

@@ -37,11 +37,7 @@ pub(super) fn sections(points: &[RiverPoint]) -> Result<Vec<Section>, SettingErr
     let counts = points.array_windows().map(|[from, to]| {
         SECTIONS as f32 * from.position.xz().distance(to.position.xz()) / from.width.min(to.width)
     });
-    check(
-        "points' length in widths",
-        counts.clone().sum::<f32>() / SECTIONS as f32,
-        0.0..=MAX_RIVER_WIDTHS,
-    )?;
+    check("length / width", counts.clone().sum::<f32>() / SECTIONS as f32, 0.0..=MAX_RIVER_WIDTHS)?;
 
     let (mut samples, mut level) = (Vec::new(), f32::INFINITY);
     for (index, count) in counts.map(|count| count.ceil() as usize).enumerate() {

@@ -209,7 +209,12 @@ fn velocity_is_within_a_tenth_of_the_direct_sum_down_to_half_a_wavelength() {
         for share in [0.0, 0.004, 0.02, 0.05, 0.1, 0.17, 0.25, 0.33, 0.42, 0.5] {
             let below = (share * wavelength).min(depth);
             let pairs: Vec<_> = scatter(24)
-                .map(|at| (frame.velocity(at, below as f32).as_dvec3(), direct.velocity(at, below)))
+                .map(|at| {
+                    (
+                        frame.velocity(at, below as f32, [1.0; 2]).as_dvec3(),
+                        direct.velocity(at, below),
+                    )
+                })
                 .collect();
             let error = rms(pairs.iter().map(|(ours, exact)| ours.distance(*exact)))
                 / rms(pairs.iter().map(|(_, exact)| exact.length()));

@@ -24,10 +24,19 @@ pub(super) const LAYERS: usize = DEPTHS.len();
 
 impl SeaFrame {
     /// Of the water `below` metres under the surface at `lattice`, in m/s.
-    pub(in crate::waves) fn velocity(&self, lattice: DVec2, below: f32) -> Vec3 {
+    ///
+    /// It has so much of the `long` waves, and of the `chop`.
+    pub(in crate::waves) fn velocity(
+        &self,
+        lattice: DVec2,
+        below: f32,
+        [long, chop]: [f32; 2],
+    ) -> Vec3 {
         let mut layers = [[None; SHAPING]; 2];
         for (index, cascade) in self.cascades.iter().enumerate().filter(|(_, it)| !it.is_flat) {
-            [layers[0][index], layers[1][index]] = cascade.layers_around(below, &self.workshop);
+            let share = long + (chop - long) * cascade.ticks[1].recipe.chop;
+            [layers[0][index], layers[1][index]] =
+                cascade.layers_around(below, share, &self.workshop);
         }
         dispatch!(self.workshop.level, simd => sum(simd, &layers, lattice))
     }
@@ -43,10 +52,13 @@ fn sum<S: Simd>(simd: S, layers: &[[Option<Mix>; SHAPING]; 2], lattice: DVec2) -
 
 impl Cascade {
     /// The layers above and below a depth, with their weights.
-    fn layers_around(&self, below: f32, workshop: &Workshop) -> [Option<Mix<'_>>; 2] {
+    fn layers_around(&self, below: f32, share: f32, workshop: &Workshop) -> [Option<Mix<'_>>; 2] {
         let layer = |layer: usize, weight: f32| {
             let term = |i: usize| {
-                (self.ticks[i].velocity(layer, workshop).0.texels(), self.weights[i] * weight)
+                (
+                    self.ticks[i].velocity(layer, workshop).0.texels(),
+                    self.weights[i] * weight * share,
+                )
             };
             Some(Mix(std::array::from_fn(term)))
         };

@@ -73,7 +73,7 @@ impl Shore {
         for (index, shoal) in self.shoals.iter().enumerate().filter(|(_, it)| it.has_been_read()) {
             for train in trains(open, depth, time).0 {
                 for (tide, _) in tides(tide).into_iter().flatten() {
-                    if let (table, true) = shoal.table(train.rays(), tide) {
+                    if let (table, true) = shoal.table(train.rays(), tide, self.kept()) {
                         let shoals = self.shoals.clone();
                         pool.spawn(async move { _ = shoals[index].traced(&table) }).detach();
                     }
@@ -98,8 +98,13 @@ impl Shore {
         })
     }
 
+    /// Enough for every train at two tides, now and in the weather to come.
+    fn kept(&self) -> usize {
+        4 * self.trains.len() + 2
+    }
+
     fn passage(&self, shoal: &Shoal, train: &Train) -> Passage {
-        let table = |(tide, weight)| (shoal.table(train.rays(), tide).0, weight);
+        let table = |(tide, weight)| (shoal.table(train.rays(), tide, self.kept()).0, weight);
         let amplitudes = train.waves.map(|wave| wave.amplitude as f32);
         Passage {
             tables: tides(self.tide).map(|tide| tide.map(table)),

@@ -38,6 +38,11 @@ pub(super) const LAG: f32 = 0.01;
 const REGROWTH: f32 = 12.0;
 const SILL_REGROWTH: f32 = 0.012;
 
+/// A wave that has turned further than this cosine has run a long way along the shore, and loses height.
+/// Without that, an island would focus as much on its lee as it meets.
+const FREE_TURN: f32 = 0.75;
+const TURNING_LOSS: f32 = 0.42;
+
 /// The most that the bed's focusing and shoaling multiply a height by.
 const MOST_FOCUS: f32 = 1.3;
 pub(super) const MOST_GAIN: f32 = 2.2;
@@ -150,7 +155,18 @@ impl Tracer<'_> {
             |index| {
                 let [west, east, north, south] = phases_around(simd, nodes, index, width);
                 let (a, b) = (west.min(east), north.min(south));
-                let step = turns * load(simd, work[index].shortening);
+                // The mean over the step, from whichever neighbour the wave gets to first.
+                let from = a.simd_lt(b).select(
+                    west.simd_lt(east).select(
+                        load(simd, work[index - 1].shortening),
+                        load(simd, work[index + 1].shortening),
+                    ),
+                    north.simd_lt(south).select(
+                        load(simd, work[index - width].shortening),
+                        load(simd, work[index + width].shortening),
+                    ),
+                );
+                let step = turns * (from + load(simd, work[index].shortening)) * 0.5;
                 let gap = (a - b).abs().min(step);
                 let phase = a.min(b) + (gap + (step * step * 2.0 - gap * gap).sqrt()) * 0.5;
                 nodes[index].phase = phase.min(nodes[index].phase).to_array();
@@ -216,7 +232,11 @@ impl Tracer<'_> {
         );
         for (node, work) in nodes.iter_mut().zip(work) {
             let energy = load(simd, node.gain) * load(simd, work.flux);
-            node.gain = energy.sqrt().min(MOST_GAIN).to_array();
+            let ahead = (load(simd, work.heading[0]) * load(simd, waves.wavevectors[0])
+                + load(simd, work.heading[1]) * load(simd, waves.wavevectors[1]))
+                / wavenumber;
+            let kept = ((ahead - FREE_TURN) * TURNING_LOSS + 1.0).min(1.0);
+            node.gain = (energy.sqrt() * kept).min(MOST_GAIN).to_array();
         }
     }
 }

@@ -9,14 +9,14 @@ use super::{
     rays::{self, Node, Waves},
 };
 
-/// About the most nodes that rays are traced on. That takes a few milliseconds, and 5 MB.
-const MOST_NODES: f32 = 40_000.0;
+/// About the nodes that rays are traced on: a few milliseconds' work, and 5 MB. A bed so large that its
+/// cells would be wider than `WIDE_CELL` metres gets up to `MOST_NODES`.
+const NODES: f32 = 40_000.0;
+const WIDE_CELL: f32 = 6.0;
+const MOST_NODES: f32 = 160_000.0;
 
 /// How steeply the ground falls away past a relief's edge, as far as waves can tell.
 const OUTER_SLOPE: f32 = 0.3;
-
-/// Tables that are kept: those of every train at two tides, and a few for the weather to come.
-const KEPT: usize = 14;
 
 pub(crate) struct Shoal {
     relief: Arc<Relief>,
@@ -78,8 +78,9 @@ impl Shoal {
         }
 
         let size = (region[1] - region[0]).as_vec2();
-        let cell = (size.element_product() / MOST_NODES)
-            .sqrt()
+        let cell_for = |nodes: f32| (size.element_product() / nodes).sqrt();
+        let cell = WIDE_CELL
+            .clamp(cell_for(MOST_NODES), cell_for(NODES))
             .max(size.max_element() / 2048.0)
             .max(relief_cell.min_element().min(size.min_element() / 32.0).min(2.0));
         let net = Net {
@@ -119,17 +120,16 @@ impl Shoal {
         !self.tables.lock().unwrap_or_else(PoisonError::into_inner).is_empty()
     }
 
-    /// The table for these waves, and whether it is new.
-    pub(super) fn table(&self, waves: Waves, tide: f32) -> (Arc<Table>, bool) {
+    /// The table for these waves, and whether it is new. Only the last few that were asked for are kept.
+    pub(super) fn table(&self, waves: Waves, tide: f32, kept: usize) -> (Arc<Table>, bool) {
         let mut tables = self.tables.lock().unwrap_or_else(PoisonError::into_inner);
         let known = tables.iter().position(|table| (table.waves, table.tide) == (waves, tide));
         let table = known.map_or_else(
             || Arc::new(Table { waves, tide, nodes: OnceLock::new() }),
             |index| tables.remove(index),
         );
-        if tables.len() == KEPT {
-            tables.remove(0);
-        }
+        let stale = (tables.len() + 1).saturating_sub(kept);
+        tables.drain(..stale);
         tables.push(table.clone());
         (table, known.is_none())
     }

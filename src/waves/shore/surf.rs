@@ -222,9 +222,9 @@ fn shape<S: Simd>(simd: S, soundings: &Soundings, open: &Open, typical: Typical)
     let trail = Complex(one * 0.27, one * -0.75);
     let front = (bent(turn, trail).0 - trail.0 + 1.0) * 0.5;
     let front = (front - 0.4).mul_add(shown, 0.4);
-    let foam = smoothstep(strain, 0.7, 1.2)
+    let foam = smoothstep(strain, 0.6, 1.1)
         * (arriving * 8.0).min(1.0)
-        * (front * front).mul_add(1.05, 0.16);
+        * (front * front * front).mul_add(0.85, 0.24);
 
     let felt = smoothstep(load(simd, soundings.felt), 0.0, 1.0);
     let (own, frequency) = (felt * give, typical.angular_frequency);

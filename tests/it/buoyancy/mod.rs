@@ -4,6 +4,7 @@ mod hulls;
 mod motion;
 mod props;
 mod ripples;
+mod rivers;
 mod statics;
 
 use avian3d::prelude::*;

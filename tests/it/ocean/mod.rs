@@ -17,7 +17,7 @@ fn endless(sea: Sea) -> Water {
 }
 
 /// A server with one body, at time zero.
-fn with(water: Water) -> (App, Entity) {
+pub fn with(water: Water) -> (App, Entity) {
     let mut app = rig::server();
     let body = app.spawn(water);
     app.update();
@@ -29,7 +29,7 @@ fn snapshot(water: Water) -> WaterSnapshot {
 }
 
 /// Points spread evenly over a square of so many metres around the origin.
-fn scatter(count: u32, metres: f32) -> Vec<Vec2> {
+pub fn scatter(count: u32, metres: f32) -> Vec<Vec2> {
     let step = bevy::math::DVec2::new(0.754_877_666_246_693, 0.569_840_290_998_053);
     (0..count).map(|i| ((step * f64::from(i)).fract().as_vec2() - 0.5) * metres).collect()
 }

@@ -321,14 +321,14 @@ fn a_state_of_either_version_opens_from_a_binary_format() {
 }
 
 #[test]
-fn settings_of_either_version_open_from_a_binary_format_and_their_text_is_a_preset() {
+fn settings_of_every_version_open_from_a_binary_format_and_their_text_is_a_preset() {
     let mut water = Water { waves: vec![Wave::default()], tide: 0.5, ..Water::ocean() };
     water.look.foam = 2.0;
     let bytes = postcard::to_allocvec(&water).unwrap();
     assert_eq!(postcard::from_bytes::<Water>(&bytes).unwrap(), water);
     assert_eq!(Water::from_preset(ron::to_string(&water).unwrap()).unwrap(), water);
 
-    // Version 2's fields in their order. Another field needs another version.
+    // Version 2's fields in their order, and version 3's. Another field needs another version.
     let Water {
         shape,
         resolution,
@@ -342,6 +342,8 @@ fn settings_of_either_version_open_from_a_binary_format_and_their_text_is_a_pres
         density,
         ripple_damping,
         look,
+        bed,
+        overlap,
     } = water.clone();
     let WaterLook {
         brightness,
@@ -370,7 +372,6 @@ fn settings_of_either_version_open_from_a_binary_format_and_their_text_is_a_pres
         caustics,
     );
     let second = (
-        1_u32,
         shape,
         resolution,
         depth,
@@ -384,7 +385,9 @@ fn settings_of_either_version_open_from_a_binary_format_and_their_text_is_a_pres
         density,
         ripple_damping,
     );
-    assert_eq!(postcard::to_allocvec(&second).unwrap(), bytes);
+    assert_eq!(postcard::to_allocvec(&(2_u32, &second, bed, overlap)).unwrap(), bytes);
+    let opened = postcard::from_bytes(&postcard::to_allocvec(&(1_u32, second, 42_u8)).unwrap());
+    assert_eq!(opened, Ok((water.clone(), 42_u8)));
 
     // Version 1's fields in their order, and then whatever the game stored next.
     let look =

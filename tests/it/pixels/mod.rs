@@ -3,6 +3,7 @@
 mod assets;
 mod batches;
 mod capture;
+mod coast;
 mod diving;
 mod layouts;
 mod look;

@@ -17,7 +17,7 @@ use crate::{
     rig::{self, GpuOptions, Rig},
 };
 
-fn ocean(options: GpuOptions, water: Water) -> (App, Entity) {
+pub fn ocean(options: GpuOptions, water: Water) -> (App, Entity) {
     let mut app = rig::gpu(options, |app| _ = app.add_plugins((capture::plugin, WaterPlugin)));
     let (camera, _) = app.camera(Vec3::splat(5.0), PIXELS);
     app.world_mut().entity_mut(camera).insert(DepthPrepass);
@@ -27,7 +27,7 @@ fn ocean(options: GpuOptions, water: Water) -> (App, Entity) {
 }
 
 /// Runs a frame. Gives the water as it was queried in it, and where each pixel's water was drawn.
-fn draw(
+pub fn draw(
     app: &mut App,
     camera: Entity,
     transform: Transform,

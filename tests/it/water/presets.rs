@@ -45,7 +45,9 @@ fn a_preset_of_version_1_opens_whole() {
             tide: 0.0,
             current: Vec2::ZERO,
             density: 1000.0,
-            ripple_damping: 0.006
+            ripple_damping: 0.006,
+            bed: Bed::Terrain,
+            overlap: Overlap::Shared,
         }
     );
 }

@@ -109,6 +109,7 @@ pub mod prelude {
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/water.md")]
 #[doc = include_str!("../docs/ocean.md")]
+#[doc = include_str!("../docs/shores.md")]
 #[doc = include_str!("../docs/look.md")]
 #[doc = include_str!("../docs/buoyancy.md")]
 #[doc = include_str!("../docs/presets.md")]

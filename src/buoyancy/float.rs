@@ -86,7 +86,7 @@ pub(super) fn fit(
 
 pub(super) fn float(
     mut bodies: Query<(Entity, &HullMotion, &mut Fitted, &mut HullForces)>,
-    water: WaterQuery,
+    (water, parents): (WaterQuery, Query<&ChildOf>),
     (time, clock): (Res<Time>, Res<WaterClock>),
     mut cpu_time: ResMut<CpuTime>,
 ) {
@@ -108,7 +108,7 @@ pub(super) fn float(
                 HullForces { force: Vec3::ZERO, torque: Vec3::ZERO, ..*before }
             }
             Some(Hull(shape)) if !*is_lost => Floater::new(*entity, shape, motion, seconds, before)
-                .step(&water, clock.rate() as f32, settings, contact),
+                .step(&water, &parents, clock.rate() as f32, settings, contact),
             _ => default(),
         };
     };

@@ -72,6 +72,7 @@ impl<'a> Floater<'a> {
     pub fn step(
         &self,
         water: &WaterQuery,
+        parents: &Query<&ChildOf>,
         rate: f32,
         settings: &Buoyancy,
         contact: &mut Contact,
@@ -84,11 +85,15 @@ impl<'a> Floater<'a> {
                 dispatch!(Level::new(), _ => self.float(basin, settings, probes, wetted, contact))
             })
         };
-        self.basin(water).and_then(wet).unwrap_or_else(|| self.dry())
+        self.basin(water, parents).and_then(wet).unwrap_or_else(|| self.dry())
     }
 
     /// The water that the centre of mass is in, or else the nearest that the hull may touch.
-    fn basin(&self, water: &WaterQuery) -> Option<Entity> {
+    ///
+    /// A pool on its deck, or a dry space in its hold, is not what it floats in.
+    fn basin(&self, water: &WaterQuery, parents: &Query<&ChildOf>) -> Option<Entity> {
+        let is_foreign =
+            |body| body != self.entity && !parents.iter_ancestors(body).any(|it| it == self.entity);
         let (centre, mut best) = (Vec3::from(self.centre), None);
         let radius = self.shape.half.length()
             + self.shape.centre.distance(self.motion.centre_of_mass.into())
@@ -98,8 +103,10 @@ impl<'a> Floater<'a> {
             let Some(site) = now.site(now.pose.localize(centre.xz().as_dvec2())) else { return };
             let level = now.level + site.rise;
             if (site.bed..now.level + now.range()[1] + radius).contains(&centre.y)
-                && !water.is_displaced(now, centre)
-                && (centre.y < level || !water.is_displaced(now, centre.with_y(level)))
+                && is_foreign(body)
+                && !water.is_displaced_by(now, centre, is_foreign)
+                && (centre.y < level
+                    || !water.is_displaced_by(now, centre.with_y(level), is_foreign))
             {
                 let rank =
                     (centre.y < level, FloatOrd(now.precedence() - (level - centre.y).abs()));
@@ -197,8 +204,11 @@ impl<'a> Floater<'a> {
         let [low, high] = statics.bounds;
         let (ahead, gravity) =
             ((axes * step.motion.linear).xz().dot(probes.heading), GRAVITY as f32);
-        let (centre, heading) = now
-            .among_ripples(position + (axes * low.midpoint(high)).xz().as_dvec2(), probes.heading);
+        let (water, centre, heading) = now.among_ripples(
+            water,
+            position + (axes * low.midpoint(high)).xz().as_dvec2(),
+            probes.heading,
+        );
         let footprint = Footprint {
             centre,
             heading,

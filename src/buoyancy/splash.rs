@@ -53,10 +53,11 @@ impl Splash {
 pub(super) fn ring(splash: On<Splash>, water: WaterQuery, mut bodies: Query<&mut Ripples>) {
     let Splash { point, radius, strength } = *splash;
     if let Ok(Some(sample)) = splash.landing(&water).inspect_err(|error| error!("Splash: {error}"))
-        && let (Some(now), Ok(mut ripples)) =
-            (water.present(sample.body), bodies.get_mut(sample.body))
+        && let Some(now) = water.present(sample.body)
+        && let (body, position, _) =
+            now.among_ripples(sample.body, now.pose.localize(point.xz().as_dvec2()), Vec2::X)
+        && let (Some(now), Ok(mut ripples)) = (water.present(body), bodies.get_mut(body))
     {
-        let (position, _) = now.among_ripples(now.pose.localize(point.xz().as_dvec2()), Vec2::X);
         ripples.splash(&now, position, radius, strength * radius);
     }
 }

@@ -39,11 +39,23 @@ pub(crate) trait Survey: Sync {
     /// Whether a smaller body keeps this one out of a point.
     #[inline]
     fn is_displaced(&self, moment: &Moment, point: Vec3) -> bool {
+        self.is_displaced_by(moment, point, |_| true)
+    }
+
+    /// The same, among the bodies that `count`.
+    #[inline]
+    fn is_displaced_by(
+        &self,
+        moment: &Moment,
+        point: Vec3,
+        counts: impl Fn(Entity) -> bool,
+    ) -> bool {
         let mut is_displaced = false;
         if !self.chart().spaces().is_empty() {
             let area = moment.area();
             self.chart().at(point.xz(), |other| {
-                is_displaced |= self.latest(other).is_some_and(|it| it.displaces(area, point));
+                is_displaced |=
+                    self.latest(other).is_some_and(|it| it.displaces(area, point)) && counts(other);
             });
         }
         is_displaced

@@ -63,6 +63,9 @@ pub(crate) fn build(
             surface.inspect(|_| _ = commands.entity(entity).try_remove::<Surface>());
             continue;
         }
+        for part in surface.iter().flat_map(|surface| surface.entities()) {
+            children.get_mut(part).map(|mut own| own.set_if_neq(layers.clone())).ok();
+        }
         let Some(finest) = (if is_crowd { audience.finest(&body.now, layers) } else { Some(0.0) })
         else {
             if let Some(surface) = &mut surface {
@@ -107,11 +110,8 @@ pub(crate) fn build(
         (surface.halvings, surface.frames_unseen) = (halvings, 0);
 
         let is_repainted = std::mem::replace(&mut surface.colors, colors) != colors;
-        for part in &surface.parts {
-            children.get_mut(part.entity)?.set_if_neq(layers.clone());
-            if is_repainted {
-                lattice.paint(colors, streams.edit(&part.mesh, Mesh::ATTRIBUTE_COLOR, ..)?);
-            }
+        for part in surface.parts.iter().filter(|_| is_repainted) {
+            lattice.paint(colors, streams.edit(&part.mesh, Mesh::ATTRIBUTE_COLOR, ..)?);
         }
         let wanted = match &surface.layout {
             Layout::Sheet(_) => 1,

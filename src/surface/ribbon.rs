@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// The metres between vertices that is aimed for, the most squares to a station, and the most in all.
-const SPACING: f32 = 0.3;
+const SPACING: f32 = 0.35;
 const MOST_CUTS: usize = 16;
 const MOST_SQUARES: usize = 1_000_000;
 
@@ -23,8 +23,8 @@ const MOST_SQUARES: usize = 1_000_000;
 const ROWS: usize = 48;
 
 /// Waves are drawn in full out to so many metres and so many times their reach, and not at all at twice that.
-const RANGE: f32 = 30.0;
-const RANGE_IN_REACHES: f32 = 150.0;
+const RANGE: f32 = 15.0;
+const RANGE_IN_REACHES: f32 = 80.0;
 
 /// Vertices to a thread's job.
 const JOB: usize = 16 * RIVER_BATCH;

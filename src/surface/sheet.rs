@@ -41,9 +41,12 @@ impl Sheet {
         let primitives = indices.chunks(if lattice.wireframe { 2 } else { 3 });
         let kept = primitives.filter(|corners| corners.iter().any(|corner| is_inside[*corner]));
         let kept: Vec<_> = kept.flatten().map(|index| *index as u32).collect();
-        if kept.is_empty() {
-            return default();
-        }
+        // A grid too coarse to have a vertex inside is pulled in whole.
+        let kept = if kept.is_empty() {
+            indices.iter().map(|index| *index as u32).collect()
+        } else {
+            kept
+        };
 
         let mut outside: Vec<_> =
             kept.iter().map(|i| *i as usize).filter(|i| !is_inside[*i]).collect();

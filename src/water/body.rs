@@ -10,7 +10,7 @@ use std::{
 
 use bevy::{ecs::change_detection::Tick, prelude::*};
 
-use super::{Moment, Water, bed::Footing};
+use super::{Moment, Plan, Water, bed::Footing};
 
 /// Steps for which a body is kept up with the clock after it was last wanted: about a second.
 const WAKEFULNESS: u8 = u8::MAX;
@@ -23,6 +23,8 @@ pub(crate) struct Body {
     pub now: Moment,
     /// A box of the world that it lies well within. Endless water has none.
     pub charted: Option<Rect>,
+    /// That of `settings`, which `now` has too unless its transform is refused.
+    pub(super) plan: Plan,
     /// What `now` comes from.
     pub(super) followed: Followed,
     pub(super) footing: Footing,
@@ -67,7 +69,16 @@ impl Deref for Present<'_> {
 impl Body {
     pub(super) fn new(settings: Water, now: Moment, followed: Followed) -> Self {
         let (charted, footing, other) = default();
-        Self { settings, now, charted, followed, footing, other, steps_awake: WAKEFULNESS.into() }
+        Self {
+            settings,
+            plan: now.plan.clone(),
+            now,
+            charted,
+            followed,
+            footing,
+            other,
+            steps_awake: WAKEFULNESS.into(),
+        }
     }
 
     /// The body at the clock's time. That keeps it awake.

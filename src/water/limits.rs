@@ -33,7 +33,7 @@ pub const MAX_RIVER_WIDTHS: f32 = 20_000.0;
 /// The largest height image, in bytes of its file.
 pub const MAX_BED_BYTES: usize = 320 * 1024 * 1024;
 /// The largest preset file, in bytes.
-pub const MAX_PRESET_BYTES: usize = 256 * 1024;
+pub const MAX_PRESET_BYTES: usize = 16 * 1024 * 1024;
 
 /// A body's extent along each axis in metres, both before and after its transform's scale.
 pub const SIZE: RangeInclusive<f32> = 0.01..=100_000.0;

@@ -33,7 +33,7 @@ pub(crate) struct Moment {
     /// Counts the changes to `waves`, other than those of its time alone.
     pub revision: u64,
     pub mouths: Mouths,
-    pub(super) shoals: Arc<[Shoal]>,
+    pub(super) shoals: Arc<[Arc<Shoal>]>,
     pub(super) state: Arc<WaveState>,
     pub(super) forecast: Option<Forecast>,
     /// The revision that the shore was made for.
@@ -80,8 +80,9 @@ impl Moment {
         self.place_waves(time);
     }
 
-    pub(super) fn lay_on(&mut self, shoals: Arc<[Shoal]>) {
-        self.revision += u64::from(!(shoals.is_empty() && self.shoals.is_empty()));
+    pub(super) fn lay_on(&mut self, shoals: Arc<[Arc<Shoal>]>) {
+        self.revision +=
+            u64::from(!shoals.iter().map(Arc::as_ptr).eq(self.shoals.iter().map(Arc::as_ptr)));
         self.shoals = shoals;
     }
 

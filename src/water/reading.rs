@@ -4,7 +4,7 @@ use bevy::{math::DVec2, prelude::*};
 
 use super::{
     Moment,
-    site::{Course, Place, Plan},
+    site::{Course, Joint, Place, Plan},
 };
 use crate::waves::WavePoint;
 
@@ -262,19 +262,40 @@ impl Moment {
         let flow = place.velocity.extend(place.velocity.dot(place.slope)).xzy();
         let Some(joint) = self.mouths.joint(course, &place) else { return flow + orbit };
         let other = joint.other;
-        let point = other.point_over(other.pose.localize(self.pose.globalize(position)));
-        let theirs = other.velocity_under(&point, below, except);
-        let theirs = self.pose.turn_from(&other.pose).rotate(theirs.xz()).extend(theirs.y).xzy();
-        flow * (1.0 - joint.flow) + orbit.lerp(theirs, joint.surface)
+        let there = other.pose.localize(self.pose.globalize(position));
+        let current = other.current_at(there).map_or(other.flow.xz(), |(place, _)| place.velocity);
+        let [current, all] = [
+            current.extend(0.0).xzy(),
+            other.velocity_under(&other.point_over(there), below, except),
+        ]
+        .map(|it| self.pose.turn_from(&other.pose).rotate(it.xz()).extend(it.y).xzy());
+        flow.lerp(current, joint.flow) + orbit.lerp(all - current, joint.surface)
     }
 
-    /// A position and a direction in the coordinates of the ripple fields.
-    pub fn among_ripples(&self, position: DVec2, heading: Vec2) -> (DVec2, Vec2) {
-        let place = self.plan.river().map(|course| course.locate(position));
-        let (position, heading) = place.map_or((position, heading), |place| {
-            (place.flow, (place.heading * Vec2::new(1.0, -1.0)).rotate(heading))
-        });
-        (position - self.ripple_drift(), heading)
+    /// Whose ripples a disturbance goes to, with its position and heading in their coordinates.
+    ///
+    /// That is this `body`, unless it is a river that has taken another's surface there.
+    pub fn among_ripples(
+        &self,
+        body: Entity,
+        position: DVec2,
+        heading: Vec2,
+    ) -> (Entity, DVec2, Vec2) {
+        let Some(course) = self.plan.river() else {
+            return (body, position - self.ripple_drift(), heading);
+        };
+        let place = course.locate(position);
+        match self.mouths.joint(course, &place).filter(|joint| joint.surface > 0.5) {
+            Some(Joint { body, other, .. }) => {
+                let there = other.pose.localize(self.pose.globalize(position));
+                other.among_ripples(body, there, other.pose.turn_from(&self.pose).rotate(heading))
+            }
+            None => (
+                body,
+                place.flow - self.ripple_drift(),
+                (place.heading * Vec2::new(1.0, -1.0)).rotate(heading),
+            ),
+        }
     }
 
     /// For a river: the place at a position, and how much of its own flow it has there.

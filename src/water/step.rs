@@ -60,24 +60,25 @@ pub(super) fn step(
             continue;
         }
 
-        let unread = water.is_changed() || body.is_none();
+        let unread = water.is_changed() || (body.is_none() && refusals.settings.is_none());
         let known = body.as_ref().filter(|body| unread && body.settings.shape == water.shape);
-        let checked = || water.plan(known.map(|body| &body.now.plan));
+        let checked = || water.plan(known.map(|body| &body.plan));
         let edit =
             unread.then(checked).and_then(|it| reporter.accept(entity, it, &mut refusals.settings));
         let edited = edit.as_ref().map(|_| &*water);
-        let kept = || body.as_ref().map(|body| (&body.settings, body.now.plan.clone()));
+        let kept = || body.as_ref().map(|body| (&body.settings, body.plan.clone()));
         let Some((settings, plan)) = edited.zip(edit).or_else(kept) else { continue };
 
         // A body that moves with a NaN in its transform has another bad value in every frame.
         let pose = Pose::new(&transform, plan.bounds(), *origin).map_err(|cause| {
             refusals.pose.clone().filter(|last| last.field == cause.field).unwrap_or(cause)
         });
-        let placed = match reporter.accept(entity, pose, &mut refusals.pose) {
-            Some(pose) => Some((pose, plan.stretched(pose.stretch))),
-            None => body.as_ref().map(|body| (body.now.pose, body.now.plan.clone())),
+        let pose = reporter.accept(entity, pose, &mut refusals.pose);
+        let accepted = pose.map_or(plan.clone(), |pose| plan.stretched(pose.stretch));
+        let kept = || body.as_ref().map(|body| (body.now.pose, body.now.plan.clone()));
+        let Some((pose, plan)) = pose.map(|pose| (pose, accepted.clone())).or_else(kept) else {
+            continue;
         };
-        let Some((pose, plan)) = placed else { continue };
 
         // A state that the user inserted holds until the waves' settings themselves change.
         let drift = drift_velocity(settings, &plan);
@@ -101,10 +102,11 @@ pub(super) fn step(
         let body = match body {
             Some(body) => {
                 if let Some(edited) = edited {
-                    chart.is_stale |= edited.overlap != body.settings.overlap
-                        || plan.river().is_some() != body.now.plan.river().is_some();
+                    chart.is_stale |= edited.overlap != body.settings.overlap;
                     body.settings.clone_from(edited);
                 }
+                chart.is_stale |= plan.river().is_some() != body.now.plan.river().is_some();
+                body.plan = accepted;
                 body.forget_other_times();
                 body.now.place(&body.settings, pose, plan);
                 if std::mem::replace(&mut body.followed, followed).state != followed.state {

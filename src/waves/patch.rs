@@ -11,13 +11,13 @@ use super::{
     phase::{sin_cos, to_turns},
     ripples::Spacings,
     sea::{Derivative, Footprints, PATCH_SIDE, Tangents},
-    shore::{LANES, Open, Shore},
+    shore::{LANES, Open, Places, Shore},
     weights::Weights,
-    whole::{normal_of, slope_of},
 };
 use crate::parallel;
 
-pub(crate) const PATCH_VERTICES: usize = PATCH_SIDE * PATCH_SIDE;
+/// With room for the last vector to be whole.
+pub(crate) const PATCH_VERTICES: usize = (PATCH_SIDE * PATCH_SIDE).next_multiple_of(LANES);
 
 /// Vertices of a grid from which a second thread saves more than it costs to wake.
 const PARALLEL_VERTICES: usize = 20_000;
@@ -87,10 +87,10 @@ impl Waves {
             ),
             None => out.fill([0.0; 4]),
         };
-        // Until the end, a normal's place holds the sea's slope.
+        // Until the placed waves are added, a normal's `x` and `z` hold the sea's slope.
         match normals {
             Normals::None => {}
-            Normals::Placed => leanings.fill([0.0; 4]),
+            Normals::Placed => leanings.fill([0.0, 1.0, 0.0, 0.0]),
             Normals::All => {
                 resample(Derivative::ByX, leanings);
                 resample(Derivative::ByZ, positions);
@@ -116,7 +116,7 @@ impl Waves {
                 *position = std::array::from_fn(|axis| position[axis] + (x[axis] + z[axis]));
             }
         }
-        if normals != Normals::None || !self.placed.harmonics().is_empty() {
+        if normals == Normals::All || !self.placed.harmonics().is_empty() {
             let runs = positions
                 .chunks_mut(16)
                 .zip(leanings.chunks_mut(16))
@@ -145,33 +145,42 @@ impl Waves {
     ) {
         let (count, Vertices { positions, normals: leanings, surf: marks, chop, .. }) =
             (patch.spacings.len(), out);
-        let (positions, leanings) = (&mut positions[..count], &mut leanings[..count]);
         let place = |at: &[f32; 4]| Vec2::new(at[0], at[2]).as_dvec2() + patch.origin;
         let [first, last] = [place(&positions[0]), place(&positions[count - 1])];
         let slack = (last - first).length() / 2.0 + 2.0 * f64::from(self.reach().x);
-        let is_near = shore.is_in([first - slack, last + slack]);
+        let near = if shore.is_in([first - slack, last + slack]) { count } else { 0 };
 
         marks[..count].fill([0.0; 4]);
+        if normals != Normals::All {
+            chop[..near].fill(Vec2::ZERO);
+        }
         let mut wet = [1.0; PATCH_VERTICES];
-        for start in (0..count).step_by(LANES).take_while(|_| is_near) {
-            let (mut places, mut open) = ([DVec2::ZERO; LANES], Open::default());
-            let vertices = (0..LANES).zip(start..count);
-            for (lane, vertex) in vertices.clone() {
-                let position = &positions[vertex];
-                (places[lane], open.spacing[lane]) = (place(position), patch.spacings[vertex]);
+        for (start, spacings) in (0..near).step_by(LANES).zip(patch.spacings.chunks(LANES)) {
+            let (positions, leanings) =
+                (&mut positions[start..][..LANES], &mut leanings[start..][..LANES]);
+            let (marks, chop) = (&mut marks[start..][..LANES], &chop[start..][..LANES]);
+            let (mut places, mut open) =
+                (Places { count: spacings.len(), ..Default::default() }, Open::default());
+            for (lane, position) in (0..LANES).zip(&*positions) {
+                [places.x[lane], places.z[lane]] = place(position).to_array();
                 (open.height[lane], open.chop[lane]) = (position[1], position[3]);
             }
-            let Some(surf) = shore.surf(simd, &places[..vertices.len()], &open) else { continue };
-            for (lane, vertex) in vertices.filter(|(lane, _)| surf.is_felt(*lane)) {
-                (positions[vertex][1], wet[vertex]) = (surf.height[lane], surf.ripples[lane]);
-                marks[vertex] =
-                    [1.0 - surf.long[lane], 1.0 - surf.chop[lane], surf.foam[lane], 0.0];
-                let chop = if normals == Normals::All { chop[vertex] } else { Vec2::ZERO };
-                let slope =
-                    surf.slope_on(lane, slope_of(Vec3::from_slice(&leanings[vertex])), chop);
-                leanings[vertex] = normal_of(slope).extend(0.0).into();
+            match spacings.try_into() {
+                Ok(whole) => open.spacing = whole,
+                Err(_) => open.spacing[..spacings.len()].copy_from_slice(spacings),
             }
+            let Some(surf) = shore.surf(simd, &places, &open) else { continue };
+            for lane in 0..LANES {
+                let [x, y, z, _] = leanings[lane];
+                let slope = surf.slope_on(lane, Vec2::new(x, z) * -y.recip(), chop[lane]);
+                let scale = (1.0 + slope.length_squared()).sqrt().recip();
+                leanings[lane] = [-slope.x * scale, scale, -slope.y * scale, 0.0];
+                marks[lane] = [1.0 - surf.long[lane], 1.0 - surf.chop[lane], surf.foam[lane], 0.0];
+                positions[lane][1] = surf.height[lane];
+            }
+            wet[start..][..LANES].copy_from_slice(&surf.ripples);
         }
+        let (positions, leanings) = (&mut positions[..count], &mut leanings[..count]);
         if !self.ripples.is_empty() {
             positions.iter_mut().for_each(|position| position[3] = position[1]);
             let tilted = if normals == Normals::All { leanings } else { &mut [] };

@@ -13,7 +13,7 @@ use super::{
     point::decay,
     ripples::RippleFrame,
     sea::{SeaFrame, SeaPoint},
-    shore::{LANES, Open, Shore},
+    shore::{LANES, Open, Places, Shore},
     weights::Weights,
 };
 
@@ -156,7 +156,7 @@ impl Waves {
         except: Option<u64>,
     ) -> Vec3 {
         let surf = self.shore.as_ref().and_then(|shore| {
-            dispatch!(Level::new(), simd => shore.surf(simd, &[point.position()], &Open::default()))
+            dispatch!(Level::new(), simd => shore.surf(simd, &Places::new(&[point.position()]), &Open::default()))
         });
         let left = surf.as_ref().map_or([1.0; 2], |surf| [surf.long[0], surf.chop[0]]);
         let sea = self.sea.as_ref().map(|sea| sea.velocity(point.rest() - self.drift, below, left));
@@ -222,7 +222,7 @@ fn shoal(shore: &Shore, positions: &[DVec2], points: &mut [WavePoint]) -> Option
     for (lane, point) in (0..LANES).zip(&*points) {
         (open.height[lane], open.chop[lane]) = (point.height(), point.sea.chop);
     }
-    let surf = dispatch!(Level::new(), simd => shore.surf(simd, positions, &open))?;
+    let surf = dispatch!(Level::new(), simd => shore.surf(simd, &Places::new(positions), &open))?;
     for (lane, point) in (0..LANES).zip(points).filter(|(lane, _)| surf.is_felt(*lane)) {
         point.sea.slope = surf.slope_on(lane, point.slope(), point.sea.chop_slope);
         point.sea.height = surf.height[lane];
@@ -232,7 +232,7 @@ fn shoal(shore: &Shore, positions: &[DVec2], points: &mut [WavePoint]) -> Option
 }
 
 #[inline(always)]
-pub(crate) fn slope_of(normal: Vec3) -> Vec2 {
+fn slope_of(normal: Vec3) -> Vec2 {
     -normal.xz() / normal.y
 }
 

@@ -97,6 +97,11 @@ fn read_surface(in: VertexOutput) -> Surface {
     let patches = pattern(ripples.metres, 64.0, ripples.footprint).a + pattern(ripples.metres, 16.0, ripples.footprint).a;
     whitecap = saturate(max(whitecap, in.marks.z * (0.1 + 0.9 * patches) * min(water.foam, 1.5)));
 #endif
+#ifdef RIVER
+    // Lines of foam, drawn out along the flow.
+    let streaks = pattern(ripples.metres * vec2(0.125, 1.0), 16.0, ripples.footprint).a;
+    whitecap = max(whitecap, smoothstep(0.56, 0.8, streaks) * (0.28 + in.marks.z) * min(water.foam, 1.5));
+#endif
     let fine = ripples.slope + wake.xy;
     let slope = world_from_body(heading * fine.x + vec2(-heading.y, heading.x) * fine.y) - in.world_normal.xz / max(in.world_normal.y, 0.05);
     let brightness = max(water.brightness.x + water.brightness.y * rise_of(in), 0.0);

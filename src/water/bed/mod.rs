@@ -105,10 +105,12 @@ impl Footing {
         {
             return;
         }
+        let old = if setting == self.setting { &now.shoals[..] } else { &[] };
         *self = Self { reliefs: reliefs.to_vec(), setting };
         let shoals = reliefs.iter().filter_map(|relief| {
             let Setting { to_relief, datum, floor, water } = setting?;
-            Shoal::new(relief, to_relief, datum, floor, water)
+            let kept = old.iter().find(|shoal| shoal.is_of(relief)).cloned();
+            kept.or_else(|| Shoal::new(relief, to_relief, datum, floor, water).map(Arc::new))
         });
         now.lay_on(shoals.collect());
     }

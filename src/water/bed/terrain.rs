@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bevy::{math::Affine3A, platform::time::Instant, prelude::*};
+use bevy::{ecs::entity::EntityHashMap, math::Affine3A, platform::time::Instant, prelude::*};
 
 use crate::{
     triangles::{Triangles, rasterize},
@@ -13,6 +13,9 @@ use crate::{
 /// A relief has at least so many cells along its longer side, and about so many in all at most.
 const FEWEST_CELLS: f32 = 512.0;
 const MOST_CELLS: f32 = 2048.0 * 2048.0;
+
+/// Waves feel nothing finer, in metres.
+const FINEST_CELL: f32 = 0.1;
 
 /// A mesh that is further from Bevy's origin, in metres, is refused.
 const FURTHEST: f32 = 1e7;
@@ -46,10 +49,12 @@ pub(in crate::water) struct Terrain {
     pub(super) reliefs: Vec<Arc<Relief>>,
     /// Counts the changes to those.
     pub revision: u64,
+    /// The pieces of each of those.
+    groups: Vec<Vec<Piece>>,
     pieces: Vec<Piece>,
-    is_edited: bool,
-    /// The meshes that have been reported, and are still wrong.
-    refused: Vec<Entity>,
+    /// What each piece covers, or `None` if it was refused.
+    covers: EntityHashMap<(Piece, Option<Rect>)>,
+    edited: Vec<AssetId<Mesh>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -59,19 +64,16 @@ pub(in crate::water) struct Piece {
     transform: Affine3A,
 }
 
-/// A piece in the world.
-struct Placed<'a> {
-    triangles: Triangles<'a>,
-    positions: Vec<Vec3>,
-    bounds: Rect,
-}
-
 fn notice_edits(
     mut terrain: ResMut<Terrain>,
     events: Option<MessageReader<AssetEvent<Mesh>>>,
     #[cfg(feature = "render")] streamed: Option<MessageReader<crate::stream::MeshEdited>>,
 ) {
-    let mut notice = |mesh| terrain.is_edited |= terrain.pieces.iter().any(|it| it.mesh == mesh);
+    let mut notice = |mesh| {
+        if terrain.pieces.iter().any(|it| it.mesh == mesh) {
+            terrain.edited.push(mesh);
+        }
+    };
     for event in { events }.iter_mut().flat_map(MessageReader::read) {
         if let AssetEvent::Modified { id } = event {
             notice(*id);
@@ -112,60 +114,68 @@ pub(in crate::water) fn survey(
             transform: transform.unwrap_or(Affine3A::from_scale(Vec3::MAX)),
         })
     }));
-    if *pieces == terrain.pieces && !terrain.is_edited {
+    if *pieces == terrain.pieces && terrain.edited.is_empty() {
         return;
     }
 
-    let (mut groups, mut refused) = (Vec::new(), Vec::new());
-    for piece in &*pieces {
-        match meshes.get(piece.mesh).ok_or("is gone").and_then(|mesh| Placed::new(mesh, piece)) {
-            Ok(placed) => gather(&mut groups, placed),
-            Err(fault) => {
-                if !terrain.refused.contains(&piece.entity) {
+    // Only the groups that have changed are rasterised again.
+    let old = std::mem::take(&mut *terrain);
+    let is_edited = |piece: &Piece| old.edited.contains(&piece.mesh);
+    let mut groups = Vec::new();
+    for &piece in &*pieces {
+        let before = old.covers.get(&piece.entity);
+        let known = before.filter(|(before, _)| *before == piece && !is_edited(&piece));
+        let cover = known.map(|(_, cover)| *cover).unwrap_or_else(|| {
+            let report = |fault: &&str| {
+                if before.is_none_or(|(_, cover)| cover.is_some()) {
                     let value = format_args!("a mesh that {fault}");
                     let cause =
                         SettingError::new("Seabed", value, "triangles that the CPU can read");
                     reporter.report(piece.entity, WaterError { entity: piece.entity, cause });
                 }
-                refused.push(piece.entity);
-            }
+            };
+            piece.cover(&meshes).inspect_err(report).ok()
+        });
+        terrain.covers.insert(piece.entity, (piece, cover));
+        cover.into_iter().for_each(|cover| gather(&mut groups, piece, cover));
+    }
+    for (bounds, group) in groups {
+        let known = old.groups.iter().position(|it| *it == group && !group.iter().any(is_edited));
+        let fresh = || relief(bounds, &group, &meshes).map(Arc::new);
+        if let Some(relief) = known.map(|index| old.reliefs[index].clone()).or_else(fresh) {
+            terrain.reliefs.push(relief);
+            terrain.groups.push(group);
         }
     }
-    let reliefs = groups.iter().filter_map(|(bounds, group)| relief(*bounds, group).map(Arc::new));
-    *terrain = Terrain {
-        reliefs: reliefs.collect(),
-        revision: terrain.revision + 1,
-        pieces: pieces.clone(),
-        is_edited: false,
-        refused,
-    };
+    (terrain.revision, terrain.pieces) = (old.revision + 1, pieces.clone());
     cpu_time.add_since(start);
 }
 
-impl<'a> Placed<'a> {
-    fn new(mesh: &'a Mesh, piece: &Piece) -> Result<Self, &'static str> {
-        let triangles = Triangles::of(mesh)?;
-        let positions = triangles.positions.iter().map(|at| piece.transform.transform_point3(*at));
-        let positions: Vec<_> = positions.collect();
-        if !positions.iter().all(|at| at.abs().cmplt(Vec3::splat(FURTHEST)).all()) {
-            return Err("has a vertex that is not finite, or is over 10,000 km out");
-        }
-        let bounds = positions.iter().fold(Rect::EMPTY, |bounds, at| bounds.union_point(at.xz()));
-        Ok(Self { triangles, positions, bounds })
+impl Piece {
+    fn triangles<'a>(&self, meshes: &'a Assets<Mesh>) -> Result<Triangles<'a>, &'static str> {
+        Triangles::of(meshes.get(self.mesh).ok_or("is gone")?)
+            .and_then(|it| if it.len() > 0 { Ok(it) } else { Err("is empty") })
+    }
+
+    fn cover(&self, meshes: &Assets<Mesh>) -> Result<Rect, &'static str> {
+        self.triangles(meshes)?.positions.iter().try_fold(Rect::EMPTY, |bounds, at| {
+            let at = self.transform.transform_point3(*at);
+            let is_sound = at.abs().cmplt(Vec3::splat(FURTHEST)).all();
+            is_sound
+                .then(|| bounds.union_point(at.xz()))
+                .ok_or("has a vertex that is not finite, or is over 10,000 km out")
+        })
     }
 }
 
 /// Adds a piece, and merges the groups whose margins then overlap.
-fn gather<'a>(groups: &mut Vec<(Rect, Vec<Placed<'a>>)>, placed: Placed<'a>) {
-    if placed.triangles.len() == 0 {
-        return;
-    }
-    let (mut bounds, mut members) = (placed.bounds, vec![placed]);
+fn gather(groups: &mut Vec<(Rect, Vec<Piece>)>, piece: Piece, mut bounds: Rect) {
+    let mut members = vec![piece];
     let felt = |bounds: Rect| bounds.inflate(Relief::margin(bounds));
     while let Some(near) =
         groups.iter().position(|it| !felt(it.0).intersect(felt(bounds)).is_empty())
     {
-        let (theirs, mut others) = groups.swap_remove(near);
+        let (theirs, mut others) = groups.remove(near);
         others.append(&mut members);
         (bounds, members) = (bounds.union(theirs), others);
     }
@@ -173,27 +183,31 @@ fn gather<'a>(groups: &mut Vec<(Rect, Vec<Placed<'a>>)>, placed: Placed<'a>) {
 }
 
 /// `None` for a wall, which covers no ground.
-fn relief(bounds: Rect, group: &[Placed]) -> Option<Relief> {
+fn relief(bounds: Rect, group: &[Piece], meshes: &Assets<Mesh>) -> Option<Relief> {
+    let group: Vec<_> =
+        group.iter().filter_map(|piece| Some((piece, piece.triangles(meshes).ok()?))).collect();
     let size = Some(bounds.size()).filter(|size| size.min_element() > 1e-3)?;
     // A regular grid of heights gets a node at each of its vertices.
-    let triangles = group.iter().map(|piece| piece.triangles.len()).sum::<usize>();
+    let triangles = group.iter().map(|(_, triangles)| triangles.len()).sum::<usize>();
     let usual = (2.0 * size.element_product() / triangles as f32).sqrt();
     let cell = (usual / (usual * FEWEST_CELLS / size.max_element() - 0.01).ceil().max(1.0))
-        .max((size.element_product() / MOST_CELLS).sqrt());
+        .max((size.element_product() / MOST_CELLS).sqrt())
+        .max(FINEST_CELL.min(size.max_element() / 32.0));
     let nodes = (size / cell).round().max(Vec2::ONE).as_usizevec2() + 1;
     let mut relief =
         Relief { bounds, nodes, heights: vec![Relief::NOTHING; nodes.element_product()] };
 
     let (corner, scale) = (bounds.min.extend(0.0).xzy(), relief.cell().recip().extend(1.0).xzy());
-    for Placed { triangles, positions, .. } in group {
+    for (piece, triangles) in group {
+        let positions = triangles
+            .positions
+            .iter()
+            .map(|at| (piece.transform.transform_point3(*at) - corner) * scale);
+        let positions: Vec<_> = positions.collect();
         for corners in triangles.iter() {
-            rasterize(
-                corners.map(|index| (positions[index] - corner) * scale),
-                nodes,
-                |node, height| {
-                    relief.heights[node] = relief.heights[node].max(height.min(*GROUND.end()));
-                },
-            );
+            rasterize(corners.map(|index| positions[index]), nodes, |node, height| {
+                relief.heights[node] = relief.heights[node].max(height.min(*GROUND.end()));
+            });
         }
     }
     Some(relief)

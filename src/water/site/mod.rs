@@ -16,7 +16,7 @@ use bevy::prelude::*;
 pub(crate) use chart::Chart;
 pub(super) use chart::draw as draw_chart;
 pub(crate) use course::{Course, Place};
-pub(crate) use mouth::Mouths;
+pub(crate) use mouth::{Joint, Mouths};
 pub(super) use mouth::{join as join_rivers, part as part_rivers};
 pub(crate) use outline::Outline;
 #[cfg(feature = "render")]

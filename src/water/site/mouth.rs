@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use bevy::prelude::*;
+use bevy::{math::DVec2, prelude::*};
 
 use super::{Chart, Course, Place};
 use crate::water::{Body, Moment, WaterClock, reading::Site};
@@ -25,6 +25,7 @@ pub(crate) struct Mouths([Option<Mouth>; 2]);
 
 #[derive(Clone)]
 struct Mouth {
+    body: Entity,
     other: Arc<Moment>,
     /// Metres from the end: to where the ribbon starts to leave the other body, has left it, and is all its own.
     covered: f32,
@@ -34,6 +35,7 @@ struct Mouth {
 
 /// How far a river has become another body, at one place.
 pub(crate) struct Joint<'a> {
+    pub body: Entity,
     pub other: &'a Moment,
     /// From 0 to 1: its surface, then its look, and last its flow.
     pub surface: f32,
@@ -74,6 +76,7 @@ impl Mouths {
             |metres_to_fade: f32| step(metres, covered, (covered - metres_to_fade).max(0.0));
         let at_bank = step(1.0 - place.side.abs(), 0.5, 0.0) * within(0.3 * width);
         Some(Joint {
+            body: mouth.body,
             other: &mouth.other,
             surface: step(metres, mouth.eased, mouth.inside),
             look: within(LOOK_FADE * width).max(at_bank),
@@ -104,15 +107,28 @@ pub(in crate::water) fn join(
             let beyond = tip.heading * tip.width * if end == 0 { -0.1 } else { 0.1 };
             let position = river.pose.globalize(tip.position + beyond.as_dvec2());
             let mut best: Option<Mouth> = None;
-            chart.at(position.as_vec2(), |other| {
-                let Some(other) = bodies.get(other).ok().filter(|_| other != entity) else {
+            chart.at(position.as_vec2(), |body| {
+                let Some(other) = bodies.get(body).ok().filter(|_| body != entity) else { return };
+                let Some((rise, _)) = rise_over(river, tip.level, &other.now, position) else {
                     return;
                 };
-                let is_smaller = best.as_ref().is_none_or(|it| other.now.area() < it.other.area());
-                let rise = rise_over(river, tip.level, &other.now, position);
-                if is_smaller && rise.is_some_and(|(rise, _)| (-BELOW..=ABOVE[end]).contains(&rise))
+                let (point, area) = (
+                    position.as_vec2().extend(river.pose.origin.y + tip.level).xzy(),
+                    other.now.area(),
+                );
+                if (-BELOW..=ABOVE[end]).contains(&rise)
+                    && best.as_ref().is_none_or(|best| area < best.other.area())
+                    && !is_ending(&other.now, position)
+                    && !bodies
+                        .iter_many(chart.spaces())
+                        .any(|space| space.now.displaces(area, point))
                 {
-                    best = Some(Mouth::new(river, course, end, &other.present(clock.seconds())));
+                    best = Some(Mouth::new(
+                        river,
+                        course,
+                        end,
+                        (body, &other.present(clock.seconds())),
+                    ));
                 }
             });
             best
@@ -131,7 +147,7 @@ pub(in crate::water) fn join(
 }
 
 impl Mouth {
-    fn new(river: &Moment, course: &Course, end: usize, other: &Moment) -> Self {
+    fn new(river: &Moment, course: &Course, end: usize, (body, other): (Entity, &Moment)) -> Self {
         let is_in = |place: Place| {
             let rise = rise_over(river, place.level, other, river.pose.globalize(place.position));
             // The waves at an edge would stand over a river that was only a little higher there.
@@ -149,12 +165,21 @@ impl Mouth {
         let metres = |index| (station(course, end, index, 0.0).distance - tip.distance).abs();
         let inside = metres(wholly);
         Self {
+            body,
             other: Arc::new(Moment { mouths: default(), ..other.clone() }),
             covered: metres(partly.max(1) - 1),
             inside,
             eased: inside + EASE * station(course, end, wholly, 0.0).width,
         }
     }
+}
+
+/// Whether a position of the world is at a river's mouth. That joins the other, and is not joined back.
+fn is_ending(body: &Moment, position: DVec2) -> bool {
+    body.plan.river().is_some_and(|course| {
+        let place = course.locate(body.pose.localize(position));
+        course.length() - place.distance < (FLOW_FADE * place.width).min(course.length() / 2.0)
+    })
 }
 
 /// So many stations from an end.
@@ -166,12 +191,8 @@ fn station(course: &Course, end: usize, index: usize, side: f32) -> Place {
 
 /// How far a level of the river is above the other body at a position of the world, if that is there.
 /// Tides are left out, so that they never make or break a joint.
-fn rise_over(
-    river: &Moment,
-    level: f32,
-    other: &Moment,
-    position: bevy::math::DVec2,
-) -> Option<(f32, Site)> {
+fn rise_over(river: &Moment, level: f32, other: &Moment, position: DVec2) -> Option<(f32, Site)> {
     let site = other.site(other.pose.localize(position)).filter(|_| !other.overlap.is_dry())?;
-    Some((river.pose.origin.y + level - other.pose.origin.y - site.rise, site))
+    let level = river.pose.origin.y + level;
+    (level >= site.bed).then_some((level - other.pose.origin.y - site.rise, site))
 }

@@ -146,6 +146,8 @@ impl WaterShape {
 ///
 /// A body's *space* is its outline, from its `depth` below its origin up to `headroom` above it. Where
 /// two spaces overlap, the one with the smaller outline wins. So a pool can stand in a dry cave.
+///
+/// Queries obey any number of spaces. A body is drawn without the eight of them nearest to a camera.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
 #[serde(deny_unknown_fields)]

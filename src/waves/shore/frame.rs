@@ -12,7 +12,7 @@ const TIDE_STEP: f32 = 0.5;
 
 /// Nothing is traced until it is read.
 pub(crate) struct Shore {
-    pub(super) shoals: Arc<[Shoal]>,
+    pub(super) shoals: Arc<[Arc<Shoal>]>,
     pub(super) tide: f32,
     time: f64,
     trains: Vec<Train>,
@@ -33,8 +33,8 @@ pub(super) struct Typical {
 
 /// A train over a shoal.
 pub(super) struct Passage {
-    /// At the tides below and above, or at this one alone, with their weights.
-    pub tables: [Option<(Arc<Table>, f32)>; 2],
+    /// At the tide below, and at any above with its share.
+    pub tables: (Arc<Table>, Option<(Arc<Table>, f32)>),
     /// In turns, at the origin of the shoal's net.
     pub phases: Lanes,
     pub amplitudes: Lanes,
@@ -48,7 +48,7 @@ impl Shore {
     pub const REACH: f32 = 1.5 * rays::MOST_GAIN;
 
     /// `depth` is that of open water.
-    pub fn new(shoals: &Arc<[Shoal]>, open: &Waves, depth: f64, tide: f32) -> Self {
+    pub fn new(shoals: &Arc<[Arc<Shoal>]>, open: &Waves, depth: f64, tide: f32) -> Self {
         let (trains, chop) = trains(open, depth, open.time);
         let [mut energy, mut wavenumber, mut frequency] = [1e-30; 3];
         for wave in trains.iter().flat_map(|train| &train.waves) {
@@ -70,12 +70,13 @@ impl Shore {
     /// gets to a table first traces it, so this changes no result.
     pub fn foresee(&self, open: &Waves, depth: f64, (time, tide): (f64, f32)) {
         let Some(pool) = AsyncComputeTaskPool::try_get() else { return };
-        for (index, shoal) in self.shoals.iter().enumerate().filter(|(_, it)| it.has_been_read()) {
+        for shoal in self.shoals.iter().filter(|it| it.has_been_read()) {
             for train in trains(open, depth, time).0 {
-                for (tide, _) in tides(tide).into_iter().flatten() {
+                let (below, above) = tides(tide);
+                for tide in std::iter::once(below).chain(above.map(|(tide, _)| tide)) {
                     if let (table, true) = shoal.table(train.rays(), tide, self.kept()) {
-                        let shoals = self.shoals.clone();
-                        pool.spawn(async move { _ = shoals[index].traced(&table) }).detach();
+                        let shoal = shoal.clone();
+                        pool.spawn(async move { _ = shoal.traced(&table) }).detach();
                     }
                 }
             }
@@ -85,7 +86,7 @@ impl Shore {
     /// Whether any shoal is in a box of the body's frame.
     #[cfg(feature = "render")]
     pub(in crate::waves) fn is_in(&self, [low, high]: [bevy::math::DVec2; 2]) -> bool {
-        self.shoals.iter().any(|Shoal { net, .. }| {
+        self.shoals.iter().map(|shoal| shoal.net).any(|net| {
             let end = net.origin + net.nodes.as_dvec2() * f64::from(net.cell);
             low.cmplt(end).all() && high.cmpgt(net.origin).all()
         })
@@ -104,10 +105,11 @@ impl Shore {
     }
 
     fn passage(&self, shoal: &Shoal, train: &Train) -> Passage {
-        let table = |(tide, weight)| (shoal.table(train.rays(), tide, self.kept()).0, weight);
+        let table = |tide| shoal.table(train.rays(), tide, self.kept()).0;
+        let (below, above) = tides(self.tide);
         let amplitudes = train.waves.map(|wave| wave.amplitude as f32);
         Passage {
-            tables: tides(self.tide).map(|tide| tide.map(table)),
+            tables: (table(below), above.map(|(tide, share)| (table(tide), share))),
             phases: train.waves.map(|wave| to_turns(wave.angle(shoal.net.origin, self.time))),
             amplitudes,
             shares: amplitudes.map(|amplitude| (amplitude / self.typical.amplitude).powi(2)),
@@ -125,8 +127,8 @@ fn trains(open: &Waves, depth: f64, time: f64) -> (Vec<Train>, f32) {
     (trains.filter(has_height).collect(), chop.unwrap_or(0.0))
 }
 
-fn tides(tide: f32) -> [Option<(f32, f32)>; 2] {
+fn tides(tide: f32) -> (f32, Option<(f32, f32)>) {
     let below = (tide / TIDE_STEP).floor() * TIDE_STEP;
     let share = (tide - below) / TIDE_STEP;
-    [Some((below, 1.0 - share)), (share > 0.0).then_some((below + TIDE_STEP, share))]
+    (below, (share > 0.0).then_some((below + TIDE_STEP, share)))
 }

@@ -18,9 +18,11 @@ mod frame;
 mod rays;
 mod relief;
 mod shoal;
+mod soundings;
 mod surf;
 mod train;
 
+use bevy::math::DVec2;
 use fearless_simd::{f32x8, prelude::*};
 
 pub(crate) use frame::Shore;
@@ -32,6 +34,23 @@ pub(super) use surf::Open;
 pub(super) const LANES: usize = 8;
 
 type Lanes = [f32; LANES];
+
+/// Up to [`LANES`] positions of a body's frame. The spare lanes can hold any.
+#[derive(Default)]
+pub(super) struct Places {
+    pub x: [f64; LANES],
+    pub z: [f64; LANES],
+    pub count: usize,
+}
+
+impl Places {
+    #[inline(always)]
+    pub fn new(positions: &[DVec2]) -> Self {
+        let lane = |lane: usize| positions[lane.min(positions.len() - 1)];
+        let (x, z) = (std::array::from_fn(|i| lane(i).x), std::array::from_fn(|i| lane(i).y));
+        Self { x, z, count: positions.len() }
+    }
+}
 
 #[inline(always)]
 fn load<S: Simd>(simd: S, lanes: Lanes) -> f32x8<S> {

@@ -30,17 +30,26 @@ impl Relief {
         (0.2 * bounds.size().max_element()).clamp(10.0, 400.0)
     }
 
-    /// Bilinear, at a point that is so many cells from the first node, and among the nodes.
+    /// Bilinear, at points that are so many cells from the first node, and among the nodes.
     #[inline(always)]
-    pub(super) fn height(&self, cells: Vec2) -> f32 {
-        let node = cells.as_ivec2().min(self.nodes.as_ivec2() - 2);
-        let (share, first) =
-            (cells - node.as_vec2(), node.y as usize * self.nodes.x + node.x as usize);
-        let row = |first: usize| {
-            let pair = &self.heights[first..][..2];
-            pair[0] * (1.0 - share.x) + pair[1] * share.x
-        };
-        row(first) * (1.0 - share.y) + row(first + self.nodes.x) * share.y
+    pub(super) fn heights_at<const N: usize>(&self, mut x: [f32; N], mut z: [f32; N]) -> [f32; N] {
+        let (last, width) = ((self.nodes.as_ivec2() - 2).as_vec2(), self.nodes.x);
+        let (mut firsts, mut corners) = ([0; N], [[0.0; N]; 4]);
+        for i in 0..N {
+            let node = Vec2::new(x[i], z[i]).floor().min(last);
+            firsts[i] = whole(node.y) * width as i32 + whole(node.x);
+            (x[i], z[i]) = (x[i] - node.x, z[i] - node.y);
+        }
+        for (i, first) in firsts.into_iter().enumerate() {
+            let rows = &self.heights[first as usize..][..width + 2];
+            (corners[0][i], corners[1][i]) = (rows[0], rows[1]);
+            (corners[2][i], corners[3][i]) = (rows[width], rows[width + 1]);
+        }
+        for i in 0..N {
+            let row = |left: usize| corners[left][i] * (1.0 - x[i]) + corners[left + 1][i] * x[i];
+            x[i] = row(0) * (1.0 - z[i]) + row(2) * z[i];
+        }
+        x
     }
 
     /// Whether any of the ground in a rectangle of cells is above `height`.
@@ -50,4 +59,10 @@ impl Relief {
         let mut rows = self.heights.chunks(self.nodes.x).take(high.y + 1).skip(low.y);
         rows.any(|row| row[low.x..=high.x].iter().any(|ground| *ground > height))
     }
+}
+
+/// Of a whole number under 2²³. Unlike a cast, it vectorises.
+#[inline(always)]
+pub(super) fn whole(number: f32) -> i32 {
+    ((number + (1 << 23) as f32).to_bits() & 0x7f_ffff) as i32
 }

@@ -5,8 +5,10 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use bevy::math::{DAffine2, DVec2, Rect, USizeVec2, Vec2};
 
 use super::{
-    Relief,
+    LANES, Lanes, Places, Relief,
     rays::{self, Node, Waves},
+    relief::whole,
+    soundings::Cells,
 };
 
 /// About the nodes that rays are traced on: a few milliseconds' work, and 5 MB. A bed so large that its
@@ -14,6 +16,9 @@ use super::{
 const NODES: f32 = 40_000.0;
 const WIDE_CELL: f32 = 6.0;
 const MOST_NODES: f32 = 160_000.0;
+
+/// A bounded body's net ends at its edge, and its waves can carry water so many cells past that.
+const OFF_NET: f32 = 16.0;
 
 /// How steeply the ground falls away past a relief's edge, as far as waves can tell.
 const OUTER_SLOPE: f32 = 0.3;
@@ -82,7 +87,7 @@ impl Shoal {
         let cell = WIDE_CELL
             .clamp(cell_for(MOST_NODES), cell_for(NODES))
             .max(size.max_element() / 2048.0)
-            .max(relief_cell.min_element().min(size.min_element() / 32.0).min(2.0));
+            .max((size.min_element() / 48.0).min(2.0));
         let net = Net {
             origin: region[0] - f64::from(cell),
             cell,
@@ -96,16 +101,28 @@ impl Shoal {
     #[inline]
     pub fn ground(&self, position: DVec2) -> Option<f32> {
         let (cells, beyond) = self.locate(position);
-        (beyond == Vec2::ZERO).then(|| self.relief.height(cells) - self.datum)
+        (beyond == Vec2::ZERO).then(|| self.relief.heights_at([cells.x], [cells.y])[0] - self.datum)
     }
 
     /// The depth that waves feel with no tide, and how far they feel it: from 1 to 0 across the margin.
     #[inline(always)]
-    pub(super) fn sound(&self, position: DVec2) -> (f32, f32) {
-        let (cells, beyond) = self.locate(position);
-        let beyond = beyond.abs().max_element();
-        let depth = self.datum - self.relief.height(cells) + OUTER_SLOPE * beyond;
-        (depth.min(self.floor), (1.25 - 1.25 * beyond / self.margin).clamp(0.0, 1.0))
+    pub(super) fn sound(&self, places: &Places) -> (Lanes, Lanes) {
+        let [mut x, mut z, mut beyond] = [[0.0; LANES]; 3];
+        for lane in 0..LANES {
+            let (cells, past) = self.locate(DVec2::new(places.x[lane], places.z[lane]));
+            (x[lane], z[lane], beyond[lane]) = (cells.x, cells.y, past.abs().max_element());
+        }
+        let (mut depth, mut felt) = (self.relief.heights_at(x, z), [0.0; LANES]);
+        for lane in 0..LANES {
+            depth[lane] = (self.datum - depth[lane] + OUTER_SLOPE * beyond[lane]).min(self.floor);
+            felt[lane] = (1.25 - beyond[lane] * (1.25 / self.margin)).clamp(0.0, 1.0);
+        }
+        (depth, felt)
+    }
+
+    /// Whether this was made from that relief.
+    pub fn is_of(&self, relief: &Arc<Relief>) -> bool {
+        Arc::ptr_eq(&self.relief, relief)
     }
 
     /// The nearest point of the relief in its cells, and the metres from there.
@@ -138,13 +155,40 @@ impl Shoal {
     pub(super) fn traced<'a>(&self, table: &'a Table) -> &'a [Node] {
         table.nodes.get_or_init(|| {
             let Net { origin, cell, nodes } = self.net;
-            let depth = |index: usize| {
-                let node = USizeVec2::new(index % nodes.x, index / nodes.x).as_dvec2();
-                self.sound(origin + node * f64::from(cell)).0 + table.tide
+            let place = |index: usize| {
+                origin
+                    + USizeVec2::new(index % nodes.x, index / nodes.x).as_dvec2() * f64::from(cell)
             };
-            let depths: Vec<_> = (0..nodes.element_product()).map(depth).collect();
+            let depths = (0..nodes.element_product()).step_by(LANES).flat_map(|first| {
+                self.sound(&Places::new(&std::array::from_fn::<_, LANES, _>(|lane| {
+                    place(first + lane)
+                })))
+                .0
+            });
+            let depths: Vec<_> =
+                depths.take(nodes.element_product()).map(|it| it + table.tide).collect();
             rays::trace(&table.waves, self.net, &depths, self.floor + table.tide)
         })
+    }
+}
+
+impl Net {
+    /// `None` if all the places are off it.
+    #[inline(always)]
+    pub fn cells(&self, places: &Places) -> Option<Cells> {
+        let (last, density) = ((self.nodes.as_ivec2() - 2).as_vec2() - 1e-3, self.cell.recip());
+        let (mut cells, mut is_on) =
+            (Cells { count: places.count, firsts: [0; LANES], shares: [[0.0; LANES]; 2] }, false);
+        for lane in 0..LANES {
+            let exact =
+                (DVec2::new(places.x[lane], places.z[lane]) - self.origin).as_vec2() * density;
+            let at = exact.max(Vec2::ONE).min(last);
+            is_on |= (exact - at).abs().max_element() < OFF_NET;
+            cells.firsts[lane] = whole(at.y.floor() * self.nodes.x as f32 + at.x.floor());
+            (cells.shares[0][lane], cells.shares[1][lane]) =
+                (at.x - at.x.floor(), at.y - at.y.floor());
+        }
+        is_on.then_some(cells)
     }
 }
 

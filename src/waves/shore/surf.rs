@@ -1,8 +1,6 @@
 //! The water over a bed, at eight points.
 //!
-//! At each point the trains are summed as one complex number, with a lane for each wave. Its length is
-//! the height of the passing group, and its angle is the way through the passing wave. Then, with a lane
-//! for each point, the length is limited by the depth, and the angle is bent into the peaked and
+//! The passing group's height is limited by the depth, and the passing wave is bent into the peaked and
 //! leaning profile of Abreu and others (2010).
 
 use std::{
@@ -10,16 +8,17 @@ use std::{
     ops::{Mul, Sub},
 };
 
-use bevy::math::{DVec2, Vec2};
+use bevy::math::Vec2;
 use fearless_simd::{f32x8, prelude::*};
 
 use super::{
-    LANES, Lanes, Shore,
+    Lanes, Places, Shore,
     frame::Typical,
     load,
     rays::{LAG, SHALLOWEST},
+    soundings::{HIGH_GROUND, Soundings},
 };
-use crate::waves::{GRAVITY, phase::sin_cos};
+use crate::waves::GRAVITY;
 
 /// A wave breaks at a height of 0.78 times the depth. That is shared between crest and trough.
 const CREST: f32 = 0.48;
@@ -27,9 +26,6 @@ const TROUGH: f32 = 0.30;
 
 /// The most that the trains' amplitude can be, over the depth. It leaves some room for chop.
 const BREAKING: f32 = 0.33;
-
-/// No swash gets to land that is so many metres up.
-const HIGH_GROUND: f32 = 3.0;
 
 /// The open water at each point.
 #[derive(Default)]
@@ -72,145 +68,52 @@ impl Surf {
     }
 }
 
-/// What the bed and the tables say at each point. The means are by the waves' energy.
-#[derive(Default)]
-struct Soundings {
-    depth: Lanes,
-    /// How far the bed is felt at all.
-    felt: Lanes,
-    /// What is left of the open waves, but for any shelter.
-    open: Lanes,
-    gain: Lanes,
-    sill: Lanes,
-    /// The sum of the trains, and its rates by `x` and `z` over `i`.
-    sums: [[Lanes; 2]; 3],
-}
-
 impl Shore {
-    /// For up to [`LANES`] positions. `None` if they are all in open water.
+    /// `None` if all the places are in open water.
     #[inline(always)]
     pub(in crate::waves) fn surf<S: Simd>(
         &self,
         simd: S,
-        positions: &[DVec2],
+        places: &Places,
         open: &Open,
     ) -> Option<Surf> {
-        let mut soundings = Soundings::default();
-        for (lane, position) in (0..LANES).zip(positions) {
-            for (index, shoal) in self.shoals.iter().enumerate() {
-                let (depth, felt) = shoal.sound(*position);
-                if felt > 0.0 {
-                    (soundings.depth[lane], soundings.felt[lane]) = (depth + self.tide, felt);
-                    if depth + self.tide > -HIGH_GROUND {
-                        self.sum_trains(simd, index, *position, &mut soundings, lane);
-                    }
-                    break;
-                }
-            }
-        }
-        if soundings.felt == [0.0; LANES] {
-            return None;
-        }
-        Some(shape(simd, &soundings, open, self.typical))
-    }
-
-    #[inline(always)]
-    fn sum_trains<S: Simd>(
-        &self,
-        simd: S,
-        index: usize,
-        position: DVec2,
-        soundings: &mut Soundings,
-        lane: usize,
-    ) {
-        let (shoal, zero) = (&self.shoals[index], f32x8::splat(simd, 0.0));
-        let (net, density) = (shoal.net, shoal.net.cell.recip());
-        let cells = ((position - net.origin).as_vec2() * density)
-            .max(Vec2::ONE)
-            .min((net.nodes.as_ivec2() - 2).as_vec2() - 1e-3);
-        let corner = cells.as_ivec2();
-        let (first, share) =
-            (corner.y as usize * net.nodes.x + corner.x as usize, cells - corner.as_vec2());
-
-        let [mut open, mut gain, mut sill] = [zero; 3];
-        let mut sums = [[zero; 2]; 3];
-        for passage in self.passages(index) {
-            let [mut phase, mut by_x, mut by_z, mut gains, mut sills, mut shoaled] = [zero; 6];
-            for (table, weight) in passage.tables.iter().flatten() {
-                let nodes = &shoal.traced(table)[first..];
-                let ([a, b], [c, d]) =
-                    ([&nodes[0], &nodes[1]], [&nodes[net.nodes.x], &nodes[net.nodes.x + 1]]);
-                let [here, across, down] =
-                    bilinear(simd, [a.phase, b.phase, c.phase, d.phase], share);
-                phase = here.mul_add(*weight, phase);
-                (by_x, by_z) = (across.mul_add(*weight, by_x), down.mul_add(*weight, by_z));
-                gains += bilinear(simd, [a.gain, b.gain, c.gain, d.gain], share)[0] * *weight;
-                sills += bilinear(simd, [a.sill, b.sill, c.sill, d.sill], share)[0] * *weight;
-                let corners = [a.shoaled, b.shoaled, c.shoaled, d.shoaled];
-                shoaled += bilinear(simd, corners, share)[0] * *weight;
-            }
-            // A placed wave is in step with itself, and keeps its height. A sea keeps its energy.
-            let (mut surf, mut left) = (shoaled, -shoaled + 1.0);
-            if !passage.are_placed {
-                surf *= (surf * surf).mul_add(-0.5, 1.5);
-                left *= (left * left).mul_add(-0.5, 1.5);
-            }
-            open = left.mul_add(passage.shares, open);
-            gain = gains.mul_add(passage.shares, gain);
-            sill = sills.mul_add(passage.shares, sill);
-
-            let turns = phase + load(simd, passage.phases);
-            let (sin, cos) = sin_cos(simd, turns - (turns + 0.5).floor());
-            let amplitudes = surf * gains * load(simd, passage.amplitudes);
-            for (part, wave) in [amplitudes * sin, -amplitudes * cos].into_iter().enumerate() {
-                sums[0][part] += wave;
-                sums[1][part] = wave.mul_add(by_x, sums[1][part]);
-                sums[2][part] = wave.mul_add(by_z, sums[2][part]);
-            }
-        }
-        soundings.open[lane] = open.reduce_sum();
-        soundings.gain[lane] = gain.reduce_sum();
-        soundings.sill[lane] = sill.reduce_sum();
-        for (which, scale) in [1.0, TAU * density, TAU * density].into_iter().enumerate() {
-            soundings.sums[which][0][lane] = sums[which][0].reduce_sum() * scale;
-            soundings.sums[which][1][lane] = sums[which][1].reduce_sum() * scale;
-        }
+        Some(shape(simd, &self.sound(simd, places)?, open, self.typical))
     }
 }
 
 #[inline(always)]
-fn shape<S: Simd>(simd: S, soundings: &Soundings, open: &Open, typical: Typical) -> Surf {
+fn shape<S: Simd>(simd: S, soundings: &Soundings<S>, open: &Open, typical: Typical) -> Surf {
     let one = f32x8::splat(simd, 1.0);
-    let (depth, sill) = (load(simd, soundings.depth).max(0.0), load(simd, soundings.sill).max(0.0));
-    let [sum, by_x, by_z] = [0, 1, 2].map(
-        #[inline(always)]
-        |i| Complex(load(simd, soundings.sums[i][0]), load(simd, soundings.sums[i][1])),
-    );
+    let (depth, sill) = (soundings.depth.max(0.0), soundings.sill.max(0.0));
+    let [sum, by_x, by_z] = soundings.sums;
+    let (sum, by_x, by_z) =
+        (Complex(sum[0], sum[1]), Complex(by_x[0], by_x[1]), Complex(by_z[0], by_z[1]));
 
     // How high the group is: as it comes, as any reef has left it, and as this depth allows.
     let unbroken = sum.norm().sqrt().max(1e-9);
     let arriving = unbroken.min(sill * BREAKING);
     let lag = (sill - depth).clamp(0.0, LAG * TAU / typical.wavenumber);
-    let on_land = (load(simd, soundings.depth) / HIGH_GROUND + 1.0).clamp(0.0, 1.0);
+    let on_land = (soundings.depth * HIGH_GROUND.recip() + 1.0).clamp(0.0, 1.0);
     let swash = (unbroken * 0.3).min(lag * 0.2) * on_land;
     let (amplitude, _) = saturate(arriving, (depth * BREAKING).max(swash));
     let strain = arriving / (depth * BREAKING).max(0.005);
 
     let wavenumber =
         one * typical.wavenumber / (depth.max(SHALLOWEST) * typical.wavenumber).min(1.0).sqrt();
-    let coarseness = load(simd, open.spacing) * wavenumber / TAU;
+    let coarseness = load(simd, open.spacing) * wavenumber * TAU.recip();
     let shown = coarseness.mul_add(-4.0, 2.0).clamp(0.0, 1.0);
     let peaking = (strain * 0.7).min(0.55) * coarseness.mul_add(-10.0, 2.0).clamp(0.0, 1.0);
     let lean = smoothstep(strain, 0.4, 1.1);
     let bend = Complex((lean * lean).mul_add(-0.5, 1.0), lean * -0.85) * peaking;
-    let turn = sum * (one / unbroken);
+    let per_unbroken = one / unbroken;
+    let turn = sum * per_unbroken;
     let (profile, rate) = bent(turn, bend);
-    let scale = amplitude * shown / unbroken;
+    let scale = amplitude * shown * per_unbroken;
     let rate = rate * scale;
 
     let shelter =
-        (sill * (0.39 / typical.amplitude)).min(load(simd, soundings.gain) / 0.88).min(1.0);
-    let long = load(simd, soundings.open) * shelter;
+        (sill * (0.39 / typical.amplitude)).min(soundings.gain * 0.88_f32.recip()).min(1.0);
+    let long = soundings.open * shelter;
     let chop = shelter.mul_add(0.55, 0.45) * (depth * (0.1 / typical.chop.max(1e-6))).min(1.0);
     let total = (load(simd, open.height) - load(simd, open.chop)) * long
         + chop * load(simd, open.chop)
@@ -226,14 +129,14 @@ fn shape<S: Simd>(simd: S, soundings: &Soundings, open: &Open, typical: Typical)
         * (arriving * 8.0).min(1.0)
         * (front * front * front).mul_add(0.85, 0.24);
 
-    let felt = smoothstep(load(simd, soundings.felt), 0.0, 1.0);
+    let felt = smoothstep(soundings.felt, 0.0, 1.0);
     let (own, frequency) = (felt * give, typical.angular_frequency);
     let surge = felt * scale * (GRAVITY as f32 / frequency.max(0.01));
     Surf {
         height: toward(felt, load(simd, open.height), height),
         long: toward(felt, one, long * give),
         chop: toward(felt, one, chop),
-        ripples: toward(felt, one, (load(simd, soundings.depth) * 10.0).clamp(0.0, 1.0)),
+        ripples: toward(felt, one, (soundings.depth * 10.0).clamp(0.0, 1.0)),
         slope: [(-(rate * by_x).1 * own).to_array(), (-(rate * by_z).1 * own).to_array()],
         velocity: [
             (by_x.0 * surge).to_array(),
@@ -244,15 +147,6 @@ fn shape<S: Simd>(simd: S, soundings: &Soundings, open: &Open, typical: Typical)
         foam: (foam * felt).to_array(),
         felt: felt.to_array(),
     }
-}
-
-/// The value, and its rates along `x` and `z`.
-#[inline(always)]
-fn bilinear<S: Simd>(simd: S, [a, b, c, d]: [Lanes; 4], Vec2 { x, y: z }: Vec2) -> [f32x8<S>; 3] {
-    let (a, c) = (load(simd, a), load(simd, c));
-    let (near, far) = (load(simd, b) - a, load(simd, d) - c);
-    let (upper, lower) = (near.mul_add(x, a), far.mul_add(x, c));
-    [(lower - upper).mul_add(z, upper), (far - near).mul_add(z, near), lower - upper]
 }
 
 #[inline(always)]

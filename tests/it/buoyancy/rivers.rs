@@ -75,3 +75,20 @@ fn nothing_floats_in_a_dry_dock_or_under_a_beach_and_a_pool_in_a_dock_floats_its
         [None, None, Some(pool), Some(tank.water)]
     );
 }
+
+#[test]
+fn a_ship_floats_on_the_sea_whatever_pool_and_dry_hold_it_carries() {
+    let mut tank = Tank::calm(64.0);
+    let ship = tank.launch(Collider::cuboid(8.0, 2.0, 20.0), 500.0, at(0.0, 0.0, 0.0));
+    tank.spawn((Water::dry(WaterShape::rectangle(7.0, 19.0), 0.9, 1.0), ChildOf(ship)));
+    tank.spawn((
+        Water { shape: WaterShape::circle(2.0), ..default() },
+        at(0.0, 0.3, 0.0),
+        ChildOf(ship),
+    ));
+    tank.run(3.0);
+    assert!(
+        tank.position(ship).y.abs() < 0.01
+            && tank.get::<HullForces>(ship).water == Some(tank.water)
+    );
+}

@@ -194,3 +194,14 @@ fn another_material_gets_a_mesh_with_the_outline_in_it() {
         assert!((found / area - 1.0).abs() < 0.003, "{found} m² for {area}");
     }
 }
+
+#[test]
+fn a_shape_that_is_set_while_the_transform_is_refused_takes_effect_later() {
+    let (mut app, body) = with(flat(WaterShape::circle(1.0)));
+    app.get_mut::<Transform>(body).scale = Vec3::ZERO;
+    app.get_mut::<Water>(body).shape = plus();
+    app.update();
+    app.get_mut::<Transform>(body).scale = Vec3::ONE;
+    app.update();
+    assert!(height(&mut app, 0.0, 0.0).is_none() && height(&mut app, 9.0, 0.0).is_some());
+}

@@ -199,3 +199,45 @@ fn rays_hit_a_river_between_its_banks_and_rings_drift_down_it() {
         energies.fold((0.0, 0.0), |sum, (z, energy)| (sum.0 + z * energy, sum.1 + energy));
     assert!((moment / total - 24.0).abs() < 0.3, "centred on {}", moment / total);
 }
+
+#[test]
+fn rivers_laid_end_to_end_have_one_surface_and_one_speed() {
+    let mut app = rig::server();
+    for (start, seed) in [(0.0, 1), (49.0, 2)] {
+        let ends = [start, start + 52.0].map(|x| point(x, 1.0 - x / 100.0, 0.0, 6.0, 1.0));
+        let mut river = Water::river(WaterShape::river(ends));
+        river.sea.as_mut().unwrap().seed = seed;
+        app.spawn(river);
+    }
+    app.updates(2);
+    let water = app.water(|water| water.snapshot());
+    assert!(largest_step(&water, 100..10_000) < 0.01);
+    for x in (1..200).map(|x| x as f32 / 2.0) {
+        assert!(
+            (water.sample(vec3(x, -0.2 - x / 100.0, 0.0)).unwrap().velocity.x - 1.0).abs() < 0.05,
+            "at {x}"
+        );
+    }
+}
+
+#[test]
+fn a_river_in_a_cave_does_not_join_the_sea_and_a_stone_in_a_mouth_rings_the_lake() {
+    let (mut app, sea) = with(Water { shape: WaterShape::Endless, ..default() });
+    app.spawn((
+        Water::dry(WaterShape::circle(40.0), 5.0, 0.0),
+        Transform::from_xyz(0.0, -1.0, 0.0),
+    ));
+    app.spawn(plain([point(-20.0, -3.0, 0.0, 4.0, 1.0), point(20.0, -3.0, 0.0, 4.0, 1.0)]));
+    app.spawn(plain([
+        point(100.0, 2.0, 0.0, 6.0, 1.0),
+        point(130.0, 0.0, 0.0, 6.0, 1.0),
+        point(160.0, 0.0, 0.0, 6.0, 1.0),
+    ]));
+    app.update();
+    assert_eq!(app.water(|water| water.sample(Vec3::Y * -3.5)).unwrap().height, -3.0);
+    app.world_mut().trigger(Splash::new(Vec3::X * 140.0, 0.3));
+    app.updates(6);
+    assert!(
+        height(&mut app, 140.0, 0.0).unwrap() < -0.02 && app.get_mut::<Ripples>(sea).fields() == 1
+    );
+}

@@ -37,8 +37,8 @@ fn swell(significant_height: f64, heading: f32) -> Water {
 /// From heights alone: their standard deviation, and their mean wavelength and direction.
 fn measure(water: &WaterSnapshot, depth: f32) -> [f32; 3] {
     let (mut heights, mut slopes) = (Vec::new(), Vec::new());
-    for moment in (0..60).map(|step| water.at(f64::from(step) * 7.3)) {
-        for z in (-10..10).map(|z| z as f32 * 37.0) {
+    for moment in (0..500).map(|step| water.at(f64::from(step) * 3.1)) {
+        for z in (-4..4).map(|z| z as f32 * 97.0) {
             let at =
                 |dx: f32, dz: f32| moment.height(Vec2::new(dx - depth / SLOPE, z + dz)).unwrap();
             heights.push(at(0.0, 0.0));

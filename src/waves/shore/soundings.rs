@@ -1,0 +1,213 @@
+//! What the bed and the traced tables say at eight points.
+//!
+//! At each point the trains are summed as one complex number, with a lane for each wave. Its length is
+//! the height of the passing group, and its angle is the way through the passing wave.
+
+use std::f32::consts::TAU;
+
+use bevy::math::Vec2;
+use fearless_simd::{f32x8, prelude::*};
+
+use super::{LANES, Lanes, Places, Shore, load, rays::Node};
+use crate::waves::phase::sin_cos;
+
+/// No swash gets to land that is so many metres up.
+pub(super) const HIGH_GROUND: f32 = 3.0;
+
+/// With a lane for each point. The means are by the waves' energy.
+pub(super) struct Soundings<S: Simd> {
+    pub depth: f32x8<S>,
+    /// How far the bed is felt at all.
+    pub felt: f32x8<S>,
+    /// What is left of the open waves, but for any shelter.
+    pub open: f32x8<S>,
+    pub gain: f32x8<S>,
+    pub sill: f32x8<S>,
+    /// The sum of the trains, and its rates by `x` and `z` over `i`.
+    pub sums: [[f32x8<S>; 2]; 3],
+}
+
+impl Shore {
+    /// `None` if all the points are in open water.
+    #[inline(always)]
+    pub(super) fn sound<S: Simd>(&self, simd: S, places: &Places) -> Option<Soundings<S>> {
+        let zero = f32x8::splat(simd, 0.0);
+        let mut all = Soundings {
+            depth: zero,
+            felt: zero,
+            open: zero,
+            gain: zero,
+            sill: zero,
+            sums: [[zero; 2]; 3],
+        };
+        let mut is_any_felt = false;
+        for (index, shoal) in self.shoals.iter().enumerate() {
+            let Some(cells) = shoal.net.cells(places) else { continue };
+            let (depth, felt) = shoal.sound(places);
+            let (depth, felt) = (load(simd, depth) + self.tide, load(simd, felt));
+            let is_new = felt.simd_gt(0.0) & all.felt.simd_eq(0.0);
+            (all.depth, all.felt) =
+                (is_new.select(depth, all.depth), is_new.select(felt, all.felt));
+            is_any_felt |= is_new.any_true();
+            let is_wet = is_new & depth.simd_gt(-HIGH_GROUND);
+            if is_wet.any_true() {
+                self.add_trains(simd, index, &cells, is_wet.select(zero + 1.0, zero), &mut all);
+            }
+        }
+        is_any_felt.then_some(all)
+    }
+
+    /// `wanted` is 1 for each point that this shoal is under, and 0 for the rest.
+    #[inline(always)]
+    fn add_trains<S: Simd>(
+        &self,
+        simd: S,
+        index: usize,
+        cells: &Cells,
+        wanted: f32x8<S>,
+        all: &mut Soundings<S>,
+    ) {
+        let (shoal, zero) = (&self.shoals[index], f32x8::splat(simd, 0.0));
+        let (width, per_metre) = (shoal.net.nodes.x, wanted * (TAU / shoal.net.cell));
+        for passage in self.passages(index) {
+            let (below, above) = &passage.tables;
+            let tables = Tables {
+                below: shoal.traced(below),
+                above: above.as_ref().map(
+                    #[inline(always)]
+                    |(table, share)| (shoal.traced(table), *share),
+                ),
+                width,
+            };
+            let ([mut opens, mut gains, mut sills, mut amplitudes], mut most) =
+                ([[zero; LANES]; 4], zero);
+            for point in 0..cells.count {
+                let [gain, ..] = tables.read(
+                    simd,
+                    cells,
+                    point,
+                    #[inline(always)]
+                    |node| node.gain,
+                );
+                let [sill, ..] = tables.read(
+                    simd,
+                    cells,
+                    point,
+                    #[inline(always)]
+                    |node| node.sill,
+                );
+                let [mut surf, ..] = tables.read(
+                    simd,
+                    cells,
+                    point,
+                    #[inline(always)]
+                    |node| node.shoaled,
+                );
+                // A placed wave is in step with itself, and keeps its height. A sea keeps its energy.
+                let mut left = -surf + 1.0;
+                if !passage.are_placed {
+                    surf *= (surf * surf).mul_add(-0.5, 1.5);
+                    left *= (left * left).mul_add(-0.5, 1.5);
+                }
+                let shares = load(simd, passage.shares);
+                (opens[point], gains[point], sills[point]) =
+                    (left * shares, gain * shares, sill * shares);
+                amplitudes[point] = surf * gain * load(simd, passage.amplitudes);
+                most = most.max(surf);
+            }
+            all.open += totals(&opens) * wanted;
+            all.gain += totals(&gains) * wanted;
+            all.sill += totals(&sills) * wanted;
+            if !most.simd_gt(0.0).any_true() {
+                continue;
+            }
+
+            let mut terms = [[[zero; LANES]; 2]; 3];
+            for (point, amplitudes) in (0..cells.count).zip(amplitudes) {
+                let [phase, by_x, by_z] = tables.read(
+                    simd,
+                    cells,
+                    point,
+                    #[inline(always)]
+                    |node| node.phase,
+                );
+                let turns = phase + load(simd, passage.phases);
+                let (sin, cos) = sin_cos(simd, turns - (turns + 0.5).floor());
+                for (part, wave) in [amplitudes * sin, -amplitudes * cos].into_iter().enumerate() {
+                    terms[0][part][point] = wave;
+                    terms[1][part][point] = wave * by_x;
+                    terms[2][part][point] = wave * by_z;
+                }
+            }
+            for (which, scale) in [wanted, per_metre, per_metre].into_iter().enumerate() {
+                all.sums[which][0] += totals(&terms[which][0]) * scale;
+                all.sums[which][1] += totals(&terms[which][1]) * scale;
+            }
+        }
+    }
+}
+
+/// Where some points are among a net's nodes.
+pub(super) struct Cells {
+    pub count: usize,
+    /// Each cell's first node, and the way across it along `x` and `z`.
+    pub firsts: [i32; LANES],
+    pub shares: [Lanes; 2],
+}
+
+/// Those of the tide below, and of any above with its share.
+struct Tables<'a> {
+    below: &'a [Node],
+    above: Option<(&'a [Node], f32)>,
+    width: usize,
+}
+
+impl Tables<'_> {
+    /// A quantity at a point, and its rates along `x` and `z` by the cell.
+    #[inline(always)]
+    fn read<S: Simd>(
+        &self,
+        simd: S,
+        cells: &Cells,
+        point: usize,
+        of: impl Fn(&Node) -> Lanes + Copy,
+    ) -> [f32x8<S>; 3] {
+        let (first, share) = (
+            cells.firsts[point] as usize,
+            Vec2::new(cells.shares[0][point], cells.shares[1][point]),
+        );
+        let mut values = bilinear(simd, &self.below[first..][..self.width + 2], share, of);
+        if let Some((above, weight)) = self.above {
+            let above = bilinear(simd, &above[first..][..self.width + 2], share, of);
+            for (value, above) in values.iter_mut().zip(above) {
+                *value = (above - *value).mul_add(weight, *value);
+            }
+        }
+        values
+    }
+}
+
+/// `nodes` run from a cell's first corner to its last.
+#[inline(always)]
+fn bilinear<S: Simd>(
+    simd: S,
+    nodes: &[Node],
+    Vec2 { x, y: z }: Vec2,
+    of: impl Fn(&Node) -> Lanes,
+) -> [f32x8<S>; 3] {
+    let [a, b, .., c, d] = nodes else { unreachable!("a net is at least two nodes wide") };
+    let (a, c) = (load(simd, of(a)), load(simd, of(c)));
+    let (near, far) = (load(simd, of(b)) - a, load(simd, of(d)) - c);
+    let (upper, lower) = (near.mul_add(x, a), far.mul_add(x, c));
+    [(lower - upper).mul_add(z, upper), (far - near).mul_add(z, near), lower - upper]
+}
+
+/// The sum of each vector's lanes, in one vector. Each is added up in the same order.
+#[inline(always)]
+fn totals<S: Simd>(&[a, b, c, d, e, f, g, h]: &[f32x8<S>; LANES]) -> f32x8<S> {
+    #[inline(always)]
+    fn pairs<S: Simd>(low: f32x8<S>, high: f32x8<S>) -> f32x8<S> {
+        low.unzip_low(high) + low.unzip_high(high)
+    }
+    pairs(pairs(pairs(a, b), pairs(c, d)), pairs(pairs(e, f), pairs(g, h)))
+}

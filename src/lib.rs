@@ -24,7 +24,7 @@
 //! | Move the origin of a large world | [`WaterOrigin`] |
 //! | Choose the sky and the detail, or keep a boat dry | `WaterSky`, `WaterQuality`, `HullMask` |
 //! | Extend the material, or use your own | `ExtendedWater`, `SurfaceMaterial` |
-//! | Tune the water while the game runs | `WaterInspectorPlugin` |
+//! | Tune the water while the game runs | `WaterInspectorPlugin`, `WaterInspector`, `WaterDebugView` |
 //! | Stream a mesh that is not water | the `stream` module |
 //!
 //! Units are metres, seconds and radians, and `y` is up.
@@ -72,7 +72,7 @@ pub use buoyancy::{
     Hydrostatics, LeftWater, Splash, Wake,
 };
 #[cfg(feature = "inspector")]
-pub use inspector::WaterInspectorPlugin;
+pub use inspector::{WaterInspector, WaterInspectorPlugin, WaterInspectorWindow};
 pub use plugin::WaterPlugin;
 pub use query::{WaterHit, WaterQuery, WaterSample, WaterSnapshot, WaterSurface};
 #[cfg(feature = "render")]
@@ -80,11 +80,11 @@ pub use shading::{ExtendedWater, HullMask, SkyBackground, WaterExtensionPlugin, 
 #[cfg(feature = "render")]
 pub use stream::{MeshStreams, StreamPlugin};
 #[cfg(feature = "render")]
-pub use surface::{SurfaceMaterial, WaterMesh, WaterQuality};
+pub use surface::{SurfaceMaterial, WaterDebugView, WaterMesh, WaterQuality};
 pub use water::{
     Bed, Heightmap, Overlap, PresetError, Ripples, RiverPoint, Seabed, SettingError, Water,
-    WaterClock, WaterError, WaterLook, WaterOrigin, WaterPreset, WaterShape, WaterSystems,
-    WaveState, limits,
+    WaterClock, WaterError, WaterLook, WaterOrigin, WaterPreset, WaterShape, WaterStage,
+    WaterSystems, WaveState, limits,
 };
 
 /// What most games need. No name clashes with Bevy's prelude.

@@ -12,9 +12,9 @@ use crate::water::{self, CpuTime, Water};
 pub struct WaterPlugin;
 
 impl WaterPlugin {
-    /// The diagnostic for the milliseconds a frame spent stepping the waves and rewriting meshes.
+    /// The diagnostic for the milliseconds a frame spent on the water.
     ///
-    /// `StreamPlugin` has those of the upload.
+    /// [`WaterStage`](crate::WaterStage) has its parts, and `StreamPlugin` those of the upload.
     pub const CPU_TIME: DiagnosticPath = CpuTime::PATH;
 }
 

@@ -3,7 +3,10 @@
 use bevy::{math::FloatOrd, prelude::*};
 use bevy_swell::prelude::*;
 
-use crate::land::{Spot, bumps, ramp};
+use crate::{
+    land::Spot,
+    noise::{bumps, ramp},
+};
 
 /// Metres from the water's edge over which the ground returns to its own height.
 const VALLEY: f32 = 13.0;

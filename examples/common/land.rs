@@ -8,22 +8,14 @@ use bevy::{
     prelude::*,
     render::render_resource::{Extent3d, TextureDimension, TextureFormat},
 };
-use noiz::prelude::*;
 
-use crate::shapes::{part, sheet};
+use crate::{
+    noise::{bumps, ramp},
+    shapes::{part, sheet},
+};
 
 /// Metres after which the ground's grain repeats.
 const GRAIN: f32 = 9.0;
-
-/// Rolling noise within about ±0.5, whose largest features are so many metres across.
-pub fn bumps(at: Vec2, metres: f32) -> f32 {
-    Noise::<common_noise::Fbm<common_noise::Perlin>>::default().sample(at / metres)
-}
-
-/// From 0 to 1 as `value` goes from `from` to `to`.
-pub fn ramp(value: f32, from: f32, to: f32) -> f32 {
-    SmoothStepCurve.sample_clamped((value - from) / (to - from))
-}
 
 /// The ground at a point.
 #[derive(Clone, Copy)]

@@ -9,6 +9,8 @@ mod common;
 #[path = "../common/land.rs"]
 mod land;
 mod meadow;
+#[path = "../common/noise.rs"]
+mod noise;
 mod open_sea;
 #[path = "../common/orbit.rs"]
 mod orbit;

@@ -5,7 +5,8 @@ use bevy_swell::prelude::*;
 
 use crate::{
     banks::Banks,
-    land::{self, Spot, bumps},
+    land::{self, Spot},
+    noise::bumps,
     stage::Framing,
 };
 

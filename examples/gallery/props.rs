@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use bevy_swell::prelude::*;
 
 use crate::{
-    land::bumps,
+    noise::bumps,
     shapes::{part, sheet},
 };
 

@@ -7,6 +7,8 @@ mod common;
 #[path = "../common/land.rs"]
 mod land;
 mod logs;
+#[path = "../common/noise.rs"]
+mod noise;
 #[path = "../common/orbit.rs"]
 mod orbit;
 mod relief;

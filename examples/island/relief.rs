@@ -5,7 +5,8 @@ use bevy_swell::prelude::*;
 
 use crate::{
     banks::Banks,
-    land::{Spot, bumps, ramp},
+    land::Spot,
+    noise::{bumps, ramp},
 };
 
 /// Metres from the middle to the terrain's edge, where it has fallen to the sea's flat bed.

@@ -1,11 +1,12 @@
 //! Props that ride the waves with no physics.
 
-use bevy::prelude::*;
+use bevy::{platform::time::Instant, prelude::*};
 
 use super::float::Reporter;
 use crate::{
     query::WaterQuery,
     water::{
+        CpuTime, WaterStage,
         limits::{HULL_SIZE, SettingError, check},
         world_transform,
     },
@@ -50,7 +51,9 @@ pub(super) fn bob(
     mut props: Query<(Entity, Ref<Bob>, &mut Tilt, Option<&ChildOf>)>,
     mut transforms: ParamSet<(Query<(&Transform, Option<&ChildOf>)>, Query<&mut Transform>)>,
     mut reporter: Reporter,
+    mut cpu_time: ResMut<CpuTime>,
 ) {
+    let start = Instant::now();
     for (entity, bob, mut tilt, parent) in &mut props {
         if let Err(cause) = bob.validate() {
             bob.is_changed().then(|| reporter.refuse(entity, cause));
@@ -104,4 +107,5 @@ pub(super) fn bob(
             *tilt = Tilt(transform.rotation, level);
         }
     }
+    cpu_time.add_since(WaterStage::Floating, start);
 }

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     parallel,
     query::WaterQuery,
-    water::{CpuTime, WaterClock},
+    water::{CpuTime, WaterClock, WaterStage},
 };
 
 /// Bodies from which a second thread saves more than it costs to wake, and bodies to a job.
@@ -121,7 +121,7 @@ pub(super) fn float(
             job.iter_mut().for_each(step)
         });
     }
-    cpu_time.add_since(start);
+    cpu_time.add_since(WaterStage::Floating, start);
 }
 
 /// Nothing is left to float it.

@@ -1,10 +1,10 @@
 //! Tells the game and the water what each body did: messages, wakes, and the rings of impacts.
 
-use bevy::prelude::*;
+use bevy::{platform::time::Instant, prelude::*};
 
 use super::{EnteredWater, Hull, HullForces, LeftWater, Wake, float::Fitted, floater::Contact};
 use crate::{
-    water::{Body, Ripples},
+    water::{Body, CpuTime, Ripples, WaterStage},
     waves::{GRAVITY, ripples::Footprint},
 };
 
@@ -16,7 +16,9 @@ pub(super) fn stir(
     mut waters: Query<(&Body, &mut Ripples)>,
     time: Res<Time>,
     (mut entered, mut left): (MessageWriter<EnteredWater>, MessageWriter<LeftWater>),
+    mut cpu_time: ResMut<CpuTime>,
 ) {
+    let start = Instant::now();
     for (entity, Fitted { hull, before, contact, .. }, after, has_wake) in &bodies {
         let Contact { is_continuous, point, sinking, speed } = *contact;
         let is_crossing = before.water != after.water;
@@ -60,4 +62,5 @@ pub(super) fn stir(
             ripples.splash(now, after.footprint.centre, radius, depth);
         }
     }
+    cpu_time.add_since(WaterStage::Ripples, start);
 }

@@ -1,136 +1,135 @@
-//! The sections for a body's shape and look.
+//! The sections for a body's bed, flow, ripples and overlap.
 
 use bevy::prelude::*;
-use bevy_egui::egui::Ui;
+use bevy_egui::egui::{self, Ui};
 
-use super::{
-    sea, waves,
-    widgets::{color_button, log_slider, row, section, slider},
-};
-use crate::{Water, WaterLook, WaterShape, limits, waves::Grid};
+use super::widgets::{kinds, log_slider, number, row, section, slider};
+use crate::{Bed, Overlap, Ripples, Water, limits};
 
-/// `stretch` is the scale of the body's transform along `x` and `z`.
-pub(super) fn edit(ui: &mut Ui, water: &mut Water, stretch: Vec2) {
-    if let Err(error) = water.validate() {
-        ui.colored_label(ui.visuals().error_fg_color, error.to_string());
-    }
-    section(ui, "Shape", |ui| shape(ui, water));
-    section(ui, "Sea", |ui| {
-        row(ui, "Weather time", "How long an edit to the sea takes to ease in", |ui| {
-            ui.add(log_slider(&mut water.weather_time, limits::WEATHER_TIME, " s"))
+pub(super) fn edit(ui: &mut Ui, water: &mut Water, ripples: &mut Mut<Ripples>) {
+    section(ui, "Bed", |ui| {
+        row(ui, "Depth", "To the flat bed. Shallow water slows long waves", |ui| {
+            ui.add(log_slider(&mut water.depth, limits::DEPTH, " m"))
         });
-        sea::edit(ui, &mut water.sea, water.depth);
+        bed(ui, &mut water.bed);
     });
-    section(ui, "Look", |ui| look(ui, &mut water.look));
-    let size = Some(water.shape.size() * stretch).filter(|size| size.is_finite());
-    waves::edit(
-        ui,
-        &mut water.waves,
-        water.depth,
-        size.map(|size| Grid::centred(size, water.resolution)),
-    );
+    section(ui, "Flow", |ui| {
+        row(ui, "Tide", "Raises the mean level", |ui| {
+            ui.add(slider(
+                &mut water.tide,
+                (limits::DEPTH.start() - water.depth).max(-10.0)..=10.0,
+                " m",
+            ))
+        });
+        for (label, speed) in
+            [("Current x", &mut water.current.x), ("Current z", &mut water.current.y)]
+        {
+            row(ui, label, "Carries the water and its waves. A river has its own", |ui| {
+                ui.add(slider(speed, -5.0..=5.0, " m/s"))
+            });
+        }
+        row(
+            ui,
+            "Blend time",
+            "How long an edit to the waves, tide or current takes to ease in",
+            |ui| ui.add(log_slider(&mut water.blend_time, limits::BLEND_TIME, " s")),
+        );
+    });
+    section(ui, "Floating and ripples", |ui| {
+        row(ui, "Density", "For what floats. The sea has 1,025", |ui| {
+            ui.add(log_slider(&mut water.density, limits::WATER_DENSITY, " kg/m³"))
+        });
+        row(
+            ui,
+            "Damping",
+            "The share of their height that rings and wakes lose in a radian",
+            |ui| ui.add(log_slider(&mut water.ripple_damping, limits::RIPPLE_DAMPING, " /rad")),
+        );
+        let summary =
+            format!("{} fields, {:.0} J", ripples.fields(), ripples.energy(water.density));
+        if row(ui, "Ripples", "A field for each wake, and for each place with rings", |ui| {
+            ui.label(summary);
+            ui.button("Calm")
+        })
+        .clicked()
+        {
+            **ripples = default();
+        }
+    });
+    section(ui, "Overlap", |ui| {
+        let headroom = water.overlap.headroom().unwrap_or(2.0);
+        row(
+            ui,
+            "Others",
+            "Whether larger bodies are kept out of this one, and whether it has water itself",
+            |ui| {
+                let all = [
+                    ("Shared", Overlap::Shared),
+                    ("Displace", Overlap::Displace { headroom }),
+                    ("Dry", Overlap::Dry { headroom }),
+                ];
+                kinds(ui, &mut water.overlap, all)
+            },
+        );
+        if let Overlap::Displace { headroom } | Overlap::Dry { headroom } = &mut water.overlap {
+            row(ui, "Headroom", "How far above its origin they are kept out", |ui| {
+                ui.add(log_slider(headroom, limits::HEADROOM, " m"))
+            });
+        }
+    });
 }
 
-fn shape(ui: &mut Ui, water: &mut Water) {
-    row(ui, "Outline", "Endless water reaches the horizon, with detail around each camera", |ui| {
-        let mut is_endless = water.shape == WaterShape::Endless;
-        let response = ui.checkbox(&mut is_endless, "Endless");
-        if response.changed() {
-            water.shape = if is_endless { WaterShape::Endless } else { Water::default().shape };
-        }
-        response
-    });
-    if let WaterShape::Rectangle { size } = &mut water.shape {
-        rectangle(ui, size, &mut water.resolution);
-    }
-    row(ui, "Depth", "Shallow water slows long waves", |ui| {
-        ui.add(log_slider(&mut water.depth, limits::DEPTH, " m"))
-    });
-    row(ui, "Tide", "Raises the mean level", |ui| {
-        ui.add(slider(
-            &mut water.tide,
-            (limits::DEPTH.start() - water.depth).max(-10.0)..=10.0,
-            " m",
-        ))
-    });
-    for (label, speed) in [("Current x", &mut water.current.x), ("Current z", &mut water.current.y)]
-    {
-        row(ui, label, "Carries the water and its waves", |ui| {
-            ui.add(slider(speed, -5.0..=5.0, " m/s"))
-        });
-    }
+fn bed(ui: &mut Ui, bed: &mut Bed) {
     row(
         ui,
-        "Blend time",
-        "How long an edit to the waves, tide or current takes to ease in",
-        |ui| ui.add(log_slider(&mut water.blend_time, limits::BLEND_TIME, " s")),
+        "Ground",
+        "What rises above the flat bed: meshes marked Seabed, nothing, or a grey picture",
+        |ui| {
+            let image = Bed::Image {
+                path: "bed.png".into(),
+                size: Vec2::splat(500.0),
+                heights: Vec2::new(-30.0, 10.0),
+            };
+            kinds(ui, bed, [("Terrain", Bed::Terrain), ("Flat", Bed::Flat), ("Image", image)])
+        },
     );
-    row(ui, "Density", "For what floats. The sea has 1,025", |ui| {
-        ui.add(log_slider(&mut water.density, limits::WATER_DENSITY, " kg/m³"))
-    });
-    row(ui, "Damping", "The share of their height that rings and wakes lose in a radian", |ui| {
-        ui.add(log_slider(&mut water.ripple_damping, limits::RIPPLE_DAMPING, " /rad"))
-    });
-}
-
-fn rectangle(ui: &mut Ui, size: &mut Vec2, resolution: &mut UVec2) {
-    for (label, metres) in [("Size x", &mut size.x), ("Size z", &mut size.y)] {
-        row(ui, label, "The extent before the transform's scale", |ui| {
-            ui.add(log_slider(metres, limits::SIZE, " m"))
-        });
-    }
-    // Short of each axis's own limit, so that the two together are always allowed.
-    let points = *limits::RESOLUTION.start()..=limits::MAX_VERTICES.isqrt() as u32;
-    for (label, count) in [("Vertices x", &mut resolution.x), ("Vertices z", &mut resolution.y)] {
-        row(ui, label, "The mesh's resolution. Queries ignore it", |ui| {
-            ui.add(log_slider(count, points.clone(), ""))
-        });
-    }
-}
-
-fn look(ui: &mut Ui, look: &mut WaterLook) {
-    row(ui, "Preset", "Replaces all of the look", |ui| {
-        let presets = [
-            ("Ocean", WaterLook::deep_ocean()),
-            ("Coast", WaterLook::coast()),
-            ("Lagoon", WaterLook::tropical_lagoon()),
-            ("Murky", WaterLook::murky_pond()),
-        ];
-        for (label, preset) in presets {
-            ui.selectable_value(look, preset, label);
+    match bed {
+        Bed::Image { path, size, heights } => {
+            row(
+                ui,
+                "File",
+                "Among the game's assets. It is loaded when you leave the field",
+                |ui| {
+                    let id = ui.id().with("bed");
+                    let mut typed =
+                        ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| path.clone());
+                    let field = ui.add(egui::TextEdit::singleline(&mut typed).desired_width(190.0));
+                    if field.has_focus() {
+                        ui.data_mut(|data| data.insert_temp(id, typed));
+                    } else if field.lost_focus() {
+                        *path = typed;
+                    }
+                    field
+                },
+            );
+            row(ui, "Size", "From its first pixel to its last", |ui| {
+                number(ui, &mut size.x, limits::SIZE, "Metres along x")
+                    | number(ui, &mut size.y, limits::SIZE, "Metres along z")
+            });
+            row(ui, "Heights", "Over the body's origin", |ui| {
+                number(ui, &mut heights.x, limits::GROUND, "The metres of black")
+                    | number(ui, &mut heights.y, limits::GROUND, "The metres of white")
+            });
         }
-        ui.response()
-    });
-    for (label, metres) in
-        ["Clarity, red", "Clarity, green", "Clarity, blue"].into_iter().zip(look.clarity.as_mut())
-    {
-        row(ui, label, "The water that leaves about a third of the light", |ui| {
-            ui.add(log_slider(metres, limits::CLARITY, " m"))
-        });
-    }
-    for (label, amount) in
-        [("Foam", &mut look.foam), ("Spray", &mut look.spray), ("Caustics", &mut look.caustics)]
-    {
-        row(ui, label, "1 is natural", |ui| ui.add(slider(amount, limits::EFFECT, " ×")));
-    }
-    row(ui, "Colour", "The vertex colour, and a second one for the +z edge", |ui| {
-        let response = color_button(ui, &mut look.color);
-        let mut gradient = look.near_color.is_some();
-        if ui.checkbox(&mut gradient, "Gradient").changed() {
-            look.near_color = gradient.then_some(look.color);
+        Bed::Heights(heights) => {
+            let (points, size) = (heights.points(), heights.size());
+            row(ui, "Heights", "The game made these", |ui| {
+                ui.label(format!(
+                    "{} x {}, over {:.0} x {:.0} m",
+                    points.x, points.y, size.x, size.y
+                ))
+            });
         }
-        look.near_color.as_mut().map_or(response, |color| color_button(ui, color))
-    });
-    row(ui, "Brightness", "Multiplies the colour at the mean level", |ui| {
-        ui.add(log_slider(&mut look.brightness, limits::BRIGHTNESS, " ×"))
-    });
-    row(ui, "Crests", "Brightness gained for each metre above the mean level", |ui| {
-        ui.add(log_slider(&mut look.crest_brightness, limits::BRIGHTNESS, " /m"))
-    });
-    row(ui, "Roughness", "From a mirror to matt", |ui| {
-        ui.add(slider(&mut look.roughness, limits::ROUGHNESS, ""))
-    });
-    row(ui, "Drawing", "Unlit water uploads no normals", |ui| {
-        ui.checkbox(&mut look.lit, "Lit") | ui.checkbox(&mut look.wireframe, "Wireframe")
-    });
+        Bed::Terrain | Bed::Flat => {}
+    }
 }

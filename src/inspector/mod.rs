@@ -1,36 +1,84 @@
-//! The egui panel.
+//! The egui panel: its window, and how it shares the pointer and the keys with the game.
 
 mod body;
+mod files;
+mod history;
+mod look;
+mod overlays;
+mod panel;
+mod plots;
 mod sea;
+mod shape;
 mod waves;
 mod widgets;
 
-use bevy::{camera::RenderTarget, diagnostic::DiagnosticsStore, prelude::*};
+use bevy::{
+    camera::RenderTarget,
+    input::mouse::{AccumulatedMouseMotion, AccumulatedMouseScroll},
+    prelude::*,
+};
 use bevy_egui::{
-    EguiContext, EguiContexts, EguiGlobalSettings, EguiPlugin, EguiPrimaryContextPass,
-    PrimaryEguiContext, egui,
+    EguiContext, EguiContexts, EguiGlobalSettings, EguiPlugin, EguiPreUpdateSet,
+    EguiPrimaryContextPass, PrimaryEguiContext, egui,
+    input::{EguiWantsInput, absorb_bevy_input_system},
 };
 
-use crate::{StreamPlugin, Water, WaterClock, WaterPlugin};
-use widgets::{row, slider};
+pub use panel::WaterInspector;
 
-/// A window in which every [`Water`] can be tuned while the game runs.
+use crate::WaterPlugin;
+use panel::Session;
+
+/// A window in which every [`Water`](crate::Water) can be tuned while the game runs.
+///
+/// While it is shown, the game gets no clicks, scrolling or keys that egui is using.
 ///
 /// It adds `EguiPlugin` unless the game has, so a game that adds that itself does so first. If the
 /// camera with egui's context is despawned, it puts `PrimaryEguiContext` on another.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct WaterInspectorPlugin;
 
+/// The inspector's own window. Close it to hide that, or to embed a [`WaterInspector`] in another.
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Resource, Clone, Debug, Default, PartialEq)]
+pub struct WaterInspectorWindow {
+    /// It is by default.
+    pub is_open: bool,
+}
+
+impl Default for WaterInspectorWindow {
+    fn default() -> Self {
+        Self { is_open: true }
+    }
+}
+
 impl Plugin for WaterInspectorPlugin {
     fn build(&self, app: &mut App) {
         if !app.is_plugin_added::<EguiPlugin>() {
             app.add_plugins(EguiPlugin::default());
         }
-        app.add_systems(EguiPrimaryContextPass, panel).add_systems(Update, outlive_cameras);
+        let keep_input = (absorb_bevy_input_system, absorb_motion)
+            .after(EguiPreUpdateSet::ProcessInput)
+            .run_if(|session: Res<Session>| session.was_shown);
+        app.init_resource::<Session>()
+            .init_resource::<WaterInspectorWindow>()
+            .register_type::<WaterInspectorWindow>()
+            .add_systems(PreUpdate, keep_input)
+            .add_systems(Update, (outlive_cameras, panel::forget, plots::read_gauge).chain())
+            .add_systems(EguiPrimaryContextPass, (window, overlays::draw).chain());
     }
 
     fn finish(&self, app: &mut App) {
         assert!(app.is_plugin_added::<WaterPlugin>(), "WaterInspectorPlugin needs WaterPlugin");
+    }
+}
+
+/// `bevy_egui` clears the messages, but Bevy has added them up by then.
+fn absorb_motion(
+    egui: Res<EguiWantsInput>,
+    (mut scroll, mut motion): (ResMut<AccumulatedMouseScroll>, ResMut<AccumulatedMouseMotion>),
+) {
+    if egui.wants_any_pointer_input() {
+        (scroll.delta, motion.delta) = default();
     }
 }
 
@@ -53,79 +101,16 @@ fn outlive_cameras(
     }
 }
 
-fn panel(
+fn window(
     mut contexts: EguiContexts,
-    mut bodies: Query<(Entity, NameOrEntity, &mut Water, &GlobalTransform)>,
-    mut clock: ResMut<WaterClock>,
-    diagnostics: Res<DiagnosticsStore>,
-    mut picked: Local<Option<Entity>>,
+    own: Res<WaterInspectorWindow>,
+    mut inspector: WaterInspector,
 ) {
-    let Ok(context) = contexts.ctx_mut() else { return };
-    let mut names: Vec<_> =
-        bodies.iter().map(|(entity, name, ..)| (entity, name.to_string())).collect();
-    names.sort_by_key(|(entity, _)| entity.index_u32());
-    let mut current = names.iter().position(|(entity, _)| Some(*entity) == *picked).unwrap_or(0);
-
-    let height = context.content_rect().height() - 60.0;
-    let window = egui::Window::new("Water").default_pos([12.0, 12.0]).default_size([300.0, height]);
-    window.show(context, |ui| {
-        egui::Grid::new("frame").show(ui, |ui| {
-            cost(ui, &diagnostics);
-            time(ui, &mut clock);
-            if !names.is_empty() {
-                row(ui, "Body", "The water that is being edited", |ui| {
-                    egui::ComboBox::from_id_salt("body").show_index(
-                        ui,
-                        &mut current,
-                        names.len(),
-                        |i| &names[i].1,
-                    )
-                });
-            }
-        });
-        *picked = names.get(current).map(|(entity, _)| *entity);
-        let Some(Ok((_, _, mut water, transform))) = picked.map(|entity| bodies.get_mut(entity))
-        else {
-            ui.label("There is no water in the world.");
-            return;
-        };
-        ui.separator();
-        // Editing a copy leaves the component unchanged until something is.
-        let mut edited = water.clone();
-        egui::ScrollArea::vertical()
-            .show(ui, |ui| body::edit(ui, &mut edited, transform.scale().xz().abs()));
-        water.set_if_neq(edited);
-    });
-}
-
-fn cost(ui: &mut egui::Ui, diagnostics: &DiagnosticsStore) {
-    let bytes = diagnostics
-        .get_measurement(&StreamPlugin::UPLOADED_BYTES)
-        .map_or(0.0, |latest| latest.value);
-    let smoothed =
-        |path| diagnostics.get(&path).and_then(|diagnostic| diagnostic.smoothed()).unwrap_or(0.0);
-    let (waves, staging) = (smoothed(WaterPlugin::CPU_TIME), smoothed(StreamPlugin::CPU_TIME));
-    row(ui, "Uploaded", "All that was streamed in the last frame", |ui| {
-        ui.label(format!("{bytes} bytes a frame"))
-    });
-    row(ui, "CPU", "Computing the surface, and copying it for the GPU", |ui| {
-        ui.label(format!("{waves:.2} ms waves + {staging:.2} ms staging"))
-    });
-}
-
-fn time(ui: &mut egui::Ui, clock: &mut ResMut<WaterClock>) {
-    let (mut paused, mut speed) = (clock.is_paused(), clock.speed());
-    let label = format!("Paused   ({:.1} s)", clock.seconds());
-    if row(ui, "Clock", "Stops the water and nothing else", |ui| ui.checkbox(&mut paused, label))
-        .changed()
-    {
-        if paused { clock.pause() } else { clock.unpause() }
-    }
-    if row(ui, "Time scale", "Water seconds a second", |ui| {
-        ui.add(slider(&mut speed, 0.0..=4.0, " ×"))
-    })
-    .changed()
-    {
-        clock.set_speed(speed);
-    }
+    let Some(context) = contexts.ctx_mut().ok().filter(|_| own.is_open) else { return };
+    let height = context.content_rect().height() - 70.0;
+    egui::Window::new("Water")
+        .default_pos([12.0, 12.0])
+        .default_size([340.0, height.min(640.0)])
+        .max_height(height)
+        .show(context, |ui| inspector.ui(ui));
 }

@@ -1,56 +1,92 @@
-//! The section for a body's sea.
-
-use std::mem::discriminant;
+//! The tab for a body's sea and its weather.
 
 use bevy::prelude::*;
 use bevy_egui::egui::Ui;
 
-use super::widgets::{direction_row, log_slider, row, slider};
+use super::widgets::{direction_row, kinds, list, log_slider, number, row, section, slider};
 use crate::{
-    limits,
+    Water, limits,
     waves::{Sea, Spectrum, Swell},
 };
 
-pub(super) fn edit(ui: &mut Ui, sea: &mut Option<Sea>, depth: f64) {
-    toggle(ui, "Sea", "Random waves that follow a spectrum", sea, Sea::default);
-    let Some(sea) = sea else { return };
+pub(super) fn edit(ui: &mut Ui, water: &mut Water) {
+    section(ui, "Weather", |ui| {
+        row(
+            ui,
+            "Head for",
+            "Changes the wind's waves, and leaves their direction and the swell",
+            |ui| {
+                for (label, force) in
+                    [("Calm", 1.0), ("Breeze", 4.0), ("Gale", 7.0), ("Storm", 10.0)]
+                {
+                    if ui.button(label).on_hover_text(format!("Beaufort {force}")).clicked() {
+                        water.sea.get_or_insert_default().spectrum = Spectrum::Beaufort(force);
+                    }
+                }
+                ui.response()
+            },
+        );
+        row(ui, "Transition", "How long any edit to the sea takes to ease in", |ui| {
+            ui.add(log_slider(&mut water.weather_time, limits::WEATHER_TIME, " s"))
+        });
+        toggle(
+            ui,
+            "Has a sea",
+            "Random waves that follow a spectrum",
+            &mut water.sea,
+            Sea::default,
+        );
+    });
+    let Some(sea) = &mut water.sea else { return };
+    section(ui, "Wind's waves", |ui| wind(ui, sea, water.depth));
+    if let Spectrum::Measured { density } = &mut sea.spectrum {
+        let after = |rows: &[(f64, f64)], index: usize| (rows[index].0 + 0.01, rows[index].1);
+        list(ui, "Table: Hz, m²/Hz", density, 2, after, |ui, (hertz, density)| {
+            number(ui, hertz, limits::FREQUENCY, "Frequency, in Hz");
+            number(ui, density, limits::DENSITY, "Density, in m²/Hz");
+        });
+    }
+    section(ui, "Swell", |ui| {
+        toggle(
+            ui,
+            "Has a swell",
+            "Long waves from a distant storm",
+            &mut sea.swell,
+            Swell::default,
+        );
+        if let Some(swell) = &mut sea.swell {
+            height_and_period(ui, &mut swell.significant_height, &mut swell.peak_period);
+            direction_row(ui, "Direction", &mut swell.direction, swell.spread);
+            spread(ui, &mut swell.spread);
+        }
+    });
+}
+
+fn wind(ui: &mut Ui, sea: &mut Sea, depth: f64) {
     let (height, period) = (sea.significant_height(depth), sea.peak_period(depth).unwrap_or(0.0));
-    row(ui, "Waves", "The significant height and peak period, swell included", |ui| {
+    row(ui, "In all", "The significant height and peak period, swell included", |ui| {
         ui.label(format!("{height:.2} m, {period:.1} s"))
     });
     spectrum(ui, &mut sea.spectrum, Sea::peak(height.min(40.0), period.clamp(1.0, 30.0)).spectrum);
-    direction_row(ui, "Direction", &mut sea.direction);
+    direction_row(ui, "Wind dial", &mut sea.direction, sea.spread);
     spread(ui, &mut sea.spread);
     row(ui, "Choppiness", "Sharpens the crests. Real water has 1", |ui| {
         ui.add(slider(&mut sea.choppiness, limits::CHOPPINESS, ""))
     });
     row(ui, "Seed", "Another sea with the same statistics", |ui| {
-        ui.add(slider(&mut sea.seed, 0..=99, ""))
+        ui.add(bevy_egui::egui::DragValue::new(&mut sea.seed))
     });
-    toggle(ui, "Swell", "Long waves from a distant storm", &mut sea.swell, Swell::default);
-    if let Some(swell) = &mut sea.swell {
-        height_and_period(ui, &mut swell.significant_height, &mut swell.peak_period);
-        direction_row(ui, "Direction", &mut swell.direction);
-        spread(ui, &mut swell.spread);
-    }
 }
 
 /// `alike` is a [`Spectrum::Peak`] of the sea as it is.
 fn spectrum(ui: &mut Ui, spectrum: &mut Spectrum, alike: Spectrum) {
-    let kinds = [
+    let all = [
         ("Wind", Sea::default().spectrum),
         ("Beaufort", Spectrum::Beaufort(5.0)),
         ("Height", alike),
+        ("Table", Sea::measured([(0.08, 0.0), (0.13, 2.0), (0.2, 0.6), (0.5, 0.0)]).spectrum),
     ];
-    row(ui, "Given by", "What sets the waves' height and length", |ui| {
-        for (label, kind) in kinds {
-            let selected = discriminant(&kind) == discriminant(spectrum);
-            if ui.selectable_label(selected, label).clicked() && !selected {
-                *spectrum = kind;
-            }
-        }
-        ui.response()
-    });
+    row(ui, "Given by", "What sets the waves' height and length", |ui| kinds(ui, spectrum, all));
     match spectrum {
         Spectrum::Wind { speed, fetch } => {
             row(ui, "Wind", "Its steady speed", |ui| {
@@ -74,11 +110,7 @@ fn spectrum(ui: &mut Ui, spectrum: &mut Spectrum, alike: Spectrum) {
                 ui.add(slider(sharpness, limits::SHARPNESS, ""))
             });
         }
-        Spectrum::Measured { density } => {
-            row(ui, "Table", "Edit it in the preset", |ui| {
-                ui.label(format!("{} rows", density.len()))
-            });
-        }
+        Spectrum::Measured { .. } => {}
     }
 }
 

@@ -1,11 +1,9 @@
 //! The list of waves.
 
-use std::mem::discriminant;
-
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Ui, collapsing_header::CollapsingState};
 
-use super::widgets::{angle_slider, direction_row, log_slider, row, slider};
+use super::widgets::{angle_slider, direction_row, kinds, log_slider, row, slider};
 use crate::{
     limits,
     waves::{Grid, Pace, Wave},
@@ -54,7 +52,7 @@ fn companion(wave: &Wave) -> Wave {
 }
 
 fn edit_wave(ui: &mut Ui, wave: &mut Wave, depth: f64) {
-    direction_row(ui, "Direction", &mut wave.direction);
+    direction_row(ui, "Direction", &mut wave.direction, 0.0);
     row(ui, "Wavelength", "From crest to crest", |ui| {
         ui.add(log_slider(&mut wave.wavelength, limits::WAVELENGTH, " m"))
     });
@@ -75,13 +73,7 @@ fn edit_wave(ui: &mut Ui, wave: &mut Wave, depth: f64) {
         ("Frequency", Pace::AngularFrequency(allowed(frequency))),
     ];
     row(ui, "Pace", "Real water's pace depends on wavelength and depth", |ui| {
-        for (label, pace) in paces {
-            let selected = discriminant(&pace) == discriminant(&wave.pace);
-            if ui.selectable_label(selected, label).clicked() && !selected {
-                wave.pace = pace;
-            }
-        }
-        ui.response()
+        kinds(ui, &mut wave.pace, paces)
     });
     row(ui, "", "", |ui| match &mut wave.pace {
         Pace::Dispersion => ui.label(format!(

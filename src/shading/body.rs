@@ -19,8 +19,8 @@ use super::{
 };
 use crate::{
     stream::{BufferStreams, ImageStreams},
-    surface::{Surface, SurfaceMaterial},
-    water::{Body, CpuTime},
+    surface::{Surface, SurfaceMaterial, WaterDebugView},
+    water::{Body, CpuTime, WaterStage},
     waves::sea::ladder::CASCADES,
 };
 
@@ -121,7 +121,7 @@ pub(super) fn put_on<M: Material>(
 pub(super) fn stream(
     mut bodies: Query<(Entity, &Body, &Surface, &mut Shading)>,
     lamps: Query<(), Or<(With<PointLight>, With<SpotLight>)>>,
-    (hulls, wakes, sky): (Res<Hulls>, Res<Wakes>, Res<WaterSky>),
+    (hulls, wakes, sky, view): (Res<Hulls>, Res<Wakes>, Res<WaterSky>, Res<WaterDebugView>),
     (mut images, mut buffers): (ImageStreams, BufferStreams),
     mut cpu_time: ResMut<CpuTime>,
 ) -> Result {
@@ -146,7 +146,7 @@ pub(super) fn stream(
         (fresh.lens_count, fresh.hull_count) =
             (veil.lenses.len() as u32, hulls.nearest.len() as u32);
         fresh.stencils[..stencils.uniforms.len()].copy_from_slice(&stencils.uniforms);
-        fresh.stencil_count = stencils.uniforms.len() as u32;
+        (fresh.stencil_count, fresh.debug_view) = (stencils.uniforms.len() as u32, *view as u32);
         // A river has no one level, and only its veil needs any.
         if let Some(lens) = veil.lenses.first().filter(|_| now.plan.river().is_some()) {
             fresh.level = lens.surface_height;
@@ -159,7 +159,7 @@ pub(super) fn stream(
             buffers.write(&material.uniform, 0, &[fresh])?;
         }
     }
-    cpu_time.add_since(start);
+    cpu_time.add_since(WaterStage::Shading, start);
     Ok(())
 }
 

@@ -15,7 +15,7 @@ use crate::{
     query::WaterQuery,
     stream::{BatchStyle, BatchVertex, Batches},
     surface::Surface,
-    water::{Body, CpuTime, Moment},
+    water::{Body, CpuTime, Moment, WaterStage},
     waves::GRAVITY,
 };
 
@@ -133,7 +133,7 @@ pub(super) fn throw(
             }
         }
     }
-    cpu_time.add_since(start);
+    cpu_time.add_since(WaterStage::Shading, start);
     Ok(())
 }
 

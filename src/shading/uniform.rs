@@ -67,7 +67,9 @@ pub(super) struct WaterUniform {
     /// Whether the world has any point or spot light.
     pub has_lamps: u32,
     pub stencil_count: u32,
-    padding: [u32; 3],
+    /// The number of a [`WaterDebugView`](crate::WaterDebugView).
+    pub debug_view: u32,
+    padding: [u32; 2],
 }
 
 /// What the shader needs to read one cascade.

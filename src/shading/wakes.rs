@@ -17,7 +17,7 @@ use super::{
 use crate::{
     stream::{ImageRegion, ImageStreams, StreamError},
     surface::Surface,
-    water::{Body, CpuTime},
+    water::{Body, CpuTime, WaterStage},
     waves::ripples::{Layer, SIDE},
 };
 
@@ -106,6 +106,6 @@ pub(super) fn stream(
         };
         shown.push((entity, uniform));
     }
-    cpu_time.add_since(start);
+    cpu_time.add_since(WaterStage::Shading, start);
     Ok(())
 }

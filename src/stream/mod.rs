@@ -64,7 +64,7 @@ pub(crate) use gpu::WANTS_PREVIOUS_POSITION;
 pub use gpu::{StreamPhaseAppExt, StreamPhaseItem};
 pub use image::{ImageRegion, ImageStreams, Texels};
 pub use mesh::{MeshEdited, MeshStreams, Stream, Streaming};
-pub use upload::{StreamReadback, StreamStats};
+pub use upload::{StreamBytes, StreamReadback, StreamStats};
 
 /// Adds [`MeshStreams`], [`Batches`], [`ImageStreams`] and [`BufferStreams`], and the render node
 /// behind them. Add it after `DefaultPlugins`.

@@ -12,7 +12,8 @@ use bevy::{
 };
 
 use super::{
-    Lattice, Layout, Part, Surface, SurfaceMaterial, WaterMesh, WaterQuality,
+    Lattice, Layout, Part, Surface, SurfaceMaterial, WaterDebugView, WaterMesh, WaterQuality,
+    debug::detail_color,
     demand::{self, Audience, CROWD, KEPT},
     ribbon::Ribbon,
     sheet::Sheet,
@@ -20,7 +21,7 @@ use super::{
 };
 use crate::{
     stream::MeshStreams,
-    water::{Body, CpuTime, Moment, WaterClock},
+    water::{Body, CpuTime, Moment, WaterClock, WaterStage},
 };
 
 pub(crate) fn build(
@@ -40,7 +41,7 @@ pub(crate) fn build(
         Query<(Entity, &WaterMesh)>,
     ),
     (cameras, mut audience): (Cameras, Audience),
-    (quality, clock): (Res<WaterQuality>, Res<WaterClock>),
+    (quality, view, clock): (Res<WaterQuality>, Res<WaterDebugView>, Res<WaterClock>),
     mut streams: MeshStreams,
     mut cpu_time: ResMut<CpuTime>,
 ) -> Result {
@@ -85,14 +86,11 @@ pub(crate) fn build(
         let lattice = Lattice::new(
             &body,
             material.as_deref(),
-            *quality,
+            (*quality, *view),
             halvings,
             before.map(|it| it.lattice),
         );
-        let far = settings.look.color;
-        let is_sheet = lattice.tiling.is_none() && now.plan.river().is_none();
-        let colors = [far, settings.look.near_color.filter(|_| is_sheet).unwrap_or(far)]
-            .map(LinearRgba::from);
+        let colors = colors(&body, lattice);
 
         // A material of another type cannot be taken off by name, so it takes new entities.
         let still_fits = |surface: &Surface| {
@@ -139,8 +137,21 @@ pub(crate) fn build(
     if let Some((_, entity)) = stalest.filter(|_| unseen > KEPT) {
         commands.entity(entity).try_remove::<Surface>();
     }
-    cpu_time.add_since(start);
+    cpu_time.add_since(WaterStage::Meshes, start);
     Ok(())
+}
+
+/// Of the first row of vertices, and of the last.
+fn colors(Body { settings, now, .. }: &Body, lattice: Lattice) -> [LinearRgba; 2] {
+    if lattice.shows_detail {
+        // Tiles are painted one by one.
+        let across =
+            now.plan.river().map_or(now.pose.size.x, |course| course.area / course.length());
+        return [detail_color(across.min(1e5) / (lattice.points.x - 1) as f32); 2];
+    }
+    let is_sheet = lattice.tiling.is_none() && now.plan.river().is_none();
+    let look = &settings.look;
+    [look.color, look.near_color.filter(|_| is_sheet).unwrap_or(look.color)].map(LinearRgba::from)
 }
 
 impl Surface {

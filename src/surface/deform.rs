@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     stream::MeshStreams,
-    water::{Body, CpuTime, Moment},
+    water::{Body, CpuTime, Moment, WaterStage},
     waves::{Grid, GridSampler},
 };
 
@@ -92,7 +92,7 @@ pub(crate) fn deform(
             }
         }
     }
-    cpu_time.add_since(start);
+    cpu_time.add_since(WaterStage::Meshes, start);
     Ok(())
 }
 

@@ -9,7 +9,7 @@ use bevy::{
 };
 
 use super::{
-    SurfaceMaterial, WaterQuality,
+    SurfaceMaterial, WaterDebugView, WaterQuality,
     ribbon::Ribbon,
     sheet,
     tiles::{PAGE_TILES, seams},
@@ -58,6 +58,8 @@ pub(super) struct Lattice {
     /// Set if the mesh is a page of tiles.
     pub tiling: Option<WaterQuality>,
     pub wireframe: bool,
+    /// Whether its colours tell its level of detail.
+    pub shows_detail: bool,
     pub normals: Normals,
     /// What our own material is told of a shore or a river.
     marks: Option<MeshVertexAttribute>,
@@ -67,7 +69,7 @@ impl Lattice {
     pub fn new(
         Body { settings, now, .. }: &Body,
         material: Option<&SurfaceMaterial>,
-        quality: WaterQuality,
+        (quality, view): (WaterQuality, WaterDebugView),
         halvings: u32,
         before: Option<Self>,
     ) -> Self {
@@ -107,8 +109,9 @@ impl Lattice {
             (_, Some(quality)) => UVec2::splat(quality.cells() as u32 + 1),
             _ => (squares >> halvings).max(squares.min(UVec2::splat(4))) + 1,
         };
-        let (wireframe, marks) = (settings.look.wireframe, marks.filter(|_| is_own));
-        Self { points, tiling, wireframe, normals, marks }
+        let wireframe = settings.look.wireframe || view == WaterDebugView::Wireframe;
+        let (shows_detail, marks) = (view.shows_detail(), marks.filter(|_| is_own));
+        Self { points, tiling, wireframe, shows_detail, normals, marks }
     }
 
     /// Of one tile with its seams, or of the whole mesh.

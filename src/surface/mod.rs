@@ -1,6 +1,7 @@
 //! Gives each body a mesh, and rewrites its positions from the waves in every frame that shows it.
 
 mod build;
+mod debug;
 mod deform;
 mod demand;
 mod lattice;
@@ -17,6 +18,7 @@ use bevy::{
 };
 
 pub(crate) use build::{build, level};
+pub use debug::WaterDebugView;
 pub(crate) use deform::deform;
 pub(crate) use lattice::{ATTRIBUTE_RIVER, ATTRIBUTE_SURF};
 pub use material::SurfaceMaterial;
@@ -44,7 +46,9 @@ pub(crate) fn plugin(app: &mut App) {
         .after(VisibilitySystems::UpdateFrusta)
         .before(VisibilitySystems::VisibilityPropagate);
     app.init_resource::<WaterQuality>()
+        .init_resource::<WaterDebugView>()
         .register_type::<WaterQuality>()
+        .register_type::<WaterDebugView>()
         .register_type::<WaterMesh>()
         .add_observer(build::remove)
         .add_observer(build::remove_parts)

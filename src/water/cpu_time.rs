@@ -9,23 +9,62 @@ use bevy::{
 };
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<CpuTime>()
-        .register_diagnostic(Diagnostic::new(CpuTime::PATH).with_suffix("ms"))
-        .add_systems(Last, report);
+    for path in WaterStage::ALL.map(WaterStage::diagnostic).into_iter().chain([CpuTime::PATH]) {
+        app.register_diagnostic(Diagnostic::new(path).with_suffix("ms"));
+    }
+    app.init_resource::<CpuTime>().add_systems(Last, report);
+}
+
+/// A part of [`WaterPlugin::CPU_TIME`](crate::WaterPlugin::CPU_TIME).
+///
+/// A sea's transforms count toward whichever stage reads it first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum WaterStage {
+    /// Taking up settings, terrain and the clock.
+    Step,
+    /// Simulating rings and wakes.
+    Ripples,
+    /// The forces on hulls, and placing each `Bob`.
+    Floating,
+    /// Choosing levels of detail, and rewriting vertices.
+    Meshes,
+    /// Textures of slopes, foam and wakes, and spray.
+    Shading,
+}
+
+impl WaterStage {
+    /// In the order in which they run.
+    pub const ALL: [Self; 5] =
+        [Self::Step, Self::Ripples, Self::Floating, Self::Meshes, Self::Shading];
+
+    /// Its milliseconds in each frame.
+    pub const fn diagnostic(self) -> DiagnosticPath {
+        DiagnosticPath::const_new(match self {
+            Self::Step => "water/cpu_time/step",
+            Self::Ripples => "water/cpu_time/ripples",
+            Self::Floating => "water/cpu_time/floating",
+            Self::Meshes => "water/cpu_time/meshes",
+            Self::Shading => "water/cpu_time/shading",
+        })
+    }
 }
 
 #[derive(Resource, Default)]
-pub(crate) struct CpuTime(Duration);
+pub(crate) struct CpuTime([Duration; WaterStage::ALL.len()]);
 
 impl CpuTime {
     pub const PATH: DiagnosticPath = DiagnosticPath::const_new("water/cpu_time");
 
-    pub fn add_since(&mut self, start: Instant) {
-        self.0 += start.elapsed();
+    pub fn add_since(&mut self, stage: WaterStage, start: Instant) {
+        self.0[stage as usize] += start.elapsed();
     }
 }
 
 fn report(mut time: ResMut<CpuTime>, mut diagnostics: Diagnostics) {
-    let spent = std::mem::take(&mut time.0);
-    diagnostics.add_measurement(&CpuTime::PATH, || spent.as_secs_f64() * 1e3);
+    let spent = std::mem::take(&mut time.0).map(|it| it.as_secs_f64() * 1e3);
+    diagnostics.add_measurement(&CpuTime::PATH, || spent.iter().sum());
+    for (stage, spent) in WaterStage::ALL.into_iter().zip(spent) {
+        diagnostics.add_measurement(&stage.diagnostic(), || spent);
+    }
 }

@@ -28,6 +28,7 @@ pub use bed::{Bed, Heightmap, Seabed};
 pub(crate) use body::{Body, Present};
 pub use clock::WaterClock;
 pub(crate) use cpu_time::CpuTime;
+pub use cpu_time::WaterStage;
 pub use limits::SettingError;
 pub use look::WaterLook;
 pub(crate) use moment::Moment;

@@ -2,7 +2,7 @@
 
 use std::{fs::File, io::Read, path::Path};
 
-use ron::extensions::Extensions;
+use ron::{extensions::Extensions, ser::PrettyConfig};
 use serde::Deserialize;
 
 use super::{SettingError, Water, limits::MAX_PRESET_BYTES, stored::VERSION};
@@ -14,7 +14,7 @@ pub(super) const READ_LIMIT: u64 = MAX_PRESET_BYTES as u64 + 1;
 #[derive(thiserror::Error, Debug)]
 #[non_exhaustive]
 pub enum PresetError {
-    /// The file could not be read.
+    /// The file could not be read or written.
     #[error(transparent)]
     Io(#[from] std::io::Error),
     /// The file is over [`MAX_PRESET_BYTES`].
@@ -72,6 +72,15 @@ impl Water {
         Ok(water)
     }
 
+    /// The contents of a `*.water.ron` file that reads back as this. Settings that could not are refused.
+    pub fn to_preset(&self) -> Result<String, PresetError> {
+        self.validate()?;
+        // A wave or a river's point to a line.
+        let layout = PrettyConfig::new().depth_limit(3).new_line("\n");
+        let text = options().to_string_pretty(self, layout).map_err(std::io::Error::other)? + "\n";
+        if text.len() > MAX_PRESET_BYTES { Err(PresetError::TooLarge) } else { Ok(text) }
+    }
+
     /// Reads a preset from disk at once, for tools and servers that have no asset server.
     pub fn from_preset_file(path: impl AsRef<Path>) -> Result<Self, PresetError> {
         let mut bytes = Vec::new();
@@ -81,6 +90,9 @@ impl Water {
 }
 
 fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, PresetError> {
-    let options = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
-    options.from_str(text).map_err(|error| PresetError::Syntax(Box::new(error)))
+    options().from_str(text).map_err(|error| PresetError::Syntax(Box::new(error)))
+}
+
+fn options() -> ron::Options {
+    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME)
 }

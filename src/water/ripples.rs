@@ -6,7 +6,7 @@ use bevy::{ecs::entity::MapEntities, math::DVec2, platform::time::Instant, prelu
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Body, CpuTime, Moment, WaterClock,
+    Body, CpuTime, Moment, WaterClock, WaterStage,
     limits::{DEPTH, MAX_POOL_SIDE, MAX_SPLASHES, MAX_WAKES, SettingError, check},
 };
 use crate::{
@@ -202,7 +202,7 @@ pub(super) fn step(
             now.waves.ripples.add(field, maker.map(Entity::to_bits), drift);
         }
     }
-    cpu_time.add_since(start);
+    cpu_time.add_since(WaterStage::Ripples, start);
 }
 
 impl fmt::Debug for Ripples {

@@ -4,7 +4,7 @@ use bevy::{ecs::query::QueryData, platform::time::Instant, prelude::*};
 
 use super::{
     Body, Chart, CpuTime, Moment, Plan, Reporter, Ripples, Water, WaterClock, WaterError,
-    WaterOrigin, WaveState,
+    WaterOrigin, WaterStage, WaveState,
     bed::{LoadedBed, Terrain},
     body::Followed,
     pose::Pose,
@@ -128,7 +128,7 @@ pub(super) fn step(
             commands.entity(entity).try_insert(body);
         }
     }
-    cpu_time.add_since(start);
+    cpu_time.add_since(WaterStage::Step, start);
 }
 
 /// Whether the settings that a state follows are the same, but for the current.

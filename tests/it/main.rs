@@ -7,10 +7,14 @@ mod buoyancy;
 mod coast;
 mod grid;
 mod headless;
+mod inspector;
 mod manual;
 mod memory;
+#[path = "../../examples/common/noise.rs"]
+mod noise;
 mod ocean;
 mod pixels;
+mod regatta;
 mod rig;
 mod stream;
 mod water;

@@ -77,6 +77,7 @@ struct Water {
     wake_count: u32,
     has_lamps: u32,
     stencil_count: u32,
+    debug_view: u32,
 }
 
 // Bindings 0 and 1 are in `patterns.wgsl`.

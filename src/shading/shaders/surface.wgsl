@@ -161,7 +161,9 @@ fn shade(in: VertexOutput, is_front: bool, surface: Surface) -> FragmentOutput {
     let is_below = !is_front && is_facing && (ray.y > 0.0 || water.lens_count > 0u);
 
     var light = Light(surface.color.rgb, vec3(0.0));
-    if water.is_lit != 0u {
+    if water.debug_view != 0u {
+        light.own = debug_color(in, surface);
+    } else if water.is_lit != 0u {
         if is_below {
             light = from_below(in, surface, ray);
         } else {
@@ -181,6 +183,18 @@ fn shade(in: VertexOutput, is_front: bool, surface: Surface) -> FragmentOutput {
     out.motion = vec4(in.motion, 1.0);
 #endif
     return out;
+}
+
+// By the numbers of `WaterDebugView`.
+fn debug_color(in: VertexOutput, surface: Surface) -> vec3<f32> {
+    let tilt = saturate(0.5 + 1.5 * surface.normal.xz);
+    if water.debug_view == 3u {
+        return vec3(tilt.x * tilt.x, 0.25, tilt.y * tilt.y);
+    }
+    if water.debug_view == 4u {
+        return vec3(surface.foam) + vec3(0.0, 0.05, 0.4) * surface.bubbles;
+    }
+    return in.color.rgb * (0.4 + tilt.x);
 }
 
 // How far a slope shifts what is behind it. A sea's short waves would grind that to gravel.

@@ -24,7 +24,7 @@ pub use readback::StreamReadback;
 pub(super) use readback::{Reply, Unpack};
 use ring::Ring;
 pub(super) use ring::{Chunk, IDLE_FRAMES, Staged};
-pub use stats::StreamStats;
+pub use stats::{StreamBytes, StreamStats};
 
 const CACHE_LINE: usize = 64;
 
@@ -144,7 +144,7 @@ pub(super) struct Uploads {
     /// The pages are final, and a further write to one would spoil this frame's picture.
     pub pages_closed: bool,
     pub batches: usize,
-    bytes: u64,
+    bytes: StreamBytes,
     time: Duration,
     /// From the render world, a frame late.
     pub resident_bytes: u64,
@@ -185,7 +185,7 @@ impl Uploads {
 
     /// Counts bytes that reach the GPU without passing through the ring.
     pub fn count(&mut self, bytes: usize) {
-        self.bytes += bytes as u64;
+        self.bytes.vertices += bytes as u64;
     }
 
     /// Uploads these elements of `source` to `target`, `shift` elements further on.
@@ -220,7 +220,7 @@ impl Uploads {
                 [elements.start, elements.end].map(|element| ((element + shift) * stride) as u64);
             Op::Write { from, to: Span { target, bytes: start..end } }
         });
-        self.bytes += staged * stride as u64;
+        *self.bytes.of(target) += staged * stride as u64;
         staged == elements.len() as u64
     }
 
@@ -236,7 +236,7 @@ impl Uploads {
             }
         };
         let rows = patch.rect.min.y as usize..patch.rect.max.y as usize;
-        self.bytes += self.stage(rows, pitch, PLACEMENT_ALIGNMENT, fill, |from, rows| {
+        self.bytes.images += self.stage(rows, pitch, PLACEMENT_ALIGNMENT, fill, |from, rows| {
             let rect =
                 URect::new(patch.rect.min.x, rows.start as u32, patch.rect.max.x, rows.end as u32);
             Op::WriteImage { from, row_pitch: pitch as u32, to: Patch { rect, ..patch } }

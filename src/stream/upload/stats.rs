@@ -8,7 +8,7 @@ use bevy::{
 };
 
 use super::{
-    Uploads,
+    Target, Uploads,
     ring::{CHUNK_BYTES, Ring},
 };
 use crate::stream::{StreamPlugin, StreamSystems};
@@ -28,6 +28,8 @@ pub(super) fn plugin(app: &mut App) {
 pub struct StreamStats {
     /// Bytes sent to the GPU. A streamed mesh that is new, or changed the stock way, counts whole.
     pub uploaded_bytes: u64,
+    /// The parts of that.
+    pub by_stream: StreamBytes,
     /// The transient batches that were submitted.
     pub batches: usize,
     /// The time spent copying into the staging ring.
@@ -42,14 +44,63 @@ pub struct StreamStats {
     pub resident_bytes: u64,
 }
 
+/// A frame's uploaded bytes, by where they went.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[reflect(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct StreamBytes {
+    /// To the slot of split positions.
+    pub positions: u64,
+    /// To that of split normals.
+    pub normals: u64,
+    /// To those of any other split attributes.
+    pub attributes: u64,
+    /// Interleaved vertices, those of batches, and meshes that went whole.
+    pub vertices: u64,
+    /// To index buffers.
+    pub indices: u64,
+    /// Texels, with their mips.
+    pub images: u64,
+    /// To shader buffers.
+    pub buffers: u64,
+}
+
+impl StreamBytes {
+    /// Each with a label.
+    pub fn named(&self) -> [(&'static str, u64); 7] {
+        [
+            ("Positions", self.positions),
+            ("Normals", self.normals),
+            ("Other attributes", self.attributes),
+            ("Whole vertices", self.vertices),
+            ("Indices", self.indices),
+            ("Images", self.images),
+            ("Buffers", self.buffers),
+        ]
+    }
+
+    pub(super) fn of(&mut self, target: Target) -> &mut u64 {
+        match target {
+            Target::Block(_, id) if id == Mesh::ATTRIBUTE_POSITION.id => &mut self.positions,
+            Target::Block(_, id) if id == Mesh::ATTRIBUTE_NORMAL.id => &mut self.normals,
+            Target::Block(..) => &mut self.attributes,
+            Target::Vertices(_) => &mut self.vertices,
+            Target::Indices(_) => &mut self.indices,
+            Target::Buffer(_) => &mut self.buffers,
+        }
+    }
+}
+
 fn report(
     mut uploads: ResMut<Uploads>,
     mut stats: ResMut<StreamStats>,
     mut diagnostics: Diagnostics,
 ) {
     let (chunks, free) = uploads.ring.as_ref().map_or((0, 0), Ring::census);
+    let by_stream = take(&mut uploads.bytes);
     *stats = StreamStats {
-        uploaded_bytes: take(&mut uploads.bytes),
+        uploaded_bytes: by_stream.named().iter().map(|(_, bytes)| bytes).sum(),
+        by_stream,
         batches: take(&mut uploads.batches),
         staging_time: take(&mut uploads.time),
         staging_bytes: (chunks * CHUNK_BYTES) as u64,

@@ -9,7 +9,10 @@ use super::{Tile, Tiles, WaterQuality, focus::Focus, slots::Slot};
 use crate::{
     parallel,
     stream::{MeshStreams, StreamError},
-    surface::lattice::{Lattice, Lent},
+    surface::{
+        debug::detail_color,
+        lattice::{Lattice, Lent},
+    },
     water::Moment,
     waves::{
         Waves,
@@ -80,9 +83,20 @@ pub(in crate::surface) fn fill_page(
     for run in runs(slots, |slot| slot.tile.is_some() && slot.is_new) {
         let vertices = run.start * each..run.end * each;
         let uvs = streams.edit(mesh, Mesh::ATTRIBUTE_UV_0, vertices.clone())?;
-        for (tile, uvs) in slots[run].iter().filter_map(|slot| slot.tile).zip(uvs.chunks_mut(each))
+        for (tile, uvs) in
+            slots[run.clone()].iter().filter_map(|slot| slot.tile).zip(uvs.chunks_mut(each))
         {
             filler.map(tile, tiles.uv_origin, uvs);
+        }
+        if lattice.shows_detail {
+            let colors = streams.edit(mesh, Mesh::ATTRIBUTE_COLOR, vertices.clone())?;
+            for (tile, colors) in
+                slots[run].iter().filter_map(|slot| slot.tile).zip(colors.chunks_mut(each))
+            {
+                colors.fill(detail_color(
+                    tiles.quality.side(tile.level) as f32 / tiles.quality.cells() as f32,
+                ));
+            }
         }
         streams.cut_motion_of(mesh, vertices);
     }

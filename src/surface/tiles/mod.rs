@@ -29,7 +29,7 @@ pub use quality::WaterQuality;
 pub(super) use slots::PAGE_TILES;
 
 use super::{Layout, Surface, WaterMesh};
-use crate::water::{Body, CpuTime};
+use crate::water::{Body, CpuTime, WaterStage};
 use focus::{Focus, View};
 use select::Selection;
 use slots::Slots;
@@ -156,5 +156,5 @@ pub(super) fn choose(
             aabb.set_if_neq(bounds.unwrap_or_default());
         }
     }
-    cpu_time.add_since(start);
+    cpu_time.add_since(WaterStage::Meshes, start);
 }

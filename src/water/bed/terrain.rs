@@ -6,7 +6,10 @@ use bevy::{ecs::entity::EntityHashMap, math::Affine3A, platform::time::Instant, 
 
 use crate::{
     triangles::{Triangles, rasterize},
-    water::{CpuTime, Drawn, Reporter, SettingError, WaterError, limits::GROUND, world_transform},
+    water::{
+        CpuTime, Drawn, Reporter, SettingError, WaterError, WaterStage, limits::GROUND,
+        world_transform,
+    },
     waves::shore::Relief,
 };
 
@@ -148,7 +151,7 @@ pub(in crate::water) fn survey(
         }
     }
     (terrain.revision, terrain.pieces) = (old.revision + 1, pieces.clone());
-    cpu_time.add_since(start);
+    cpu_time.add_since(WaterStage::Step, start);
 }
 
 impl Piece {

@@ -140,6 +140,16 @@ impl Sea {
         4.0 * Conditions::of(Some(self), &Dispersion::new(depth)).variances().sum::<f64>().sqrt()
     }
 
+    /// Rows of `(hertz, m²/Hz)` in rising order, swell included, as the waves really have it.
+    pub fn spectral_density(&self, depth: f64) -> Vec<(f64, f64)> {
+        let dispersion = Dispersion::new(depth);
+        let row = |(ring, variance): (usize, f64)| {
+            let band = dispersion.hertz(ring);
+            (band.start.midpoint(band.end), variance / (band.end - band.start))
+        };
+        Conditions::of(Some(self), &dispersion).variances().enumerate().map(row).collect()
+    }
+
     /// The period with the most energy, in seconds and to about 3%. Flat water has none.
     pub fn peak_period(&self, depth: f64) -> Option<f64> {
         let dispersion = Dispersion::new(depth);

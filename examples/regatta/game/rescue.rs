@@ -1,0 +1,66 @@
+//! Puts a capsized or stranded boat back on the course.
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use bevy_swell::prelude::*;
+
+use super::{
+    boat::Helm,
+    course::Gate,
+    race::{Phase, Progress, Race},
+};
+
+/// Seconds of trouble before help comes.
+const PATIENCE: f32 = 2.5;
+
+#[derive(Component, Default)]
+pub struct Rescue {
+    /// Seconds in trouble. A player who asks for help sets it to infinity.
+    pub trouble: f32,
+}
+
+pub fn rescue(
+    mut boats: Query<(
+        &mut Rescue,
+        &Helm,
+        &Progress,
+        &mut Transform,
+        (&mut Position, &mut Rotation),
+        (&mut LinearVelocity, &mut AngularVelocity),
+    )>,
+    (water, race, time): (WaterQuery, Res<Race>, Res<Time>),
+) {
+    for (
+        mut rescue,
+        helm,
+        progress,
+        mut transform,
+        (mut position, mut rotation),
+        (mut velocity, mut spin),
+    ) in &mut boats
+    {
+        let is_capsized = (rotation.0 * Vec3::Y).y < 0.3;
+        let is_aground = water.surface(position.xz()).is_none_or(|surface| surface.bed_depth < 0.3);
+        let is_stuck = race.phase == Phase::Racing
+            && helm.throttle.abs() > 0.3
+            && velocity.xz().length() < 0.7;
+        let change = if is_capsized || is_aground || is_stuck { 1.0 } else { -1.0 };
+        rescue.trouble = (rescue.trouble + change * time.delta_secs()).max(0.0);
+        if rescue.trouble < PATIENCE {
+            continue;
+        }
+        // A capsized boat is righted where it is. Any other goes back to the last gate.
+        let last = if progress.gates == 0 {
+            Gate::nth(0).point(Vec2::X * -12.0)
+        } else {
+            Gate::nth(progress.gates - 1).centre
+        };
+        let at = if is_capsized && !is_aground { position.xz() } else { last };
+        let ahead = (progress.next_gate().centre - at).extend(0.0).xzy();
+        *transform = Transform::from_xyz(at.x, water.height(at).unwrap_or(0.0) + 0.6, at.y)
+            .looking_to(ahead, Vec3::Y);
+        (position.0, rotation.0, velocity.0, spin.0) =
+            (transform.translation, transform.rotation, Vec3::ZERO, Vec3::ZERO);
+        rescue.trouble = 0.0;
+    }
+}

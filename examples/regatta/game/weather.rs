@@ -1,0 +1,36 @@
+//! From a calm on the first lap to a storm on the last.
+
+use bevy::prelude::*;
+use bevy_swell::prelude::*;
+
+use super::race::Race;
+
+/// The seconds of the race at which the wind starts to rise, and has risen.
+const ONSET: f32 = 20.0;
+const HEIGHT: f32 = 125.0;
+
+/// From 0 to 1.
+pub fn storminess(race: &Race) -> f32 {
+    ((race.seconds - ONSET) / (HEIGHT - ONSET)).clamp(0.0, 1.0)
+}
+
+pub fn calm() -> Sea {
+    let swell = Swell {
+        significant_height: 0.5,
+        peak_period: 7.0,
+        direction: vec2(-0.6, -1.0),
+        ..default()
+    };
+    Sea { direction: vec2(-1.0, -0.5), swell: Some(swell), choppiness: 1.2, ..Sea::wind(4.0) }
+}
+
+fn storm() -> Sea {
+    Sea { spectrum: Sea::peak(3.3, 6.6).spectrum, ..calm() }
+}
+
+/// One call is enough, so the inspector is free to change its course.
+pub fn brew(race: Res<Race>, mut water: Single<&mut Water>, time: Res<Time>) {
+    if (ONSET..ONSET + time.delta_secs()).contains(&race.seconds) {
+        water.change_weather(storm(), (HEIGHT - ONSET).into());
+    }
+}

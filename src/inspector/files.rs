@@ -1,0 +1,143 @@
+//! The tab that loads and saves presets.
+
+use std::{
+    fs::{self, File},
+    io::{ErrorKind, Write},
+    path::{Path, PathBuf},
+};
+
+use bevy_egui::egui::{self, Ui};
+
+use crate::{PresetError, Water};
+
+const EXTENSION: &str = ".water.ron";
+
+#[derive(Default)]
+pub(super) struct Files {
+    /// As typed.
+    path: Option<String>,
+    /// The presets in its folder, as they were last read.
+    listing: Option<(PathBuf, Vec<PathBuf>)>,
+    /// A file that is to be saved over, once the user agrees.
+    doubt: Option<PathBuf>,
+    outcome: Option<Result<String, String>>,
+}
+
+impl Files {
+    /// `name` is the body's.
+    pub fn ui(&mut self, ui: &mut Ui, name: &str, water: &mut Water) {
+        let suggestion = || {
+            let stem = name
+                .trim_end_matches(EXTENSION)
+                .to_lowercase()
+                .replace(|it: char| !it.is_alphanumeric(), "_");
+            format!(
+                "{}{stem}{EXTENSION}",
+                if Path::new("assets").is_dir() { "assets/" } else { "" }
+            )
+        };
+        let typed = self.path.get_or_insert_with(suggestion);
+        let field = ui.add(egui::TextEdit::singleline(typed).desired_width(f32::INFINITY));
+        self.doubt.take_if(|_| {
+            field.on_hover_text("From the folder that the game was started in").changed()
+        });
+        // Bevy finds the loader by the extension. A file manager copies a path with quotes.
+        let bare = typed.trim().trim_matches('"');
+        let is_whole = bare.ends_with(EXTENSION) || Path::new(bare).is_file();
+        let path = PathBuf::from(if is_whole {
+            bare.into()
+        } else {
+            format!("{}{EXTENSION}", bare.trim_end_matches(".ron"))
+        });
+
+        ui.horizontal(|ui| {
+            if ui
+                .button("Load")
+                .on_hover_text("Replaces all of this body's settings. It can be undone")
+                .clicked()
+            {
+                let loaded = Water::from_preset_file(&path).map(|loaded| *water = loaded);
+                self.conclude("Loaded", &path, loaded);
+            }
+            if ui.button("Save").on_hover_text("Asks before it replaces a file").clicked() {
+                match save(water, &path, false) {
+                    Err(PresetError::Io(error)) if error.kind() == ErrorKind::AlreadyExists => {
+                        (self.doubt, self.outcome) = (Some(path.clone()), None);
+                    }
+                    saved => self.conclude("Saved", &path, saved),
+                }
+            }
+        });
+        if let Some(path) = self.doubt.clone() {
+            ui.colored_label(ui.visuals().warn_fg_color, format!("{} exists.", path.display()));
+            ui.horizontal(|ui| {
+                if ui.button("Overwrite").clicked() {
+                    self.conclude("Saved", &path, save(water, &path, true));
+                }
+                self.doubt.take_if(|_| ui.button("Cancel").clicked());
+            });
+        }
+        match &self.outcome {
+            Some(Ok(done)) => _ = ui.label(done),
+            Some(Err(cause)) => _ = ui.colored_label(ui.visuals().error_fg_color, cause),
+            None => {}
+        }
+        ui.separator();
+        self.list(ui, &path);
+    }
+
+    fn conclude(&mut self, verb: &str, path: &Path, result: Result<(), PresetError>) {
+        let outcome = result.map(|()| format!("{verb} {}", path.display()));
+        self.outcome = Some(outcome.map_err(|error| format!("{}: {error}", path.display())));
+        (self.doubt, self.listing) = (None, None);
+    }
+
+    fn list(&mut self, ui: &mut Ui, path: &Path) {
+        let folder = folder_of(path);
+        self.listing.take_if(|(listed, _)| listed != folder);
+        let (_, presets) = self.listing.get_or_insert_with(|| {
+            let entries =
+                fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+            let mut presets: Vec<_> = entries
+                .filter(|it| it.is_dir() || it.to_string_lossy().ends_with(EXTENSION))
+                .collect();
+            presets.sort();
+            (folder.into(), presets)
+        });
+        for preset in presets {
+            let (name, is_preset) = (
+                preset.file_name().unwrap_or_default(),
+                preset.to_string_lossy().ends_with(EXTENSION),
+            );
+            let label = format!("{}{}", name.display(), if is_preset { "" } else { "/" });
+            if ui.selectable_label(preset == path, label).clicked() {
+                let picked = if is_preset {
+                    preset.clone()
+                } else {
+                    preset.join(path.file_name().unwrap_or_default())
+                };
+                (self.path, self.doubt) = (Some(picked.display().to_string()), None);
+            }
+        }
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Writes a file beside it and renames that, so that it is never seen half-written.
+fn save(water: &Water, path: &Path, may_replace: bool) -> Result<(), PresetError> {
+    let text = water.to_preset()?;
+    // A link stays a link.
+    let path = &path.canonicalize().unwrap_or_else(|_| path.into());
+    let mut file =
+        tempfile::Builder::new().make_in(folder_of(path), |path| File::create_new(path))?;
+    file.write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
+    if let Ok(old) = path.metadata() {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    let renamed = if may_replace { file.persist(path) } else { file.persist_noclobber(path) };
+    Ok(renamed.map(drop).map_err(|failure| failure.error)?)
+}

@@ -1,0 +1,221 @@
+//! The inspector's contents: which body, which tab, and what is common to them all.
+
+use bevy::{diagnostic::DiagnosticsStore, ecs::system::SystemParam, prelude::*};
+use bevy_egui::egui::{self, Key, Modifiers, Ui};
+
+use super::{
+    body,
+    files::Files,
+    history::History,
+    look,
+    overlays::Overlays,
+    plots::{self, Gauge},
+    sea, shape, waves,
+    widgets::{choice, row, section, slider},
+};
+use crate::{
+    Ripples, Water, WaterClock, WaterDebugView, WaterQuality, WaterSky, stream::StreamStats,
+    water::Body, waves::Grid,
+};
+
+/// The inspector's contents, for a game's own egui window. It needs the
+/// [`WaterInspectorPlugin`](super::WaterInspectorPlugin).
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
+/// use bevy_swell::{WaterInspector, WaterInspectorWindow};
+///
+/// fn tools(mut contexts: EguiContexts, mut inspector: WaterInspector) -> Result {
+///     egui::Window::new("Tools").show(contexts.ctx_mut()?, |ui| inspector.ui(ui));
+///     Ok(())
+/// }
+/// # let mut app = App::new();
+/// app.insert_resource(WaterInspectorWindow { is_open: false })
+///     .add_systems(EguiPrimaryContextPass, tools);
+/// ```
+#[derive(SystemParam)]
+pub struct WaterInspector<'w, 's> {
+    bodies: Query<
+        'w,
+        's,
+        (NameOrEntity, &'static mut Water, &'static mut Ripples, Option<&'static Body>),
+    >,
+    session: ResMut<'w, Session>,
+    clock: ResMut<'w, WaterClock>,
+    diagnostics: Res<'w, DiagnosticsStore>,
+    /// An app that cannot draw has none.
+    drawing: Option<(
+        ResMut<'w, WaterQuality>,
+        ResMut<'w, WaterDebugView>,
+        ResMut<'w, WaterSky>,
+        Res<'w, StreamStats>,
+    )>,
+}
+
+/// All that the inspector remembers.
+#[derive(Resource, Default)]
+pub(super) struct Session {
+    picked: Option<Entity>,
+    tab: Tab,
+    history: History,
+    files: Files,
+    pub gauge: Gauge,
+    pub overlays: Overlays,
+    /// In this frame or the last.
+    pub was_shown: bool,
+    is_shown: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Tab {
+    #[default]
+    Sea,
+    Waves,
+    Body,
+    Look,
+    Plots,
+    Views,
+    File,
+}
+
+pub(super) fn forget(mut session: ResMut<Session>, bodies: Query<(), With<Water>>) {
+    session.was_shown = std::mem::take(&mut session.is_shown);
+    session.history.retain(|body| bodies.contains(body));
+}
+
+impl WaterInspector<'_, '_> {
+    /// Fills the width of `ui`, and scrolls within its height.
+    pub fn ui(&mut self, ui: &mut Ui) {
+        self.session.is_shown = true;
+        ui.spacing_mut().slider_width = 130.0;
+        let Some(entity) = self.header(ui) else {
+            ui.label("There is no water in the world.");
+            return;
+        };
+        let Ok((name, mut water, mut ripples, body)) = self.bodies.get_mut(entity) else { return };
+        let Session { tab, history, files, gauge, overlays, .. } = &mut *self.session;
+        // Editing a copy leaves the component unchanged until something is.
+        let mut edited = water.clone();
+        let is_stepping_back = undo_buttons(ui, history, entity, &mut edited);
+        ui.horizontal(|ui| {
+            use Tab::*;
+            choice(
+                ui,
+                tab,
+                [
+                    ("Sea", Sea),
+                    ("Waves", Waves),
+                    ("Body", Body),
+                    ("Look", Look),
+                    ("Plots", Plots),
+                    ("Views", Views),
+                    ("File", File),
+                ],
+            );
+        });
+        ui.separator();
+        // A shape can take milliseconds to check, so one that has been accepted is not checked again.
+        if body.is_none_or(|body| body.settings != edited)
+            && let Err(error) = edited.validate()
+        {
+            ui.colored_label(ui.visuals().error_fg_color, error.to_string());
+        }
+
+        egui::ScrollArea::vertical().id_salt(*tab as u8).auto_shrink([false, true]).show(
+            ui,
+            |ui| match tab {
+                Tab::Sea => sea::edit(ui, &mut edited),
+                Tab::Waves => {
+                    let is_one_grid = body.filter(|body| body.now.is_pool());
+                    let grid = is_one_grid
+                        .map(|body| Grid::centred(body.now.pose.size, edited.resolution));
+                    waves::edit(ui, &mut edited.waves, edited.depth, grid);
+                }
+                Tab::Body => {
+                    shape::edit(ui, &mut edited);
+                    body::edit(ui, &mut edited, &mut ripples);
+                }
+                Tab::Look => {
+                    look::edit(ui, &mut edited.look);
+                    if let Some((quality, _, sky, _)) = &mut self.drawing {
+                        look::edit_all(ui, quality, sky);
+                    }
+                }
+                Tab::Plots => {
+                    plots::spectrum(ui, &edited);
+                    gauge.ui(ui);
+                    plots::costs(ui, &self.diagnostics, self.drawing.as_ref().map(|it| &*it.3));
+                }
+                Tab::Views => section(ui, "Views", |ui| {
+                    overlays.ui(ui, self.drawing.as_mut().map(|it| &mut it.1))
+                }),
+                Tab::File => files.ui(ui, name.name.map_or("water", Name::as_str), &mut edited),
+            },
+        );
+        let is_held =
+            ui.input(|input| input.pointer.any_down()) || ui.ctx().egui_wants_keyboard_input();
+        history.note(entity, &water, !is_stepping_back && *water != edited, is_held);
+        water.set_if_neq(edited);
+    }
+
+    /// Gives the body that is picked.
+    fn header(&mut self, ui: &mut Ui) -> Option<Entity> {
+        let mut bodies: Vec<_> = self.bodies.iter().map(|(name, ..)| name).collect();
+        bodies.sort_by_key(|name| name.entity.index_u32());
+        let mut current =
+            bodies.iter().position(|name| Some(name.entity) == self.session.picked).unwrap_or(0);
+        let (mut paused, mut speed) = (self.clock.is_paused(), self.clock.speed());
+        egui::Grid::new("header").show(ui, |ui| {
+            if !bodies.is_empty() {
+                row(ui, "Water", "The body that is being edited", |ui| {
+                    egui::ComboBox::from_id_salt("body").show_index(
+                        ui,
+                        &mut current,
+                        bodies.len(),
+                        |i| bodies[i].to_string(),
+                    )
+                });
+            }
+            row(ui, "Clock", "Stops, slows or hurries the water, and nothing else", |ui| {
+                ui.add(slider(&mut speed, 0.0..=4.0, " ×")) | ui.checkbox(&mut paused, "Paused")
+            });
+        });
+        if paused != self.clock.is_paused() {
+            if paused { self.clock.pause() } else { self.clock.unpause() }
+        }
+        if speed != self.clock.speed() {
+            self.clock.set_speed(speed);
+        }
+        self.session.picked = bodies.get(current).map(|name| name.entity);
+        self.session.picked
+    }
+}
+
+/// Says whether an edit was undone or done again.
+fn undo_buttons(ui: &mut Ui, history: &mut History, body: Entity, water: &mut Water) -> bool {
+    // A text field has its own undo, and so may the game.
+    let has_keys = ui.ui_contains_pointer() && !ui.ctx().egui_wants_keyboard_input();
+    let is_pressed = |ui: &mut Ui, modifiers| {
+        has_keys && ui.input_mut(|input| input.consume_key(modifiers, Key::Z))
+    };
+    let keys =
+        [is_pressed(ui, Modifiers::COMMAND | Modifiers::SHIFT), is_pressed(ui, Modifiers::COMMAND)];
+    let story = history.of(body, water);
+    ui.horizontal(|ui| {
+        let mut button = |is_enabled, label, tooltip| {
+            ui.add_enabled(is_enabled, egui::Button::new(label)).on_hover_text(tooltip).clicked()
+        };
+        let undoes = button(story.can_undo(), "Undo", "Ctrl+Z") || keys[1];
+        let redoes = button(story.can_redo(), "Redo", "Ctrl+Shift+Z") || keys[0];
+        if button(
+            story.first != *water,
+            "Reset",
+            "Back to the settings that it had when it was first shown here",
+        ) {
+            water.clone_from(&story.first);
+        }
+        (undoes && story.undo(water)) || (redoes && story.redo(water))
+    })
+    .inner
+}

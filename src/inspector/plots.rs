@@ -1,0 +1,124 @@
+//! The tab that measures: the spectrum, a wave gauge, and what the water costs.
+
+use std::collections::VecDeque;
+
+use bevy::{diagnostic::DiagnosticsStore, prelude::*};
+use bevy_egui::egui::{self, Color32, Ui};
+use egui_plot::{Line, Plot, VLine};
+
+use super::{
+    panel::Session,
+    widgets::{row, section},
+};
+use crate::{StreamPlugin, Water, WaterClock, WaterQuery, WaterStage, stream::StreamStats};
+
+const INK: Color32 = Color32::from_rgb(90, 190, 255);
+
+/// The seconds that the gauge remembers, and the fewest between its readings.
+const MEMORY: f64 = 30.0;
+const INTERVAL: f64 = 0.01;
+
+fn plot<'a>(name: &str, [x, y]: [&str; 2]) -> Plot<'a> {
+    let plot = Plot::new(name).height(120.0).x_axis_label(x).y_axis_label(y);
+    plot.allow_zoom(false)
+        .allow_scroll(false)
+        .allow_drag(false)
+        .allow_boxed_zoom(false)
+        .allow_axis_zoom_drag(false)
+}
+
+pub(super) fn spectrum(ui: &mut Ui, water: &Water) {
+    let Some((sea, period)) =
+        water.sea.as_ref().and_then(|sea| Some((sea, sea.peak_period(water.depth)?)))
+    else {
+        ui.weak("There is no sea, and so no spectrum.");
+        return;
+    };
+    let height = sea.significant_height(water.depth);
+    ui.strong(format!("Significant height {height:.2} m, peak period {period:.1} s"));
+    let rows = sea
+        .spectral_density(water.depth)
+        .into_iter()
+        .take_while(|(hertz, _)| *hertz < 4.0 / period);
+    let points: Vec<_> = rows.map(<[f64; 2]>::from).collect();
+    plot("spectrum", ["Hz", "m²/Hz"]).show(ui, |plot| {
+        plot.line(Line::new("", points).color(INK).fill(0.0_f32));
+        plot.vline(VLine::new("Peak", period.recip()).color(Color32::GRAY));
+    });
+}
+
+#[derive(Default)]
+pub(super) struct Gauge {
+    /// The next click on the water puts it there.
+    pub is_being_placed: bool,
+    /// Where it was put, in the world.
+    point: Option<Vec3>,
+    /// Seconds and heights.
+    readings: VecDeque<[f64; 2]>,
+}
+
+impl Gauge {
+    pub fn place(&mut self, point: Vec3) {
+        *self = Self { point: Some(point), ..default() };
+    }
+
+    /// On the surface, as it was last read.
+    pub fn float(&self) -> Option<Vec3> {
+        Some(self.point?.with_y(self.readings.back()?[1] as f32))
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            ui.toggle_value(&mut self.is_being_placed, "Place gauge")
+                .on_hover_text("Then click on the water");
+            if let Some(Vec3 { x, y, z }) = self.float() {
+                ui.label(format!("{y:+.2} m at ({x:.1}, {z:.1})"));
+            }
+            self.point.take_if(|_| ui.small_button("Remove").clicked());
+        });
+        if let Some([now, _]) = self.readings.back().filter(|_| self.point.is_some()) {
+            let points: Vec<_> =
+                self.readings.iter().map(|[seconds, height]| [seconds - now, *height]).collect();
+            plot("gauge", ["s", "m"])
+                .include_x(-MEMORY)
+                .show(ui, |plot| plot.line(Line::new("", points).color(INK)));
+        }
+    }
+}
+
+pub(super) fn read_gauge(mut session: ResMut<Session>, water: WaterQuery, clock: Res<WaterClock>) {
+    let (Gauge { point, readings, .. }, now) = (&mut session.gauge, clock.seconds());
+    readings.retain(|[seconds, _]| (now - MEMORY..=now).contains(seconds));
+    if readings.back().is_none_or(|[last, _]| now - last >= INTERVAL)
+        && let Some(sample) = point.and_then(|point| water.sample(point))
+    {
+        readings.push_back([now, sample.height.into()]);
+    }
+}
+
+pub(super) fn costs(ui: &mut Ui, diagnostics: &DiagnosticsStore, stats: Option<&StreamStats>) {
+    let mean = |path| diagnostics.get(&path).and_then(|it| it.average()).unwrap_or(0.0);
+    let stages = WaterStage::ALL.map(|stage| (format!("{stage:?}"), mean(stage.diagnostic())));
+    let staging = ("Staging".to_string(), mean(StreamPlugin::CPU_TIME));
+    bars(ui, "CPU time a frame", "ms", &[&stages[..], &[staging]].concat());
+    if let Some(stats) = stats {
+        let streams =
+            stats.by_stream.named().map(|(name, bytes)| (name.to_string(), bytes as f64 / 1e3));
+        bars(ui, "Uploaded in the last frame", "kB", &streams);
+    }
+}
+
+fn bars(ui: &mut Ui, title: &str, unit: &str, parts: &[(String, f64)]) {
+    let total: f64 = parts.iter().map(|(_, amount)| amount).sum();
+    section(ui, title, |ui| {
+        for (name, amount) in parts {
+            let bar = egui::ProgressBar::new((amount / total.max(1e-9)) as f32)
+                .desired_width(150.0)
+                .desired_height(9.0);
+            row(ui, name, "", |ui| {
+                ui.add(bar.fill(INK).corner_radius(1)) | ui.label(format!("{amount:.2} {unit}"))
+            });
+        }
+        row(ui, "In all", "", |ui| ui.strong(format!("{total:.2} {unit}")));
+    });
+}

@@ -11,7 +11,10 @@ mod grid;
 #[path = "../../tests/it/headless.rs"]
 mod headless;
 mod leaves;
+#[path = "../../examples/common/noise.rs"]
+mod noise;
 mod ocean;
+mod regatta;
 mod rows;
 mod timing;
 mod upload;
@@ -51,6 +54,9 @@ const ROWS: &[(&str, fn() -> Times)] = &[
     ("surf-query", coast::surf_query),
     ("river-frame", coast::river_frame),
     ("bed-edit", coast::bed_edit),
+    ("regatta-storm", || regatta::from(92.0, WaterQuality::High)),
+    ("regatta-rising", || regatta::from(45.0, WaterQuality::High)),
+    ("regatta-medium", || regatta::from(92.0, WaterQuality::Medium)),
     ("ripple-region", ocean::wake),
     ("leaves-meshes", || leaves::against_meshes::<BatchVertex>(1)),
     ("leaves-merged", || leaves::against_meshes::<BatchVertex>(10_000)),

@@ -139,7 +139,9 @@ pub fn plant(
             }
             _ if gravel > 0.0 || height < 1.3 => continue,
             0.5..0.72 if grove > -0.03 && height < 11.0 => (&palm, 1.6 * chance),
-            0.75.. if height > 2.5 && bumps(at, 20.0) > 0.0 => (&bush, 4.0 * chance - 2.4),
+            0.85.. if (2.5..14.0).contains(&height) && bumps(at, 20.0) > 0.0 => {
+                (&bush, 4.0 * chance - 2.4)
+            }
             _ => continue,
         };
         let place = Transform::from_xyz(at.x, height - 0.1, at.y)

@@ -31,7 +31,7 @@ struct Args {
     #[arg(long)]
     two_players: bool,
     /// The time of day at the start. An hour passes in each minute
-    #[arg(long, default_value_t = 14.5, value_parser = hour)]
+    #[arg(long, default_value_t = 15.0, value_parser = hour)]
     hour: f32,
     /// Print the state of the race in each second, and where the water's CPU time goes
     #[arg(long)]

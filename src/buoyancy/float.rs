@@ -21,17 +21,33 @@ const PATIENCE: f32 = 5.0;
 
 /// The last good hull and settings of a body, and what its last step left for [`stir`](super::stir).
 #[derive(Component, Clone, Default)]
-pub(super) struct Fitted {
+pub(crate) struct Fitted {
     /// With the scale that it was given.
-    pub hull: Option<Hull>,
+    pub(super) hull: Option<Hull>,
     scale: Vec3,
     settings: Buoyancy,
     /// Whether its motion is bad, and has been reported.
     is_lost: bool,
-    pub before: HullForces,
-    pub contact: Contact,
+    pub(super) before: HullForces,
+    pub(super) contact: Contact,
     /// Seconds without a hull. It is infinite once the reason has been reported.
-    pub waited: f32,
+    pub(super) waited: f32,
+}
+
+/// Reads how a hull last met the water.
+#[cfg(feature = "render")]
+#[derive(bevy::ecs::query::QueryData)]
+pub(crate) struct Wetting {
+    fitted: &'static Fitted,
+}
+
+#[cfg(feature = "render")]
+impl WettingItem<'_, '_> {
+    /// The point on the surface, the speed through the water, and about half the hull's width.
+    pub fn contact(&self) -> Option<(Vec3, f32, f32)> {
+        let Fitted { hull, contact, .. } = self.fitted;
+        Some((contact.point, contact.speed, hull.as_ref()?.0.radius()))
+    }
 }
 
 pub(super) type Reporter<'w, 's> = crate::water::Reporter<'w, 's, BuoyancyError>;

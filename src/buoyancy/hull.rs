@@ -155,6 +155,11 @@ impl Shape {
         2.0 * self.half.max_element()
     }
 
+    /// Of a ball of the same volume.
+    pub fn radius(&self) -> f32 {
+        (0.24 * self.volume).cbrt()
+    }
+
     /// Cuts triangles across their longest edges, as far as the limit on their number allows.
     fn refine(&mut self, longest: f32) {
         let mut index = 0;

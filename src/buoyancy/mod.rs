@@ -30,6 +30,8 @@ pub use bob::Bob;
 pub use components::{
     Buoyancy, BuoyancyError, EnteredWater, HullForces, HullMotion, LeftWater, Wake,
 };
+#[cfg(feature = "render")]
+pub(crate) use float::Wetting;
 pub use hull::{Hull, HullError};
 pub use splash::Splash;
 pub use statics::Hydrostatics;

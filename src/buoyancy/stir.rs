@@ -28,7 +28,7 @@ pub(super) fn stir(
         let (Some(Hull(shape)), Some(water)) = (hull, after.water.or(before.water)) else {
             continue;
         };
-        let radius = (0.24 * shape.volume).cbrt();
+        let radius = shape.radius();
         if is_crossing && after.water.is_some() {
             entered.write(EnteredWater { entity, water, point, speed: sinking, radius });
         }

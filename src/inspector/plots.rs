@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use bevy::{diagnostic::DiagnosticsStore, prelude::*};
 use bevy_egui::egui::{self, Color32, Ui};
-use egui_plot::{Line, Plot, VLine};
+use egui_plot::{AxisHints, Line, Plot, VLine};
 
 use super::{
     panel::Session,
@@ -19,7 +19,9 @@ const MEMORY: f64 = 30.0;
 const INTERVAL: f64 = 0.01;
 
 fn plot<'a>(name: &str, [x, y]: [&str; 2]) -> Plot<'a> {
-    let plot = Plot::new(name).height(120.0).x_axis_label(x).y_axis_label(y);
+    let plot = Plot::new(name).height(120.0);
+    let axis = |hints: AxisHints<'a>, name: &str| vec![hints.label(name).label_spacing(12.0..=24.0)];
+    let plot = plot.custom_x_axes(axis(AxisHints::new_x(), x)).custom_y_axes(axis(AxisHints::new_y(), y));
     plot.allow_zoom(false)
         .allow_scroll(false)
         .allow_drag(false)

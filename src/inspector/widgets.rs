@@ -16,7 +16,8 @@ pub(super) fn row(
     if !tooltip.is_empty() {
         name.on_hover_text(tooltip);
     }
-    let response = ui.horizontal(control).inner;
+    // From the cell's top. A grid would centre it first, and a tall control would overflow.
+    let response = ui.vertical(|ui| ui.horizontal(control).inner).inner;
     ui.end_row();
     response
 }

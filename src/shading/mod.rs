@@ -83,7 +83,10 @@ pub(crate) fn plugin(app: &mut App) {
     .add_observer(spray::from_splash)
     .add_observer(body::remove)
     .add_observer(body::remove_veil)
-    .add_systems(FixedPostUpdate, spray::from_impacts.after(WaterSystems::Float))
+    .add_systems(
+        FixedPostUpdate,
+        (spray::from_impacts, spray::from_bows).chain().after(WaterSystems::Float),
+    )
     .add_systems(PostUpdate, (build, choose, stream));
 }
 

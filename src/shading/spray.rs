@@ -1,4 +1,4 @@
-//! Spray from impacts, and from breaking crests near the cameras, drawn as transient batches. It is only for show.
+//! Spray from impacts, from fast hulls, and from breaking crests near the cameras, drawn as transient batches. It is only for show.
 
 use bevy::{
     asset::RenderAssetUsages,
@@ -11,7 +11,7 @@ use bevy::{
 
 use super::{body::Shading, patterns::Random};
 use crate::{
-    buoyancy::{EnteredWater, Splash},
+    buoyancy::{EnteredWater, HullForces, HullMotion, Splash, Wake, Wetting},
     query::WaterQuery,
     stream::{BatchStyle, BatchVertex, Batches},
     surface::Surface,
@@ -26,11 +26,14 @@ const RANGE: f32 = 70.0;
 /// Of the way from the first white to full white, where a crest starts to throw spray.
 const BREAKING: f32 = 0.75;
 
+/// A hull throws spray from so many times the speed of a wave as long as it is wide.
+const BOW_ONSET: f32 = 1.5;
+
 /// In seconds. After a longer gap than that, the air is filled afresh.
 const LIFE: f32 = 1.4;
 
 /// The most puffs in the air over one body.
-const MAX_PUFFS: usize = 1500;
+const MAX_PUFFS: usize = 2000;
 
 #[derive(Component)]
 pub(super) struct Spray {
@@ -82,6 +85,30 @@ pub(super) fn from_impacts(
                 point,
                 radius,
                 (0.25 * speed / (GRAVITY as f32 * radius).sqrt()).min(2.0),
+            );
+        }
+    }
+}
+
+pub(super) fn from_bows(
+    hulls: Query<(Wetting, &HullMotion, &HullForces), With<Wake>>,
+    mut bodies: Query<(&Body, &mut Spray)>,
+    time: Res<Time>,
+) {
+    for (wetting, motion, forces) in &hulls {
+        if let Some((point, speed, radius)) = wetting.contact()
+            && let Some(Ok((body, mut spray))) = forces.water.map(|water| bodies.get_mut(water))
+        {
+            // A hull that comes down hard throws more.
+            let load = (forces.force.y / (motion.mass * GRAVITY as f32).max(1e-3)).clamp(0.3, 4.0);
+            let vigour = (speed / (GRAVITY as f32 * radius).sqrt() - BOW_ONSET).clamp(0.0, 4.0);
+            spray.sheet(
+                body,
+                point,
+                motion.linear_velocity,
+                radius,
+                vigour * load,
+                time.delta_secs(),
             );
         }
     }
@@ -168,6 +195,41 @@ impl Spray {
                 radius: radius * (0.9 - 0.4 * rise),
                 spin: outward,
                 is_mist: false,
+            });
+        }
+    }
+
+    /// Throws some seconds' drops to both sides of a hull that meets the water at `point`.
+    fn sheet(
+        &mut self,
+        Body { settings, now, .. }: &Body,
+        point: Vec3,
+        velocity: Vec3,
+        radius: f32,
+        vigour: f32,
+        seconds: f32,
+    ) {
+        self.forget(now.waves.time);
+        let velocity = (now.pose.rotation().transpose() * velocity).xz();
+        let (centre, ahead) =
+            (now.pose.localize(point.xz().as_dvec2()), velocity.normalize_or_zero());
+        let (count, pace) = (
+            65.0 * settings.look.spray * vigour * seconds,
+            (GRAVITY as f32 * radius * vigour).sqrt(),
+        );
+        for _ in 0..((count + self.random.unit()) as usize).min(MAX_PUFFS - self.puffs.len()) {
+            let (random, rise) = (self.random.within_cube(), self.random.unit());
+            let outward = ahead.perp() * random.x.signum();
+            self.puffs.push(Puff {
+                born: now.waves.time,
+                origin: centre + ((outward * 0.8 + ahead * random.y) * radius).as_dvec2(),
+                height: point.y - now.level,
+                velocity: (velocity * 0.55 + outward * pace * (0.25 + 0.4 * random.x.abs()))
+                    .extend(pace * (0.2 + 0.45 * rise))
+                    .xzy(),
+                radius: radius * (0.4 - 0.15 * rise),
+                spin: Vec2::from_angle(3.0 * random.z),
+                is_mist: random.z > 0.75,
             });
         }
     }

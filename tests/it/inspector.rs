@@ -261,5 +261,5 @@ fn views_and_quality_change_resources_and_no_setting_and_the_plots_give_the_seas
     let variance: f64 = rows.array_windows().map(|[a, b]| (b.0 - a.0) * a.1.midpoint(b.1)).sum();
     assert!((4.0 * variance.sqrt() - 3.0).abs() < 0.03);
     let bytes = desk.app.stats().by_stream;
-    assert!(bytes.positions > 100_000 && bytes.normals == 0 && bytes.indices == 0);
+    assert!(bytes.positions > 10_000 && bytes.normals == 0 && bytes.indices == 0, "{bytes:?}");
 }

@@ -29,6 +29,7 @@ fn start(steps_a_frame: u32) -> App {
         });
     app.finish();
     app.cleanup();
+    rig::in_one_thread(&mut app);
     app.updates(2);
     app
 }

@@ -35,6 +35,13 @@ pub fn server() -> App {
     app
 }
 
+/// For a few bodies, waking threads would take most of the time.
+pub fn in_one_thread(app: &mut App) {
+    for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
+        schedule.set_executor(bevy::ecs::schedule::SingleThreadedExecutor::new());
+    }
+}
+
 /// The whole renderer and `WaterPlugin`, on a device that needs no driver.
 pub fn noop() -> App {
     let render = RenderPlugin {

@@ -1,4 +1,4 @@
-//! A powerboat. Its hull floats it, and all that is added here is an engine and a rudder.
+//! A powerboat. Its hull floats it, and all that is added here is an engine, a rudder and a skeg.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
@@ -19,6 +19,11 @@ const DRIVE: Vec3 = vec3(0.0, -0.3, 2.3);
 /// The rudder's most radians, and its newtons for each radian at each m/s squared.
 const LOCK: f32 = 0.3;
 const RUDDER: f32 = 190.0;
+
+/// A fin under the centre of mass, which keeps a turn from being a skid. It grips as the rudder does.
+const SKEG_ROOT: Vec3 = vec3(0.0, -0.1, 0.55);
+const SKEG: f32 = 300.0;
+const MOST_GRIP: f32 = 14_000.0;
 
 /// For each section from the bow: its `z`, the keel's `y`, the half breadth and `y` of the chine, and
 /// those of the gunwale.
@@ -62,7 +67,8 @@ pub fn boat(number: usize) -> impl Bundle {
             CenterOfMass::new(0.0, -0.08, 0.55),
             Friction::new(0.15),
         ),
-        (Buoyancy::default(), Wake, TransformInterpolation),
+        // A real planing hull has strakes and a step, which a convex one lacks.
+        (Buoyancy { drag: 0.4, ..default() }, Wake, TransformInterpolation),
     )
 }
 
@@ -88,5 +94,10 @@ pub fn drive(
         let sideways = -RUDDER * (wash.abs() + 2.0) * (flow.x + wash * LOCK * helm.steering);
         let force = vec3(sideways.clamp(-THRUST, THRUST), 0.0, -thrust);
         boat.apply_force_at_point(rotation * force * bite, drive);
+
+        let skeg = boat.position().0 + rotation * SKEG_ROOT;
+        let flow = rotation.inverse() * (boat.velocity_at_point(skeg) - sample.velocity);
+        let grip = (-SKEG * flow.z.abs() * flow.x).clamp(-MOST_GRIP, MOST_GRIP);
+        boat.apply_force_at_point(rotation * Vec3::X * grip * bite, skeg);
     }
 }

@@ -15,14 +15,14 @@ pub const GATE_HALF_WIDTH: f32 = 10.0;
 
 /// In order. The first is the start and the finish.
 const GATES: [Vec2; 8] = [
-    vec2(-10.0, 112.0),
-    vec2(72.0, 98.0),
-    vec2(142.0, 42.0),
-    vec2(122.0, -52.0),
-    vec2(42.0, -104.0),
-    vec2(-52.0, -118.0),
-    vec2(-132.0, -36.0),
-    vec2(-112.0, 84.0),
+    vec2(-25.0, 108.0),
+    vec2(58.0, 92.0),
+    vec2(138.0, 44.0),
+    vec2(128.0, -48.0),
+    vec2(42.0, -100.0),
+    vec2(-52.0, -108.0),
+    vec2(-136.0, -36.0),
+    vec2(-118.0, 78.0),
 ];
 
 #[derive(Clone, Copy)]
@@ -64,16 +64,28 @@ impl Gate {
     }
 }
 
-/// The height of the ground: an island with a peak, and two stacks that the course runs inside of.
+/// The middle, the radius and the peak's height of each island. The course runs between the first and the rest.
+const ISLANDS: [(Vec2, Vec2, f32); 5] = [
+    (vec2(0.0, 0.0), vec2(84.0, 60.0), 32.0),
+    (vec2(165.0, 135.0), vec2(42.0, 30.0), 13.0),
+    (vec2(150.0, -150.0), vec2(34.0, 24.0), 6.0),
+    (vec2(-165.0, -140.0), vec2(34.0, 38.0), 22.0),
+    (vec2(-150.0, 165.0), vec2(36.0, 22.0), 9.0),
+];
+
+/// The height of the ground.
 pub fn ground(at: Vec2) -> f32 {
-    let inland = 58.0 - (at * Vec2::new(0.8, 1.05)).length() + 26.0 * bumps(at + 40.0, 90.0);
-    let shelf = inland / 16.0 - (inland.min(0.0) / 24.0).powi(2) + 0.3 * bumps(at, 16.0);
-    let hill = 6.0 * ramp(inland, 8.0, 45.0) * (1.0 + 0.6 * bumps(at, 25.0));
-    let crag = |centre: Vec2, radius: f32, height: f32| {
-        height * ramp(at.distance(centre), radius, 0.0) * (1.0 + 0.9 * bumps(at, 0.45 * radius))
-    };
-    let stacks = crag(vec2(120.0, 128.0), 34.0, 44.0) + crag(vec2(-150.0, -118.0), 40.0, 52.0);
-    (shelf + hill).max(-29.0) + crag(vec2(-18.0, -8.0), 44.0, 30.0) + stacks
+    let (wander, lumps) = (
+        24.0 * bumps(at + 40.0, 80.0),
+        1.25 - 1.5 * bumps(at, 26.0).abs() - 0.6 * bumps(at, 9.0).abs(),
+    );
+    let heights = ISLANDS.map(|(middle, radii, peak)| {
+        let inland = (1.0 - ((at - middle) / radii).length()) * radii.min_element() + wander;
+        let shelf = inland / 13.0 - (inland.min(0.0) / 19.0).powi(2);
+        let (hill, crag) = (ramp(inland, 7.0, 35.0), ramp(inland / radii.min_element(), 0.35, 1.1));
+        shelf + (5.0 * hill + peak * crag) * lumps
+    });
+    heights.into_iter().fold(-29.0, f32::max) + 0.3 * bumps(at, 16.0)
 }
 
 pub fn lay(mut commands: Commands) -> Result {

@@ -3,11 +3,7 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 
-use super::{
-    boat::Helm,
-    course::{GATE_HALF_WIDTH, Gate},
-    race::Progress,
-};
+use super::{boat::Helm, race::Progress};
 
 #[derive(Component)]
 pub struct Autopilot {
@@ -20,8 +16,8 @@ pub struct Autopilot {
 impl Autopilot {
     pub fn new(number: usize) -> Self {
         Self {
-            lane: [-1.5, 1.5, -4.5, 4.5, -5.5][number],
-            nerve: [1.0, 0.97, 0.93, 0.89, 0.86][number],
+            lane: [-1.5, 1.5, -4.5, 4.5, 0.0][number],
+            nerve: [1.0, 0.97, 0.92, 0.87, 0.84][number],
         }
     }
 }
@@ -39,16 +35,8 @@ pub fn steer(
 ) {
     for (pilot, progress, position, rotation, velocity, spin, mut helm) in &mut boats {
         let (gate, position) = (progress.next_gate(), position.xz());
-        let offset = gate.offset_of(position);
-        let has_missed = progress.has_missed_gate()
-            || ((-6.0..0.0).contains(&offset.x) && offset.y.abs() > GATE_HALF_WIDTH + 1.5);
-        let target = if has_missed {
-            gate.point(vec2(-20.0, 0.0))
-        } else {
-            // Near a gate it already looks through it, toward the next.
-            let onward = (Gate::nth(progress.gates + 1).centre - gate.centre).normalize();
-            gate.point(Vec2::Y * pilot.lane) + onward * (12.0 + offset.x).max(0.0)
-        };
+        // Near a gate it already looks through it.
+        let target = gate.point(vec2((gate.offset_of(position).x + 14.0).max(0.0), pilot.lane));
         // It allows for the way that it is sliding.
         let heading = (rotation.0 * Vec3::NEG_Z).xz() * 8.0 + velocity.xz() * 0.5;
         let error = heading.angle_to(target - position);

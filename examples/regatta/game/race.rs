@@ -99,10 +99,17 @@ pub fn restart(
     water.change_weather(weather::calm(), 1.0);
     commands.entity(sea).insert((WaveState::default(), Ripples::default()));
 
-    let boats = race.players + RIVALS;
-    for number in 0..boats {
-        let lane = [0.0, 1.0, -1.0, 2.0, -2.0][number] - 0.5 * ((boats + 1) % 2) as f32;
-        let place = Gate::nth(0).place(vec2(-12.0, 4.0 * lane));
+    // The players start at the back.
+    for number in 0..race.players + RIVALS {
+        let place = Gate::nth(0).place(
+            [
+                vec2(-20.0, -2.0),
+                vec2(-17.0, 2.5),
+                vec2(-11.0, -6.0),
+                vec2(-8.0, 6.0),
+                vec2(-6.0, 0.0),
+            ][number],
+        );
         let mut boat =
             commands.spawn((boat(number), place, Progress::default(), Rescue::default()));
         if number >= race.players {

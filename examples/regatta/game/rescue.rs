@@ -1,4 +1,4 @@
-//! Puts a capsized or stranded boat back on the course.
+//! Puts a boat back on the course that has capsized, stranded or missed a gate.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
@@ -44,19 +44,24 @@ pub fn rescue(
         let is_stuck = race.phase == Phase::Racing
             && helm.throttle.abs() > 0.3
             && velocity.xz().length() < 0.7;
-        let change = if is_capsized || is_aground || is_stuck { 1.0 } else { -1.0 };
+        let change = if is_capsized || is_aground || is_stuck || progress.has_missed_gate() {
+            1.0
+        } else {
+            -1.0
+        };
         rescue.trouble = (rescue.trouble + change * time.delta_secs()).max(0.0);
         if rescue.trouble < PATIENCE {
             continue;
         }
-        // A capsized boat is righted where it is. Any other goes back to the last gate.
-        let last = if progress.gates == 0 {
-            Gate::nth(0).point(Vec2::X * -12.0)
-        } else {
-            Gate::nth(progress.gates - 1).centre
+        // A capsized boat is righted where it is. Any other is put before the next gate, or at the last.
+        let (gate, is_near) =
+            (progress.next_gate(), progress.gates == 0 || progress.has_missed_gate());
+        let at = match (is_near, is_capsized && !is_aground) {
+            (true, _) => gate.point(Vec2::X * -16.0),
+            (false, true) => position.xz(),
+            (false, false) => Gate::nth(progress.gates - 1).centre,
         };
-        let at = if is_capsized && !is_aground { position.xz() } else { last };
-        let ahead = (progress.next_gate().centre - at).extend(0.0).xzy();
+        let ahead = (gate.centre - at).extend(0.0).xzy();
         *transform = Transform::from_xyz(at.x, water.height(at).unwrap_or(0.0) + 0.6, at.y)
             .looking_to(ahead, Vec3::Y);
         (position.0, rotation.0, velocity.0, spin.0) =

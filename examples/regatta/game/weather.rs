@@ -6,8 +6,8 @@ use bevy_swell::prelude::*;
 use super::race::Race;
 
 /// The seconds of the race at which the wind starts to rise, and has risen.
-const ONSET: f32 = 20.0;
-const HEIGHT: f32 = 125.0;
+const ONSET: f32 = 22.0;
+const HEIGHT: f32 = 90.0;
 
 /// From 0 to 1.
 pub fn storminess(race: &Race) -> f32 {
@@ -25,7 +25,7 @@ pub fn calm() -> Sea {
 }
 
 fn storm() -> Sea {
-    Sea { spectrum: Sea::peak(3.3, 6.6).spectrum, ..calm() }
+    Sea { spectrum: Sea::peak(3.5, 6.2).spectrum, ..calm() }
 }
 
 /// One call is enough, so the inspector is free to change its course.

@@ -2,8 +2,9 @@
 
 use bevy::{
     camera::{CameraOutputMode, Hdr, Viewport, visibility::RenderLayers},
+    post_process::bloom::Bloom,
     prelude::*,
-    render::render_resource::BlendState,
+    render::{render_resource::BlendState, renderer::RenderAdapterInfo},
 };
 use bevy_egui::PrimaryEguiContext;
 use bevy_swell::prelude::*;
@@ -11,12 +12,12 @@ use bevy_swell::prelude::*;
 use crate::game::{
     boat::{Boat, Helm},
     course,
-    race::Race,
+    race::{Phase, Race},
 };
 
 /// Metres behind a boat and above it, and the least above the water or the ground.
-const BEHIND: f32 = 9.5;
-const ABOVE: f32 = 3.4;
+const BEHIND: f32 = 11.5;
+const ABOVE: f32 = 3.7;
 const CLEARANCE: f32 = 1.2;
 
 pub fn plugin(app: &mut App) {
@@ -48,16 +49,22 @@ pub fn own_layer(player: usize) -> RenderLayers {
     RenderLayers::layer(1 + player)
 }
 
-pub fn spawn(mut commands: Commands) {
+pub fn spawn(mut commands: Commands, adapter: Res<RenderAdapterInfo>) {
     for player in 0..2 {
         let camera = Camera { order: player as isize, is_active: false, ..default() };
-        commands.spawn((
+        let lens = Projection::from(PerspectiveProjection { fov: 0.9, ..default() });
+        let mut chase = commands.spawn((
             Chase { player, following: None },
             Camera3d::default(),
             camera,
+            lens,
             Hdr,
             own_layer(player).with(0),
         ));
+        // Bevy's bloom draws into a format that OpenGL cannot, and it is too slow for a software rasteriser.
+        if adapter.backend != wgpu::Backend::Gl && adapter.device_type != wgpu::DeviceType::Cpu {
+            chase.insert(Bloom { intensity: 0.06, ..Bloom::NATURAL });
+        }
     }
     let camera = Camera {
         order: 2,
@@ -108,6 +115,12 @@ pub fn chase(
 
         // It ignores the boat's pitch and roll, and follows its heave and heading late, so that they show.
         let (ahead, seconds) = (boat.forward().xz().normalize_or(Vec2::X), time.delta_secs());
+        // Until the start, it admires the island.
+        let ahead = if race.phase == Phase::Waiting {
+            Vec2::from_angle(-0.85).rotate(ahead)
+        } else {
+            ahead
+        };
         let (_, mut heading, mut height) =
             chase.following.filter(|it| it.0 == entity).unwrap_or((entity, ahead, 0.0));
         heading.smooth_nudge(&ahead, 3.5, seconds);
@@ -117,11 +130,11 @@ pub fn chase(
         let heading = heading.normalize_or(ahead);
         let at = boat.translation.xz() - heading * BEHIND;
         // A crest between the camera and the boat would hide it.
-        let under = [0.0, 3.0]
+        let under = [0.0, 4.0]
             .map(|metres| at + heading * metres)
             .map(|at| water.height(at).unwrap_or(0.0).max(course::ground(at)));
         let eye = at.extend((height + ABOVE).max(under[0].max(under[1]) + CLEARANCE)).xzy();
-        let focus = (boat.translation.xz() + heading * 6.0).extend(height + 1.3).xzy();
+        let focus = (boat.translation.xz() + heading * 3.0).extend(height + 1.2).xzy();
         *transform = Transform::from_translation(eye).looking_at(focus, Vec3::Y);
         if let Projection::Perspective(lens) = &mut *projection {
             let wanted =

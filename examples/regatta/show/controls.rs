@@ -36,13 +36,13 @@ pub fn plugin(app: &mut App) {
 pub fn help(race: &Race, free: &FreeCamera) -> &'static str {
     match (free.is_on, race.players) {
         (true, _) => {
-            "W A S D  fly      Q E  down, up      Drag  look      C  back to the boat      I  tune the water"
+            "WASD: fly | Q E: down, up | Drag: look | C: back to the boat | I: tune the water"
         }
         (false, 1) => {
-            "W A S D or arrows  drive      R  rescue      Enter  restart      2  two players      C  free camera      T  time of day      I  tune the water"
+            "WASD or arrows: drive | R: rescue | Enter: restart | 2: two players | C: free camera | T: time of day | I: tune the water"
         }
         (false, _) => {
-            "Left:  W A S D, R      Right:  arrows, right Shift      Enter  restart      2  one player      C  free camera      T  time of day      I  tune the water"
+            "WASD, R and arrows, right Shift | Enter: restart | 2: one player | C: free camera | T: time of day | I: tune the water"
         }
     }
 }

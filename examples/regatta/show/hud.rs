@@ -96,14 +96,14 @@ fn spawn(mut commands: Commands, overlay: Single<Entity, With<Overlay>>) {
     };
     let help = Node {
         position_type: PositionType::Absolute,
-        bottom: px(28),
+        bottom: px(26),
         width: percent(100),
         ..column(AlignItems::Center)
     };
     commands.spawn((
         UiTargetCamera(*overlay),
         Node { width: percent(100), height: percent(100), ..default() },
-        children![half(0), half(1), (help, children![text(Line::Help, 12.0, Color::WHITE, 0.55)])],
+        children![half(0), half(1), (help, children![text(Line::Help, 11.0, Color::WHITE, 0.55)])],
     ));
 }
 
@@ -166,10 +166,8 @@ fn write(
                 if place == 0 { "YOU WIN" } else { ordinal }.into()
             }
             (Line::Notice(_), _) if result.is_some() => results(),
+            (Line::Notice(_), _) if progress.has_missed_gate() => "Missed the gate!".into(),
             (Line::Notice(_), _) if rescue.trouble > 0.8 => "Help is on its way".into(),
-            (Line::Notice(_), _) if progress.has_missed_gate() => {
-                "Missed the gate: turn back, or ask for a rescue".into()
-            }
             (Line::Place(_), _) => ordinal.into(),
             (Line::Times(_), _) => {
                 let sea = ["Calm", "Breeze", "Rough", "Storm"]

@@ -8,7 +8,7 @@ use crate::{
     game::{
         boat::Boat,
         course::{self, GATE_HALF_WIDTH, Gate},
-        race::Progress,
+        race::{Phase, Progress, Race},
     },
     land::{self, Spot},
     shapes::{part, sheet},
@@ -28,10 +28,10 @@ fn tower(height: f32, radius_bottom: f32, radius_top: f32) -> ConicalFrustum {
 
 fn island(mut commands: Commands, assets: Res<AssetServer>) {
     let spot = |at| Spot { height: course::ground(at), gravel: 0.0 };
-    commands.spawn(land::ground(&assets, course::REACH, 260, spot));
-    land::plant(&mut commands, &assets, 85.0, spot);
+    commands.spawn(land::ground(&assets, course::REACH, 300, spot));
+    land::plant(&mut commands, &assets, 200.0, spot);
 
-    let foot = vec2(42.0, 12.0);
+    let foot = vec2(52.0, 20.0);
     let place = Transform::from_xyz(foot.x, course::ground(foot) - 0.5, foot.y);
     commands.spawn((place, Visibility::default())).with_children(|lighthouse| {
         for storey in 0..5 {
@@ -110,7 +110,7 @@ struct Sign {
 }
 
 fn signs(mut commands: Commands, assets: Res<AssetServer>) {
-    let bright = StandardMaterial { unlit: true, ..Color::srgb(1.0, 0.85, 0.15).into() };
+    let bright = StandardMaterial { unlit: true, ..Color::linear_rgb(1.7, 0.85, 0.0).into() };
     let bright = MeshMaterial3d(assets.add(bright));
     let forward = Quat::from_rotation_x(-90_f32.to_radians());
     let mut arrow = Cone::new(0.42, 0.7).mesh().resolution(4).build().translated_by(Vec3::Y * 0.35);
@@ -137,15 +137,17 @@ fn signs(mut commands: Commands, assets: Res<AssetServer>) {
 }
 
 fn lead(
-    mut signs: Query<(&Sign, &mut Transform)>,
+    mut signs: Query<(&Sign, &mut Transform, &mut Visibility)>,
     boats: Query<(&Boat, &Progress, &Transform), (Without<Sign>, Without<Chase>)>,
-    time: Res<Time>,
+    (time, race): (Res<Time>, Res<Race>),
 ) {
-    for (sign, mut transform) in &mut signs {
+    for (sign, mut transform, mut visibility) in &mut signs {
         let Some((_, progress, boat)) = boats.iter().find(|(boat, ..)| boat.number == sign.player)
         else {
             continue;
         };
+        let is_racing = race.seconds > 1.0 && race.phase != Phase::Waiting && progress.result().is_none();
+        visibility.set_if_neq(if is_racing { Visibility::Inherited } else { Visibility::Hidden });
         let (gate, seconds) = (progress.next_gate().centre.extend(0.0).xzy(), time.elapsed_secs());
         *transform = if sign.is_arrow {
             // Tipped toward the camera, which would otherwise see it edge on.
@@ -155,7 +157,7 @@ fn lead(
             );
             let pointing =
                 Transform::default().looking_to((gate - boat.translation).with_y(0.0), Vec3::Y);
-            Transform::from_translation(boat.translation + Vec3::Y * 4.3)
+            Transform::from_translation(boat.translation + Vec3::Y * 4.9)
                 .with_rotation(tip * pointing.rotation)
         } else {
             Transform::from_translation(gate + Vec3::Y * (8.0 + 0.5 * (3.0 * seconds).sin()))

@@ -57,7 +57,7 @@ fn light(
     ambient.brightness = if is_day { 250.0 + 850.0 * toward.y } else { 110.0 };
 
     // Only when it has changed, so that the inspector can set it too.
-    let cloud_cover = (20.0 + 68.0 * storm).round() / 100.0;
+    let cloud_cover = (20.0 + 74.0 * storm).round() / 100.0;
     if cover.replace(cloud_cover) != Some(cloud_cover) {
         *sky = WaterSky { cloud_cover, background: SkyBackground::Always };
     }

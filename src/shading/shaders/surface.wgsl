@@ -91,7 +91,8 @@ fn read_surface(in: VertexOutput) -> Surface {
 #endif
     let ripples = read_ripples(in.uv, left);
     let wake = read_wakes(among_wakes, ripples.footprint);
-    var whitecap = max(ripples.whitecap, wake.z * min(water.foam, 1.0));
+    // Even a fresh wake has holes in it.
+    var whitecap = max(ripples.whitecap, wake.z * (1.0 - 0.42 * wake.z) * min(water.foam, 1.0));
 #ifdef MARKS
     // Patches and streaks, so that a band of it is not as even as its cause.
     let patches = pattern(ripples.metres, 64.0, ripples.footprint).a + pattern(ripples.metres, 16.0, ripples.footprint).a;

@@ -28,10 +28,7 @@ impl Tank {
             .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
         app.finish();
         app.cleanup();
-        // For so few bodies, waking threads would take most of the time.
-        for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
-            schedule.set_executor(bevy::ecs::schedule::SingleThreadedExecutor::new());
-        }
+        rig::in_one_thread(&mut app);
         let water = app.spawn(water);
         app.update();
         Self { app, water, hertz }

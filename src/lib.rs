@@ -112,6 +112,7 @@ pub mod prelude {
 #[doc = include_str!("../docs/shores.md")]
 #[doc = include_str!("../docs/look.md")]
 #[doc = include_str!("../docs/buoyancy.md")]
+#[doc = include_str!("../docs/inspector.md")]
 #[doc = include_str!("../docs/presets.md")]
 #[doc = include_str!("../docs/streaming.md")]
 struct Manual;

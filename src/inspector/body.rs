@@ -1,7 +1,7 @@
 //! The sections for a body's bed, flow, ripples and overlap.
 
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Ui};
+use bevy_egui::egui::{self, SliderClamping, Ui};
 
 use super::widgets::{kinds, log_slider, number, row, section, slider};
 use crate::{Bed, Overlap, Ripples, Water, limits};
@@ -15,17 +15,20 @@ pub(super) fn edit(ui: &mut Ui, water: &mut Water, ripples: &mut Mut<Ripples>) {
     });
     section(ui, "Flow", |ui| {
         row(ui, "Tide", "Raises the mean level", |ui| {
-            ui.add(slider(
-                &mut water.tide,
-                (limits::DEPTH.start() - water.depth).max(-10.0)..=10.0,
-                " m",
-            ))
+            ui.add(
+                slider(
+                    &mut water.tide,
+                    (limits::DEPTH.start() - water.depth).max(-10.0)..=10.0,
+                    " m",
+                )
+                .clamping(SliderClamping::Never),
+            )
         });
         for (label, speed) in
             [("Current x", &mut water.current.x), ("Current z", &mut water.current.y)]
         {
             row(ui, label, "Carries the water and its waves. A river has its own", |ui| {
-                ui.add(slider(speed, -5.0..=5.0, " m/s"))
+                ui.add(slider(speed, -5.0..=5.0, " m/s").clamping(SliderClamping::Never))
             });
         }
         row(

@@ -38,9 +38,9 @@ impl Files {
         };
         let typed = self.path.get_or_insert_with(suggestion);
         let field = ui.add(egui::TextEdit::singleline(typed).desired_width(f32::INFINITY));
-        self.doubt.take_if(|_| {
-            field.on_hover_text("From the folder that the game was started in").changed()
-        });
+        if field.on_hover_text("From the folder that the game was started in").changed() {
+            self.doubt = None;
+        }
         // Bevy finds the loader by the extension. A file manager copies a path with quotes.
         let bare = typed.trim().trim_matches('"');
         let is_whole = bare.ends_with(EXTENSION) || Path::new(bare).is_file();

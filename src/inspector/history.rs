@@ -1,6 +1,10 @@
 //! Undo and redo. Only the inspector's own edits count, so a game can go on changing the weather.
 
-use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use bevy::{
+    ecs::entity::EntityHashMap,
+    prelude::*,
+    reflect::{ReflectMut, ReflectRef},
+};
 
 use crate::Water;
 
@@ -10,14 +14,19 @@ const DEPTH: usize = 200;
 #[derive(Default)]
 pub(super) struct History {
     stories: EntityHashMap<Story>,
-    /// Whether a drag or some typing has already been noted.
-    is_in_gesture: bool,
+    /// Whether the last edit is a drag or some typing that is still going on.
+    pub is_in_gesture: bool,
 }
 
 pub(super) struct Story {
     pub first: Water,
-    past: Vec<Water>,
-    undone: Vec<Water>,
+    past: Vec<Edit>,
+    undone: Vec<Edit>,
+}
+
+struct Edit {
+    before: Water,
+    after: Water,
 }
 
 impl History {
@@ -29,15 +38,13 @@ impl History {
         })
     }
 
-    /// Takes the water as it is before any edit of this frame. While a button or a field `is_held`, they are one.
-    pub fn note(&mut self, body: Entity, water: &Water, is_edited: bool, is_held: bool) {
-        if is_edited && !self.is_in_gesture {
-            let Story { past, undone, .. } = self.of(body, water);
-            past.drain(..(past.len() + 1).saturating_sub(DEPTH));
-            past.push(water.clone());
-            undone.clear();
-        }
-        self.is_in_gesture = is_held && (self.is_in_gesture || is_edited);
+    pub fn note(&mut self, body: Entity, before: &Water, after: &Water) {
+        let goes_on = std::mem::replace(&mut self.is_in_gesture, true);
+        let Story { past, undone, .. } = self.of(body, before);
+        undone.clear();
+        let before = past.pop_if(|_| goes_on).map_or_else(|| before.clone(), |edit| edit.before);
+        past.drain(..(past.len() + 1).saturating_sub(DEPTH));
+        past.push(Edit { before, after: after.clone() });
     }
 
     pub fn retain(&mut self, exists: impl Fn(Entity) -> bool) {
@@ -55,10 +62,47 @@ impl Story {
     }
 
     pub fn undo(&mut self, water: &mut Water) -> bool {
-        self.past.pop().map(|past| self.undone.push(std::mem::replace(water, past))).is_some()
+        let edit = self.past.pop().inspect(|edit| replay(water, &edit.after, &edit.before));
+        edit.map(|edit| self.undone.push(edit)).is_some()
     }
 
     pub fn redo(&mut self, water: &mut Water) -> bool {
-        self.undone.pop().map(|undone| self.past.push(std::mem::replace(water, undone))).is_some()
+        let edit = self.undone.pop().inspect(|edit| replay(water, &edit.before, &edit.after));
+        edit.map(|edit| self.past.push(edit)).is_some()
+    }
+}
+
+/// Changes in `live` what differs between `from` and `to`, and nothing else.
+fn replay(live: &mut dyn PartialReflect, from: &dyn PartialReflect, to: &dyn PartialReflect) {
+    if from.reflect_partial_eq(to) == Some(true) {
+        return;
+    }
+    match (live.reflect_mut(), from.reflect_ref(), to.reflect_ref()) {
+        (ReflectMut::Struct(live), ReflectRef::Struct(from), ReflectRef::Struct(to)) => {
+            for i in 0..live.field_len() {
+                replay_field(live.field_at_mut(i), from.field_at(i).zip(to.field_at(i)));
+            }
+        }
+        (ReflectMut::Enum(live), ReflectRef::Enum(from), ReflectRef::Enum(to))
+            if [from.variant_index(), to.variant_index()] == [live.variant_index(); 2] =>
+        {
+            for i in 0..live.field_len() {
+                replay_field(live.field_at_mut(i), from.field_at(i).zip(to.field_at(i)));
+            }
+        }
+        _ => {
+            let value = to.reflect_clone().expect("every setting can be cloned");
+            let live = live.try_as_reflect_mut().expect("no setting is dynamic");
+            live.set(value).expect("both are the same field of a `Water`");
+        }
+    }
+}
+
+fn replay_field(
+    live: Option<&mut dyn PartialReflect>,
+    change: Option<(&dyn PartialReflect, &dyn PartialReflect)>,
+) {
+    if let Some((live, (from, to))) = live.zip(change) {
+        replay(live, from, to);
     }
 }

@@ -56,9 +56,9 @@ impl Plugin for WaterInspectorPlugin {
         if !app.is_plugin_added::<EguiPlugin>() {
             app.add_plugins(EguiPlugin::default());
         }
-        let keep_input = (absorb_bevy_input_system, absorb_motion)
+        let keep_input = (absorb_bevy_input_system, absorb_the_rest)
             .after(EguiPreUpdateSet::ProcessInput)
-            .run_if(|session: Res<Session>| session.was_shown);
+            .run_if(has_first_pick);
         app.init_resource::<Session>()
             .init_resource::<WaterInspectorWindow>()
             .register_type::<WaterInspectorWindow>()
@@ -72,14 +72,33 @@ impl Plugin for WaterInspectorPlugin {
     }
 }
 
-/// `bevy_egui` clears the messages, but Bevy has added them up by then.
-fn absorb_motion(
-    egui: Res<EguiWantsInput>,
+/// Not while the game has a drag of its own, which may cross the panel.
+fn has_first_pick(session: Res<Session>, buttons: Res<ButtonInput<MouseButton>>) -> bool {
+    let mut held = buttons.get_pressed().chain(buttons.get_just_released());
+    session.was_shown && held.all(|button| buttons.just_pressed(*button))
+}
+
+fn absorb_the_rest(
+    (egui, session): (Res<EguiWantsInput>, Res<Session>),
+    (mut keys, mut buttons): (ResMut<ButtonInput<KeyCode>>, ResMut<ButtonInput<MouseButton>>),
     (mut scroll, mut motion): (ResMut<AccumulatedMouseScroll>, ResMut<AccumulatedMouseMotion>),
 ) {
+    // `bevy_egui` clears the messages, but Bevy has added them up by then.
     if egui.wants_any_pointer_input() {
         (scroll.delta, motion.delta) = default();
     }
+    if session.gauge.is_being_placed {
+        buttons.reset_all();
+    }
+    let commands =
+        [KeyCode::ControlLeft, KeyCode::ControlRight, KeyCode::SuperLeft, KeyCode::SuperRight];
+    if session.has_undo_keys && keys.any_pressed(commands) {
+        keys.reset(KeyCode::KeyZ);
+    }
+}
+
+fn is_on_screen(camera: &Camera, target: &RenderTarget) -> bool {
+    camera.is_active && matches!(target, RenderTarget::Window(_))
 }
 
 /// `EguiPlugin` puts its context on the first camera, and makes no other when that is despawned.
@@ -92,9 +111,7 @@ fn outlive_cameras(
 ) {
     *has_existed |= !contexts.is_empty();
     if *has_existed && contexts.is_empty() && settings.auto_create_primary_context {
-        let on_screen = cameras.iter().filter(|(_, camera, target)| {
-            camera.is_active && matches!(target, RenderTarget::Window(_))
-        });
+        let on_screen = cameras.iter().filter(|(_, camera, target)| is_on_screen(camera, target));
         if let Some((entity, ..)) = on_screen.max_by_key(|(_, camera, _)| camera.order) {
             commands.entity(entity).try_insert(PrimaryEguiContext);
         }
@@ -107,6 +124,10 @@ fn window(
     mut inspector: WaterInspector,
 ) {
     let Some(context) = contexts.ctx_mut().ok().filter(|_| own.is_open) else { return };
+    if !context.egui_wants_keyboard_input() && !context.is_pointer_over_egui() {
+        // The game's Tab key would move the focus here, and all its keys with that.
+        context.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
+    }
     let height = context.content_rect().height() - 70.0;
     egui::Window::new("Water")
         .default_pos([12.0, 12.0])

@@ -88,7 +88,6 @@ pub(super) fn draw(
 ) {
     let Some(context) = contexts.ctx_mut().ok().filter(|_| session.was_shown) else { return };
     let Session { gauge, overlays, .. } = &mut *session;
-    // An area over all of the window, so that the game does not get the click.
     let click = gauge.is_being_placed.then(|| {
         let area = egui::Area::new("gauge".into())
             .order(egui::Order::Background)
@@ -101,8 +100,9 @@ pub(super) fn draw(
     });
 
     for (camera, transform, target) in &cameras {
-        let is_on_screen = camera.is_active && matches!(target, RenderTarget::Window(_));
-        let Some(bounds) = camera.logical_viewport_rect().filter(|_| is_on_screen) else {
+        let Some(bounds) =
+            camera.logical_viewport_rect().filter(|_| super::is_on_screen(camera, target))
+        else {
             continue;
         };
         let scale = camera.target_scaling_factor().unwrap_or(1.0) / context.pixels_per_point();

@@ -6,7 +6,7 @@ use bevy_egui::egui::{self, Key, Modifiers, Ui};
 use super::{
     body,
     files::Files,
-    history::History,
+    history::{History, Story},
     look,
     overlays::Overlays,
     plots::{self, Gauge},
@@ -20,6 +20,9 @@ use crate::{
 
 /// The inspector's contents, for a game's own egui window. It needs the
 /// [`WaterInspectorPlugin`](super::WaterInspectorPlugin).
+///
+/// It borrows every `Water` and the `WaterClock` mutably, so a system that also takes a `WaterQuery`
+/// holds the two in a `ParamSet`.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -65,6 +68,7 @@ pub(super) struct Session {
     /// In this frame or the last.
     pub was_shown: bool,
     is_shown: bool,
+    pub has_undo_keys: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -94,10 +98,16 @@ impl WaterInspector<'_, '_> {
             return;
         };
         let Ok((name, mut water, mut ripples, body)) = self.bodies.get_mut(entity) else { return };
-        let Session { tab, history, files, gauge, overlays, .. } = &mut *self.session;
+        let Session { tab, history, files, gauge, overlays, has_undo_keys, .. } =
+            &mut *self.session;
         // Editing a copy leaves the component unchanged until something is.
         let mut edited = water.clone();
-        let is_stepping_back = undo_buttons(ui, history, entity, &mut edited);
+        // A text field has its own undo, and so may the game.
+        *has_undo_keys = ui.ui_contains_pointer() && !ui.ctx().egui_wants_keyboard_input();
+        let is_stepping_back =
+            undo_buttons(ui, history.of(entity, &water), *has_undo_keys, &mut edited);
+        // A tab that is being left is drawn once more, so that its field can finish.
+        let shown = *tab;
         ui.horizontal(|ui| {
             use Tab::*;
             choice(
@@ -122,9 +132,9 @@ impl WaterInspector<'_, '_> {
             ui.colored_label(ui.visuals().error_fg_color, error.to_string());
         }
 
-        egui::ScrollArea::vertical().id_salt(*tab as u8).auto_shrink([false, true]).show(
+        egui::ScrollArea::vertical().id_salt(shown as u8).auto_shrink([false, true]).show(
             ui,
-            |ui| match tab {
+            |ui| match shown {
                 Tab::Sea => sea::edit(ui, &mut edited),
                 Tab::Waves => {
                     let is_one_grid = body.filter(|body| body.now.is_pool());
@@ -153,9 +163,12 @@ impl WaterInspector<'_, '_> {
                 Tab::File => files.ui(ui, name.name.map_or("water", Name::as_str), &mut edited),
             },
         );
-        let is_held =
+        history.is_in_gesture &= !ui.input(|input| input.pointer.any_pressed());
+        if !is_stepping_back && *water != edited {
+            history.note(entity, &water, &edited);
+        }
+        history.is_in_gesture &=
             ui.input(|input| input.pointer.any_down()) || ui.ctx().egui_wants_keyboard_input();
-        history.note(entity, &water, !is_stepping_back && *water != edited, is_held);
         water.set_if_neq(edited);
     }
 
@@ -187,21 +200,21 @@ impl WaterInspector<'_, '_> {
         if speed != self.clock.speed() {
             self.clock.set_speed(speed);
         }
-        self.session.picked = bodies.get(current).map(|name| name.entity);
-        self.session.picked
+        let picked = bodies.get(current).map(|name| name.entity);
+        if std::mem::replace(&mut self.session.picked, picked) != picked {
+            self.session.files = default();
+        }
+        picked
     }
 }
 
 /// Says whether an edit was undone or done again.
-fn undo_buttons(ui: &mut Ui, history: &mut History, body: Entity, water: &mut Water) -> bool {
-    // A text field has its own undo, and so may the game.
-    let has_keys = ui.ui_contains_pointer() && !ui.ctx().egui_wants_keyboard_input();
+fn undo_buttons(ui: &mut Ui, story: &mut Story, has_keys: bool, water: &mut Water) -> bool {
     let is_pressed = |ui: &mut Ui, modifiers| {
         has_keys && ui.input_mut(|input| input.consume_key(modifiers, Key::Z))
     };
     let keys =
         [is_pressed(ui, Modifiers::COMMAND | Modifiers::SHIFT), is_pressed(ui, Modifiers::COMMAND)];
-    let story = history.of(body, water);
     ui.horizontal(|ui| {
         let mut button = |is_enabled, label, tooltip| {
             ui.add_enabled(is_enabled, egui::Button::new(label)).on_hover_text(tooltip).clicked()

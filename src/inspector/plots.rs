@@ -20,8 +20,10 @@ const INTERVAL: f64 = 0.01;
 
 fn plot<'a>(name: &str, [x, y]: [&str; 2]) -> Plot<'a> {
     let plot = Plot::new(name).height(120.0);
-    let axis = |hints: AxisHints<'a>, name: &str| vec![hints.label(name).label_spacing(12.0..=24.0)];
-    let plot = plot.custom_x_axes(axis(AxisHints::new_x(), x)).custom_y_axes(axis(AxisHints::new_y(), y));
+    let axis =
+        |hints: AxisHints<'a>, name: &str| vec![hints.label(name).label_spacing(12.0..=24.0)];
+    let plot =
+        plot.custom_x_axes(axis(AxisHints::new_x(), x)).custom_y_axes(axis(AxisHints::new_y(), y));
     plot.allow_zoom(false)
         .allow_scroll(false)
         .allow_drag(false)
@@ -78,11 +80,13 @@ impl Gauge {
             }
             self.point.take_if(|_| ui.small_button("Remove").clicked());
         });
-        if let Some([now, _]) = self.readings.back().filter(|_| self.point.is_some()) {
+        if let Some([now, height]) = self.readings.back().filter(|_| self.point.is_some()) {
             let points: Vec<_> =
                 self.readings.iter().map(|[seconds, height]| [seconds - now, *height]).collect();
             plot("gauge", ["s", "m"])
                 .include_x(-MEMORY)
+                .include_y(height - 0.05)
+                .include_y(height + 0.05)
                 .show(ui, |plot| plot.line(Line::new("", points).color(INK)));
         }
     }

@@ -148,7 +148,15 @@ pub(super) fn direction_row(ui: &mut Ui, label: &str, direction: &mut Vec2, spre
         );
 
         let mut degrees = direction.to_angle().to_degrees().rem_euclid(360.0);
-        if ui.add(egui::DragValue::new(&mut degrees).suffix("°").max_decimals(0)).changed() {
+        if ui
+            .add(
+                egui::DragValue::new(&mut degrees)
+                    .range(-360.0..=720.0)
+                    .suffix("°")
+                    .max_decimals(0),
+            )
+            .changed()
+        {
             *direction = Vec2::from_angle(degrees.to_radians());
         }
         dial

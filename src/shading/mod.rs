@@ -15,6 +15,7 @@ mod material;
 mod overlay;
 mod pass;
 mod patterns;
+mod puff;
 mod sky;
 mod slopes;
 mod spray;

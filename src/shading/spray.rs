@@ -1,36 +1,29 @@
 //! Spray from impacts, from fast hulls, and from breaking crests near the cameras, drawn as transient batches. It is only for show.
 
-use bevy::{
-    asset::RenderAssetUsages,
-    camera::visibility::RenderLayers,
-    math::DVec2,
-    platform::time::Instant,
-    prelude::*,
-    render::render_resource::{Extent3d, TextureDimension, TextureFormat},
-};
+use bevy::{camera::visibility::RenderLayers, platform::time::Instant, prelude::*};
 
-use super::{body::Shading, patterns::Random};
+use super::{
+    body::Shading,
+    patterns::Random,
+    puff::{self, LIFE, Puff, RANGE},
+};
 use crate::{
     buoyancy::{EnteredWater, HullForces, HullMotion, Splash, Wake, Wetting},
     query::WaterQuery,
-    stream::{BatchStyle, BatchVertex, Batches},
+    stream::{BatchStyle, Batches},
     surface::Surface,
-    water::{Body, CpuTime, Moment, WaterStage},
+    water::{Body, CpuTime, WaterClock, WaterStage},
     waves::GRAVITY,
 };
 
-/// Points around each camera that are tried in a second, and how many metres out.
+/// Points around each camera that are tried in a second.
 const TRIALS_A_SECOND: f64 = 9000.0;
-const RANGE: f32 = 70.0;
 
 /// Of the way from the first white to full white, where a crest starts to throw spray.
 const BREAKING: f32 = 0.75;
 
 /// A hull throws spray from so many times the speed of a wave as long as it is wide.
 const BOW_ONSET: f32 = 1.5;
-
-/// In seconds. After a longer gap than that, the air is filled afresh.
-const LIFE: f32 = 1.4;
 
 /// The most puffs in the air over one body.
 const MAX_PUFFS: usize = 2000;
@@ -47,18 +40,6 @@ impl Default for Spray {
     fn default() -> Self {
         Self { puffs: Vec::new(), time: f64::NAN, random: Random::new() }
     }
-}
-
-/// A cloud of drops, in the body's frame.
-struct Puff {
-    born: f64,
-    origin: DVec2,
-    height: f32,
-    velocity: Vec3,
-    radius: f32,
-    spin: Vec2,
-    /// Mist, half of whose weight the air holds up, or else large drops.
-    is_mist: bool,
 }
 
 pub(super) fn from_splash(
@@ -93,8 +74,9 @@ pub(super) fn from_impacts(
 pub(super) fn from_bows(
     hulls: Query<(Wetting, &HullMotion, &HullForces), With<Wake>>,
     mut bodies: Query<(&Body, &mut Spray)>,
-    time: Res<Time>,
+    (time, clock): (Res<Time>, Res<WaterClock>),
 ) {
+    let seconds = if clock.is_paused() { 0.0 } else { time.delta_secs() * clock.speed() as f32 };
     for (wetting, motion, forces) in &hulls {
         if let Some((point, speed, radius)) = wetting.contact()
             && let Some(Ok((body, mut spray))) = forces.water.map(|water| bodies.get_mut(water))
@@ -102,14 +84,7 @@ pub(super) fn from_bows(
             // A hull that comes down hard throws more.
             let load = (forces.force.y / (motion.mass * GRAVITY as f32).max(1e-3)).clamp(0.3, 4.0);
             let vigour = (speed / (GRAVITY as f32 * radius).sqrt() - BOW_ONSET).clamp(0.0, 4.0);
-            spray.sheet(
-                body,
-                point,
-                motion.linear_velocity,
-                radius,
-                vigour * load,
-                time.delta_secs(),
-            );
+            spray.sheet(body, point, motion.linear_velocity, radius, vigour * load, seconds);
         }
     }
 }
@@ -146,8 +121,7 @@ pub(super) fn throw(
         if spray.puffs.is_empty() {
             continue;
         }
-        let material =
-            material.get_or_insert_with(|| materials.add(drops(images.add(puff_texture()))));
+        let material = material.get_or_insert_with(|| materials.add(puff::material(&mut images)));
         let mut writer = batches
             .writer(&BatchStyle::triangles(material).on_layers(layers.clone()).without_shadows());
         for puff in &spray.puffs {
@@ -251,6 +225,7 @@ impl Spray {
             return;
         }
 
+        // After a longer gap, the air is filled afresh.
         let elapsed = elapsed.unwrap_or(life);
         let height = now.waves.significant_height();
         let (vigour, wind) = (height.sqrt(), sea.direction.normalize_or_zero().extend(0.0).xzy());
@@ -284,78 +259,4 @@ impl Spray {
             }
         }
     }
-}
-
-impl Puff {
-    /// Where it is in the world, and how far through its life.
-    fn place(&self, now: &Moment) -> (Vec3, f32) {
-        let seconds = (now.waves.time - self.born) as f32;
-        let flown = self.velocity * seconds
-            - Vec3::Y
-                * (if self.is_mist { 0.25 } else { 0.5 } * GRAVITY as f32 * seconds * seconds);
-        let start = (self.origin - now.pose.localize(DVec2::ZERO))
-            .as_vec2()
-            .extend(now.level + self.height)
-            .xzy();
-        (now.pose.rotation() * (start + flown), seconds / LIFE)
-    }
-
-    fn quad(&self, centre: Vec3, age: f32, eye: &GlobalTransform) -> [BatchVertex; 4] {
-        let distance = eye.translation().distance(centre);
-        let fading = (age * 8.0).min(1.0)
-            * (1.0 - age).powi(2)
-            * (distance / 4.0).min(1.0)
-            * (3.0 - 3.0 * distance / RANGE).clamp(0.0, 1.0);
-        [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|uv| {
-            let corner = self.spin.rotate(2.0 * uv - 1.0) * self.radius * (0.6 + 1.8 * age);
-            let position = centre + eye.right() * corner.x + eye.up() * corner.y;
-            BatchVertex {
-                position,
-                normal: Vec3::Y,
-                uv: (uv + Vec2::Y * f32::from(!self.is_mist)) * Vec2::new(1.0, 0.5),
-                color: LinearRgba::WHITE.with_alpha(fading),
-            }
-        })
-    }
-}
-
-fn drops(texture: Handle<Image>) -> StandardMaterial {
-    StandardMaterial {
-        base_color_texture: Some(texture),
-        alpha_mode: AlphaMode::Blend,
-        perceptual_roughness: 1.0,
-        reflectance: 0.0,
-        cull_mode: None,
-        ..default()
-    }
-}
-
-/// A thin mist that is thickest in the middle, and under it a scatter of drops.
-fn puff_texture() -> Image {
-    const SIDE: u32 = 64;
-    let mut random = Random::new();
-    let drops =
-        [(); 22].map(|()| (0.6 * random.within_cube().xy(), 0.03 + 0.07 * random.unit().powi(3)));
-    let texels = (0..2 * SIDE * SIDE).flat_map(|i| {
-        let from_middle =
-            (UVec2::new(i % SIDE, i / SIDE % SIDE).as_vec2() + 0.5) / (SIDE / 2) as f32 - 1.0;
-        let mist = (1.0 - from_middle.length()).max(0.0).powi(2);
-        let alpha = if i < SIDE * SIDE {
-            0.55 * mist + 0.35 * mist.sqrt() * f32::from(random.unit() < 0.35 * mist)
-        } else {
-            let inside = drops
-                .iter()
-                .map(|(centre, radius)| 2.0 - 2.0 * centre.distance(from_middle) / radius);
-            inside.fold(0.12 * mist, f32::max)
-        };
-        [255, 255, 255, (255.0 * alpha) as u8]
-    });
-    let size = Extent3d { width: SIDE, height: 2 * SIDE, ..default() };
-    Image::new(
-        size,
-        TextureDimension::D2,
-        texels.collect(),
-        TextureFormat::Rgba8UnormSrgb,
-        RenderAssetUsages::all(),
-    )
 }

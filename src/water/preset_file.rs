@@ -75,8 +75,9 @@ impl Water {
     /// The contents of a `*.water.ron` file that reads back as this. Settings that could not are refused.
     pub fn to_preset(&self) -> Result<String, PresetError> {
         self.validate()?;
-        // A wave or a river's point to a line.
-        let layout = PrettyConfig::new().depth_limit(3).new_line("\n");
+        // A wave or a river's point to a line, but a line to a height would treble the file.
+        let has_heights = matches!(self.bed, super::Bed::Heights(_));
+        let layout = PrettyConfig::new().depth_limit(3).compact_arrays(has_heights).new_line("\n");
         let text = options().to_string_pretty(self, layout).map_err(std::io::Error::other)? + "\n";
         if text.len() > MAX_PRESET_BYTES { Err(PresetError::TooLarge) } else { Ok(text) }
     }

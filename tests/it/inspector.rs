@@ -193,6 +193,15 @@ fn a_drag_keeps_the_waves_continuous_and_is_one_step_to_undo_redo_and_reset() {
         desk.click(button);
         assert_eq!(desk.settings(), *expected, "{button}");
     }
+
+    // What the game has changed since stays, even within the same sea.
+    let by_game = |mut water: Water| {
+        water.sea.as_mut().unwrap().seed = 7;
+        Water { tide: 0.5, ..water }
+    };
+    *desk.app.get_mut::<Water>(desk.body) = by_game(veered);
+    desk.click("Undo");
+    assert_eq!(desk.settings(), by_game(windy));
 }
 
 #[test]

@@ -6,6 +6,7 @@
 mod buoyancy;
 mod coast;
 mod grid;
+mod hard_use;
 mod headless;
 mod inspector;
 mod manual;

@@ -20,8 +20,13 @@ use crate::{
 #[global_allocator]
 static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
+pub fn heap_bytes() -> usize {
+    let stats = HEAP.stats();
+    stats.bytes_allocated - stats.bytes_deallocated
+}
+
 /// Runs the calling test's body in a process of its own, where no other test allocates.
-fn alone(body: impl FnOnce()) {
+pub fn alone(body: impl FnOnce()) {
     const CHILD: &str = "BEVY_SWELL_TEST_ALONE";
     if std::env::var_os(CHILD).is_some() {
         return body();
@@ -88,7 +93,7 @@ fn a_long_voyage_through_changing_weather_leaves_memory_flat() {
                 }
                 app.update();
                 app.water(|water| assert!(water.sample(Vec3::NEG_Y).is_some()));
-                HEAP.stats().bytes_allocated - HEAP.stats().bytes_deallocated
+                heap_bytes()
             };
             (0..frames).map(heap).min().unwrap()
         };
@@ -104,7 +109,7 @@ fn settings_past_a_limit_are_refused_before_allocating() {
     alone(|| {
         let mut app = rig::noop();
         app.updates(20);
-        let oversized = vec![b' '; 8 << 20];
+        let oversized = vec![b' '; 2 * bevy_swell::limits::MAX_PRESET_BYTES];
         let region = Region::new(HEAP);
         app.spawn(Water { resolution: UVec2::splat(4096), ..default() });
         app.updates(2);
@@ -152,10 +157,7 @@ fn ten_thousand_cycles_of_spawn_edit_and_despawn_leave_memory_flat() {
             }
             let slabs = app.sub_app(RenderApp).world().resource::<MeshAllocator>().slabs_size();
             // This device's buffers are on the heap too.
-            (
-                HEAP.stats().bytes_allocated - HEAP.stats().bytes_deallocated,
-                app.stats().resident_bytes + app.stats().staging_bytes + slabs,
-            )
+            (heap_bytes(), app.stats().resident_bytes + app.stats().staging_bytes + slabs)
         };
         let (early, late) = (after(1200), after(10_200));
         println!("heap and GPU bytes: {early:?}, then {late:?}");

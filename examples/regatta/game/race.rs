@@ -96,7 +96,7 @@ pub fn restart(
     old.iter().for_each(|entity| commands.entity(entity).despawn());
     // A fresh state has no memory of the storm, and no wakes.
     let (sea, mut water) = sea.into_inner();
-    water.change_weather(weather::calm(), 1.0);
+    weather::abate(&mut water);
     commands.entity(sea).insert((WaveState::default(), Ripples::default()));
 
     // The players start at the back.

@@ -24,13 +24,21 @@ pub fn calm() -> Sea {
     Sea { direction: vec2(-1.0, -0.5), swell: Some(swell), choppiness: 1.2, ..Sea::wind(4.0) }
 }
 
-fn storm() -> Sea {
-    Sea { spectrum: Sea::peak(3.5, 6.2).spectrum, ..calm() }
+/// Changes the wind alone, and only now and then, so that what an artist has tuned stays.
+fn head_for(water: &mut Water, wind: Sea, seconds: f32) {
+    let sea = water.sea.clone().map(|sea| Sea { spectrum: wind.spectrum, ..sea });
+    water.change_weather(sea, seconds.into());
 }
 
-/// One call is enough, so the inspector is free to change its course.
+pub fn abate(water: &mut Water) {
+    head_for(water, calm(), 1.0);
+}
+
 pub fn brew(race: Res<Race>, mut water: Single<&mut Water>, time: Res<Time>) {
-    if (ONSET..ONSET + time.delta_secs()).contains(&race.seconds) {
-        water.change_weather(storm(), (HEIGHT - ONSET).into());
+    let is_now = |moment| (moment..moment + time.delta_secs()).contains(&race.seconds);
+    if is_now(ONSET) {
+        head_for(&mut water, Sea::peak(3.5, 6.2), HEIGHT - ONSET);
+    } else if is_now(HEIGHT + 1.0) {
+        water.weather_time = 1.0;
     }
 }

@@ -21,7 +21,7 @@ const ARROWS: [KeyCode; 5] = [
     KeyCode::ArrowDown,
     KeyCode::ArrowLeft,
     KeyCode::ArrowRight,
-    KeyCode::ShiftRight,
+    KeyCode::Backspace,
 ];
 
 pub fn plugin(app: &mut App) {
@@ -42,7 +42,7 @@ pub fn help(race: &Race, free: &FreeCamera) -> &'static str {
             "WASD or arrows: drive | R: rescue | Enter: restart | 2: two players | C: free camera | T: time of day | I: tune the water"
         }
         (false, _) => {
-            "WASD, R and arrows, right Shift | Enter: restart | 2: one player | C: free camera | T: time of day | I: tune the water"
+            "WASD, R and arrows, Backspace | Enter: restart | 2: one player | C: free camera | T: time of day | I: tune the water"
         }
     }
 }

@@ -146,7 +146,8 @@ fn lead(
         else {
             continue;
         };
-        let is_racing = race.seconds > 1.0 && race.phase != Phase::Waiting && progress.result().is_none();
+        let is_racing =
+            race.seconds > 1.0 && race.phase != Phase::Waiting && progress.result().is_none();
         visibility.set_if_neq(if is_racing { Visibility::Inherited } else { Visibility::Hidden });
         let (gate, seconds) = (progress.next_gate().centre.extend(0.0).xzy(), time.elapsed_secs());
         *transform = if sign.is_arrow {

@@ -128,10 +128,12 @@ fn window(
         // The game's Tab key would move the focus here, and all its keys with that.
         context.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
     }
-    let height = context.content_rect().height() - 70.0;
+    let height = context.content_rect().height().max(200.0) - 90.0;
     egui::Window::new("Water")
         .default_pos([12.0, 12.0])
-        .default_size([340.0, height.min(640.0)])
+        .default_width(340.0)
+        .resizable([true, false])
+        .min_height(height)
         .max_height(height)
         .show(context, |ui| inspector.ui(ui));
 }

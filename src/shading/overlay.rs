@@ -19,13 +19,12 @@ pub(super) struct Overlay {
     cameras: Vec<Entity>,
 }
 
-/// It is in clip space. It is kept from the main world, so that picking cannot hit it.
+/// It is in clip space. It stays in the main world, to outlive a lost device. With no bounds, picking misses it.
 pub(super) fn triangle() -> Mesh {
-    Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::RENDER_WORLD)
-        .with_inserted_attribute(
-            Mesh::ATTRIBUTE_POSITION,
-            vec![[-1.0, -1.0, 0.0], [3.0, -1.0, 0.0], [-1.0, 3.0, 0.0]],
-        )
+    Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::all()).with_inserted_attribute(
+        Mesh::ATTRIBUTE_POSITION,
+        vec![[-1.0, -1.0, 0.0], [3.0, -1.0, 0.0], [-1.0, 3.0, 0.0]],
+    )
 }
 
 pub(super) type Overlays<'w, 's> =

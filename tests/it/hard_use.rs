@@ -1,11 +1,11 @@
 //! Random settings, spawns, cameras, clock jumps and device losses, thrown at a running app.
 //!
-//! `BEVY_SWELL_ROUNDS=200 cargo test hard_use` runs it for longer.
+//! `BEVY_SWELL_ROUNDS=200 cargo test hard_use` runs it for longer, and `BEVY_SWELL_SEED` is the first round.
 
 use std::ops::RangeInclusive;
 
 use bevy::{
-    camera::{RenderTarget, Viewport},
+    camera::{RenderTarget, Viewport, visibility::NoFrustumCulling},
     math::DVec2,
     prelude::*,
     render::render_resource::Extent3d,
@@ -202,7 +202,11 @@ impl Monkey {
             28 => _ = app.insert_resource(WaterOrigin(dice.point(reach).xz().as_dvec2())),
             29 => _ = app.insert_resource(dice.pick(&[WaterQuality::Low, WaterQuality::High])),
             30 => _ = app.insert_resource(dice.pick(&[WaterDebugView::Wireframe, default()])),
-            _ if dice.below(4) == 0 => app.lose_device(),
+            _ if dice.below(4) == 0 => {
+                app.lose_device();
+                // Bevy 0.19 panics if a camera is despawned before it has recovered.
+                app.updates(6);
+            }
             _ => *app.get_mut(body?) = WaveState::default(),
         }
         Some(())
@@ -250,10 +254,15 @@ impl Monkey {
 #[test]
 fn nothing_panics_or_is_not_finite_and_memory_comes_back() {
     alone(|| {
-        let rounds = std::env::var("BEVY_SWELL_ROUNDS").map_or(8, |count| count.parse().unwrap());
+        let number = |name, usual| std::env::var(name).map_or(usual, |text| text.parse().unwrap());
+        let (first, rounds) = (number("BEVY_SWELL_SEED", 0), number("BEVY_SWELL_ROUNDS", 8));
         let mut monkey =
             Monkey { app: rig::noop(), dice: Dice(Pcg32::seed_from_u64(0)), answers: 0 };
-        let heaps: Vec<_> = (0..rounds).map(|seed| monkey.round(seed) >> 20).collect();
+        // With no mesh to draw after a loss, Bevy 0.19 would use the lost device's bind groups.
+        let mesh = Mesh3d(monkey.app.add(Mesh::from(Cuboid::default())));
+        let material = MeshMaterial3d(monkey.app.add(StandardMaterial::default()));
+        monkey.app.spawn((mesh, material, NoFrustumCulling));
+        let heaps: Vec<_> = (first..first + rounds).map(|seed| monkey.round(seed) >> 20).collect();
         println!("{} answers; MiB of heap after each round: {heaps:?}", monkey.answers);
         assert!(monkey.answers > 300 * rounds as usize);
         // The least of the late ones, since Bevy's buffers and pipelines come and go with the device.

@@ -19,7 +19,8 @@ use crate::game::{
 const GOLD: Color = Color::srgb(1.0, 0.85, 0.2);
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Startup, spawn.after(cameras::spawn)).add_systems(Update, (split, write));
+    app.add_systems(Startup, spawn.after(cameras::spawn))
+        .add_systems(Update, (scale, split, write));
 }
 
 /// A player's part of the window.
@@ -105,6 +106,12 @@ fn spawn(mut commands: Commands, overlay: Single<Entity, With<Overlay>>) {
         Node { width: percent(100), height: percent(100), ..default() },
         children![half(0), half(1), (help, children![text(Line::Help, 11.0, Color::WHITE, 0.55)])],
     ));
+}
+
+fn scale(mut scale: ResMut<UiScale>, overlay: Single<&Camera, With<Overlay>>) {
+    if let Some(size) = overlay.logical_target_size() {
+        scale.reborrow().map_unchanged(|scale| &mut scale.0).set_if_neq((size.y / 720.0).max(0.6));
+    }
 }
 
 fn split(mut halves: Query<(&Half, &mut Node)>, race: Res<Race>) {

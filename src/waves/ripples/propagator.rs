@@ -1,9 +1,14 @@
 //! Takes a field one tick on, in its spectrum.
 
-use std::{cell::RefCell, f64::consts::TAU};
+use std::{cell::RefCell, f64::consts::TAU, slice::ChunksExactMut, sync::Arc};
 
 use bevy::math::{DVec2, Vec2};
-use rustfft::{FftDirection, FftPlanner, num_complex::Complex32};
+use rustfft::{
+    Fft,
+    FftDirection::{Forward, Inverse},
+    FftPlanner,
+    num_complex::Complex32,
+};
 
 use super::{Layout, RATE};
 use crate::waves::wave::dispersion;
@@ -26,8 +31,8 @@ pub(crate) struct Medium {
 pub(super) struct Propagator {
     pub medium: Medium,
     layout: Layout,
-    /// What each wave is multiplied by, row by row.
-    turns: Vec<Vec2>,
+    /// What each wave is multiplied by, in columns of a whole period.
+    turns: Vec<Complex32>,
 }
 
 impl Propagator {
@@ -43,32 +48,63 @@ impl Propagator {
             let damping = medium.damping + (per_cell.length() / 3.6).powi(8);
             let loss = damping * frequency.max(slowest) / RATE + LEAST_LOSS;
             let scale = (-loss).exp() / f64::from(period.element_product());
-            (DVec2::from_angle(-frequency / RATE) * scale).as_vec2()
+            Complex32::from_polar(scale as f32, (-frequency / RATE) as f32)
         };
-        let mut turns = Vec::with_capacity(nodes.element_product() as usize);
-        for (x, z) in (0..nodes.y).flat_map(|z| (0..nodes.x).map(move |x| (x, z))) {
+        let mut turns = Vec::with_capacity((nodes.x * period.y) as usize);
+        for (x, z) in (0..nodes.x).flat_map(|x| (0..period.y).map(move |z| (x, z))) {
             let (across, down) = (x.min(period.x - x), z.min(period.y - z));
             turns.push(match (across, down) {
                 // No splash changes the level.
-                (0, 0) => Vec2::ZERO,
+                (0, 0) => Complex32::ZERO,
                 _ if (across, down) == (x, z) => turn(DVec2::new(x.into(), z.into())),
-                _ => turns[(down * nodes.x + across) as usize],
+                _ => turns[(across * period.y + down) as usize],
             });
         }
         Self { medium, layout, turns }
     }
 
+    /// Each column goes there and back while it is in the cache, so there are only two transposes.
     pub fn apply(&self, state: &mut [Vec2]) {
-        use FftDirection::{Forward, Inverse};
-        let [x, z] =
-            [0, 1].map(|i| (self.layout.nodes()[i] as usize, self.layout.period()[i] as usize));
-        WORKSPACE.with_borrow_mut(|(workspace, between)| {
+        let [nodes, period] =
+            [self.layout.nodes(), self.layout.period()].map(|it| it.as_usizevec2());
+        WORKSPACE.with_borrow_mut(|Workspace { planner, lines, scratch, between }| {
+            let [forward_x, inverse_x, forward_z, inverse_z] = [
+                (period.x, Forward),
+                (period.x, Inverse),
+                (period.y, Forward),
+                (period.y, Inverse),
+            ]
+            .map(|(len, direction)| planner.plan_fft(len, direction));
+            let mut run = |fft: &Arc<dyn Fft<f32>>, lines: &mut [Complex32]| {
+                scratch.resize(fft.get_inplace_scratch_len(), Complex32::ZERO);
+                fft.process_with_scratch(lines, scratch);
+            };
             between.resize(state.len(), Vec2::ZERO);
-            workspace.transform(Forward, x, state, between);
-            workspace.transform(Forward, z, between, state);
-            state.iter_mut().zip(&self.turns).for_each(|(wave, turn)| *wave = wave.rotate(*turn));
-            workspace.transform(Inverse, x, state, between);
-            workspace.transform(Inverse, z, between, state);
+            lines.resize(BLOCK * period.max_element(), Complex32::ZERO);
+
+            for (block, rows) in state.chunks(BLOCK * nodes.x).enumerate() {
+                let lines = unfold(rows, nodes.x, period.x, lines);
+                run(&forward_x, lines);
+                transpose(lines, period.x, block * BLOCK, between.chunks_exact_mut(nodes.y));
+            }
+            let columns = between.chunks(BLOCK * nodes.y).zip(self.turns.chunks(BLOCK * period.y));
+            for (block, (columns, turns)) in columns.enumerate() {
+                let lines = unfold(columns, nodes.y, period.y, lines);
+                run(&forward_z, lines);
+                lines.iter_mut().zip(turns).for_each(|(wave, turn)| *wave *= turn);
+                run(&inverse_z, lines);
+                transpose(lines, period.y, block * BLOCK, state.chunks_exact_mut(nodes.x));
+            }
+            for rows in state.chunks_mut(BLOCK * nodes.x) {
+                let lines = unfold(rows, nodes.x, period.x, lines);
+                run(&inverse_x, lines);
+                for (row, line) in rows.chunks_exact_mut(nodes.x).zip(lines.chunks_exact(period.x))
+                {
+                    row.iter_mut()
+                        .zip(line)
+                        .for_each(|(to, from)| *to = Vec2::new(from.re, from.im));
+                }
+            }
         });
     }
 }
@@ -77,46 +113,44 @@ struct Workspace {
     planner: FftPlanner<f32>,
     lines: Vec<Complex32>,
     scratch: Vec<Complex32>,
+    between: Vec<Vec2>,
 }
 
 thread_local! {
-    static WORKSPACE: RefCell<(Workspace, Vec<Vec2>)> = {
-        let workspace = Workspace { planner: FftPlanner::new(), lines: Vec::new(), scratch: Vec::new() };
-        RefCell::new((workspace, Vec::new()))
-    };
+    static WORKSPACE: RefCell<Workspace> = RefCell::new(Workspace {
+        planner: FftPlanner::new(),
+        lines: Vec::new(),
+        scratch: Vec::new(),
+        between: Vec::new(),
+    });
 }
 
-impl Workspace {
-    /// Transforms each row of `from` into a column of `to`.
-    ///
-    /// A row that is shorter than its period is mirrored to fill it. Its spectrum is then mirrored too.
-    fn transform(
-        &mut self,
-        direction: FftDirection,
-        (nodes, period): (usize, usize),
-        from: &[Vec2],
-        to: &mut [Vec2],
-    ) {
-        let (fft, rows) = (self.planner.plan_fft(period, direction), from.len() / nodes);
-        self.lines.resize(BLOCK * period, Complex32::ZERO);
-        self.scratch.resize(fft.get_inplace_scratch_len(), Complex32::ZERO);
-        for (block, from) in from.chunks(BLOCK * nodes).enumerate() {
-            let lines = &mut self.lines[..from.len() / nodes * period];
-            for (line, row) in lines.chunks_exact_mut(period).zip(from.chunks_exact(nodes)) {
-                let (own, mirrored) = line.split_at_mut(nodes);
-                own.iter_mut().zip(row).for_each(|(to, from)| *to = Complex32::new(from.x, from.y));
-                mirrored
-                    .iter_mut()
-                    .zip(own[..nodes - 1].iter().rev())
-                    .for_each(|(to, from)| *to = *from);
-            }
-            fft.process_with_scratch(lines, &mut self.scratch);
-            for (node, column) in to.chunks_exact_mut(rows).enumerate() {
-                for (to, line) in column[block * BLOCK..].iter_mut().zip(lines.chunks_exact(period))
-                {
-                    *to = Vec2::new(line[node].re, line[node].im);
-                }
-            }
+/// Copies rows into lines. A row that is shorter than its period is mirrored, and then so is its spectrum.
+fn unfold<'a>(
+    rows: &[Vec2],
+    nodes: usize,
+    period: usize,
+    lines: &'a mut [Complex32],
+) -> &'a mut [Complex32] {
+    let lines = &mut lines[..rows.len() / nodes * period];
+    for (line, row) in lines.chunks_exact_mut(period).zip(rows.chunks_exact(nodes)) {
+        let (own, mirrored) = line.split_at_mut(nodes);
+        own.iter_mut().zip(row).for_each(|(to, from)| *to = Complex32::new(from.x, from.y));
+        mirrored.iter_mut().zip(own[..nodes - 1].iter().rev()).for_each(|(to, from)| *to = *from);
+    }
+    lines
+}
+
+/// Writes lines down the columns of `rows`, from column `first`.
+fn transpose(lines: &[Complex32], period: usize, first: usize, rows: ChunksExactMut<Vec2>) {
+    // A short block repeats its last line, so that every block is the same unrolled loop.
+    let count = lines.len() / period;
+    let lines: [_; BLOCK] = std::array::from_fn(|i| &lines[i.min(count - 1) * period..][..period]);
+    for (node, row) in (0..period).zip(rows) {
+        let values = lines.map(|line| Vec2::new(line[node].re, line[node].im));
+        match row[first..].first_chunk_mut() {
+            Some(whole) => *whole = values,
+            None => row[first..].copy_from_slice(&values[..count]),
         }
     }
 }

@@ -83,6 +83,10 @@ impl Shoal {
         }
 
         let size = (region[1] - region[0]).as_vec2();
+        // The boxes around a turned relief can meet in one frame and not in the other.
+        if size.min_element() <= 0.0 {
+            return None;
+        }
         let cell_for = |nodes: f32| (size.element_product() / nodes).sqrt();
         let cell = WIDE_CELL
             .clamp(cell_for(MOST_NODES), cell_for(NODES))

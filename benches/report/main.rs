@@ -57,7 +57,6 @@ const ROWS: &[(&str, fn() -> Times)] = &[
     ("regatta-storm", || regatta::from(92.0, WaterQuality::High)),
     ("regatta-rising", || regatta::from(45.0, WaterQuality::High)),
     ("regatta-medium", || regatta::from(92.0, WaterQuality::Medium)),
-    ("regatta-low", || regatta::from(92.0, WaterQuality::Low)),
     ("ripple-region", ocean::wake),
     ("leaves-meshes", || leaves::against_meshes::<BatchVertex>(1)),
     ("leaves-merged", || leaves::against_meshes::<BatchVertex>(10_000)),

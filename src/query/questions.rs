@@ -24,7 +24,7 @@ pub(super) trait Question: Sync {
     fn position(&self) -> Vec2;
 
     /// `None` if this body cannot answer. It is displaced from the points of the world that are `gone`.
-    #[inline]
+    #[inline(always)]
     fn rank(&self, found: &Found, gone: impl Fn(Vec3) -> bool) -> Option<Rank> {
         let is_there = !gone(self.position().extend(found.height).xzy());
         is_there.then(|| (false, FloatOrd(found.height + found.moment.precedence())))
@@ -42,7 +42,7 @@ impl Question for Height {
         self.0
     }
 
-    #[inline]
+    #[inline(always)]
     fn answer(&self, found: &Found) -> f32 {
         found.height
     }
@@ -57,7 +57,7 @@ impl Question for Surface {
         self.0
     }
 
-    #[inline]
+    #[inline(always)]
     fn answer(&self, &Found { body, moment, point, height, bed }: &Found) -> WaterSurface {
         let normal = moment.pose.rotation() * point.normal();
         WaterSurface { body, height, normal, bed_depth: (height - bed).max(0.0) }

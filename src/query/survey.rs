@@ -37,13 +37,13 @@ pub(crate) trait Survey: Sync {
     fn latest(&self, body: Entity) -> Option<&Moment>;
 
     /// Whether a smaller body keeps this one out of a point.
-    #[inline]
+    #[inline(always)]
     fn is_displaced(&self, moment: &Moment, point: Vec3) -> bool {
         self.is_displaced_by(moment, point, |_| true)
     }
 
     /// The same, among the bodies that `count`.
-    #[inline]
+    #[inline(always)]
     fn is_displaced_by(
         &self,
         moment: &Moment,
@@ -153,26 +153,31 @@ fn ask_all<P: Copy + Sync, Q: Question>(
     let jobs = places.chunks(JOB_POINTS).zip(answers.chunks_mut(JOB_POINTS));
     parallel::for_each(places.len() >= PARALLEL_POINTS, jobs, |(places, answers)| {
         answers.fill_with(|| None);
-        let mut visits = Vec::new();
+        let (mut visits, every) = (Vec::new(), std::array::from_fn::<_, BATCH, _>(|index| index));
         for (places, answers) in places.chunks(BATCH).zip(answers.chunks_mut(BATCH)) {
             let mut best = [None; BATCH];
-            let mut ask = |body, indices: &mut dyn Iterator<Item = usize>| {
+            let mut ask = |body, indices: &[usize]| {
                 let Some(moment) = survey.present(body) else { return };
                 let (mut near, mut positions, mut count) = ([0; BATCH], [DVec2::ZERO; BATCH], 0);
-                for index in indices {
+                for &index in indices {
                     let position =
                         moment.pose.localize(question(places[index]).position().as_dvec2());
                     (near[count], positions[count]) = (index, position);
                     count += usize::from(moment.is_near(position));
                 }
-                moment.points_over::<BATCH>(&positions[..count], None, |slot, point| {
-                    let (index, at) = (near[slot], (positions[slot], &point));
-                    let so_far = (&mut best[index], &mut answers[index]);
-                    offer(survey, &question(places[index]), (body, &moment), at, so_far);
-                });
+                moment.points_over::<BATCH>(
+                    &positions[..count],
+                    None,
+                    #[inline(always)]
+                    |slot, point| {
+                        let (index, at) = (near[slot], (positions[slot], &point));
+                        let so_far = (&mut best[index], &mut answers[index]);
+                        offer(survey, &question(places[index]), (body, &moment), at, so_far);
+                    },
+                );
             };
             for body in survey.chart().always() {
-                ask(*body, &mut (0..places.len()));
+                ask(*body, &every[..places.len()]);
             }
             if survey.chart().has_others() {
                 visits.clear();
@@ -184,7 +189,9 @@ fn ask_all<P: Copy + Sync, Q: Question>(
                 }
                 visits.sort_unstable();
                 for run in visits.chunk_by(|a, b| a.0 == b.0) {
-                    ask(run[0].0, &mut run.iter().map(|(_, index)| *index));
+                    let mut indices = [0; BATCH];
+                    indices.iter_mut().zip(run).for_each(|(to, (_, index))| *to = *index);
+                    ask(run[0].0, &indices[..run.len()]);
                 }
             }
         }

@@ -58,7 +58,7 @@ impl Moment {
     }
 
     /// Half the extent, around the pose's centre, of all that the waves can cover.
-    #[inline]
+    #[inline(always)]
     pub fn half_cover(&self) -> DVec2 {
         match &self.plan {
             Plan::Endless => DVec2::splat(END),
@@ -92,7 +92,7 @@ impl Moment {
     }
 
     /// Whether there may be water, by a test that is cheaper than the waves.
-    #[inline]
+    #[inline(always)]
     pub fn is_near(&self, position: DVec2) -> bool {
         is_within(position - self.pose.centre.as_dvec2(), self.half_cover())
             && !self.overlap.is_dry()
@@ -100,7 +100,7 @@ impl Moment {
     }
 
     /// Whether a level body's outline holds a position.
-    #[inline]
+    #[inline(always)]
     pub fn outlines(&self, position: DVec2) -> bool {
         match self.plan.outline() {
             Some(outline) if !outline.is_rectangle() => {
@@ -111,7 +111,7 @@ impl Moment {
     }
 
     /// `None` outside the outline, or a river's banks.
-    #[inline]
+    #[inline(always)]
     pub fn site(&self, position: DVec2) -> Option<Site> {
         let Some(course) = self.plan.river() else {
             return self.outlines(position).then(|| self.site_over(position, 0.0, self.depth));
@@ -120,18 +120,24 @@ impl Moment {
         course.holds(&place).then(|| self.site_over(position, place.level, place.depth))
     }
 
-    #[inline]
+    #[inline(always)]
     fn site_over(&self, position: DVec2, rise: f32, depth: f32) -> Site {
-        let ground = self.shoals.iter().find_map(|shoal| shoal.ground(position));
+        let ground = if self.shoals.is_empty() { None } else { self.ground(position) };
         let flat = rise - depth;
         Site { rise, bed: self.pose.origin.y + ground.map_or(flat, |ground| ground.max(flat)) }
+    }
+
+    /// Out of line, to keep open water's queries short.
+    #[inline(never)]
+    fn ground(&self, position: DVec2) -> Option<f32> {
+        self.shoals.iter().find_map(|shoal| shoal.ground(position))
     }
 
     /// The world `y` of the bed, if there is water at a position whose surface is `point`.
     ///
     /// Steep waves carry a rectangle's drawn edge in and out. There is water wherever it is drawn, and
     /// always inside the outline, so that a float at the edge does not flicker.
-    #[inline]
+    #[inline(always)]
     pub fn bed_under(&self, position: DVec2, point: &WavePoint) -> Option<f32> {
         let carried = || {
             let is_rectangle = self.plan.outline().is_some_and(|it| it.is_rectangle());
@@ -166,7 +172,7 @@ impl Moment {
     /// As [`point_over`](Self::point_over) for up to `N` points, with the same bits.
     ///
     /// It leaves out the ripples that `except` makes.
-    #[inline]
+    #[inline(always)]
     pub fn points_over<const N: usize>(
         &self,
         positions: &[DVec2],

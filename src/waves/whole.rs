@@ -119,7 +119,9 @@ impl Waves {
         let points = &mut points[..positions.len()];
         points.iter_mut().zip(seas).for_each(|(point, sea)| point.sea = sea);
         self.raise(positions, except, points);
-        points.iter().enumerate().for_each(|(index, point)| take(index, *point));
+        for (index, point) in points.iter().enumerate() {
+            take(index, *point);
+        }
     }
 
     #[inline]

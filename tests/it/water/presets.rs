@@ -125,7 +125,7 @@ fn a_bad_preset_is_refused_with_its_cause() {
     let cases: [(&[u8], &str); 10] = [
         (b"(\n  depht: 3)", "2:3-2:8: Unexpected field named `depht`"),
         (b"(waves: [(amplitud: 1)])", "`amplitud`"),
-        (b"(spectrum: Jonswap(wind: 9), version: 3)", "`version` is 3"),
+        (b"(spectrum: Jonswap(wind: 9), version: 4)", "`version` is 4"),
         (b"(version: 0)", "`version` is 0"),
         (b"(waves: [(), (wavelength: NaN)])", "`waves[1].wavelength` is NaN"),
         (b"(depth: 3", "1:"),

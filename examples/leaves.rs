@@ -36,7 +36,7 @@ struct Leaves {
 }
 
 fn main() -> AppExit {
-    let Args { count, flags } = Args::parse();
+    let Args { count, flags } = common::arguments();
     let mut app = flags.app("leaves", None);
     let material = StandardMaterial {
         perceptual_roughness: 0.8,

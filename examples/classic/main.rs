@@ -42,7 +42,7 @@ enum Mode {
 }
 
 fn main() -> AppExit {
-    let Args { mode, no_text, flags } = Args::parse();
+    let Args { mode, no_text, flags } = common::arguments();
     let mut app = flags.app("classic", None);
     app.add_plugins((WaterPlugin, shader::plugin))
         .insert_resource(ClearColor(Color::srgb(0.02, 0.03, 0.06)))

@@ -1,5 +1,6 @@
 //! The flags and set-up that every drawing example shares.
 
+mod backend;
 mod shot;
 mod wine;
 
@@ -10,20 +11,33 @@ use std::{
 
 use bevy::{
     app::ScheduleRunnerPlugin,
+    asset::AssetMetaCheck,
     prelude::*,
-    render::{
-        RenderPlugin,
-        pipelined_rendering::PipelinedRenderingPlugin,
-        renderer::RenderAdapterInfo,
-        settings::{Backends, WgpuLimits, WgpuSettings},
-    },
-    tasks::block_on,
+    render::RenderPlugin,
     time::TimeUpdateStrategy,
-    window::{ExitCondition, PrimaryWindow},
+    window::ExitCondition,
     winit::WinitPlugin,
 };
 use bevy_swell::limits::CLOCK_SECONDS;
-use clap::{Args, ValueEnum};
+use clap::{Args, Parser};
+
+use backend::Backend;
+
+#[cfg(not(target_family = "wasm"))]
+pub fn arguments<A: Parser>() -> A {
+    A::parse()
+}
+
+/// A page's address stands for the command line: `?regatta&--autopilot&--hour=6`.
+#[cfg(target_family = "wasm")]
+pub fn arguments<A: Parser>() -> A {
+    let address = web_sys::window().and_then(|window| window.document()?.url().ok());
+    let words = address.iter().flat_map(|address| address.split(['?', '&']).skip(1));
+    A::try_parse_from(words).unwrap_or_else(|error| {
+        web_sys::console::error_1(&error.to_string().into());
+        std::process::abort()
+    })
+}
 
 #[derive(Args, Clone)]
 pub struct Flags {
@@ -41,14 +55,6 @@ pub struct Flags {
     backend: Option<Backend>,
 }
 
-#[derive(ValueEnum, Clone, Copy)]
-enum Backend {
-    Dx12,
-    Vulkan,
-    Metal,
-    Gl,
-}
-
 /// The example's own time: `--time` and onward in a window, and up to `--time` for a picture.
 #[derive(Resource, Clone, Copy)]
 pub struct Playhead {
@@ -62,17 +68,10 @@ impl Flags {
         let plugins = DefaultPlugins.set(AssetPlugin {
             file_path,
             watch_for_changes_override: Some(false),
+            meta_check: AssetMetaCheck::Never,
             ..default()
         });
-        let backends = self.backends();
-        // Bevy's ambient occlusion does not compile for OpenGL, and is left out below this limit.
-        let gl_limits = WgpuLimits { max_storage_textures_per_shader_stage: 4, ..default() };
-        let constrained_limits = (backends == Backends::GL).then_some(gl_limits);
-        let settings = wine::restrict(WgpuSettings {
-            backends: Some(backends),
-            constrained_limits,
-            ..default()
-        });
+        let settings = wine::restrict(backend::settings(self.backend));
         let has_display = !cfg!(target_os = "linux")
             || std::env::var_os("DISPLAY").is_some_and(|name| !name.is_empty());
         let shot =
@@ -94,18 +93,19 @@ impl Flags {
             let plugins = plugins
                 .set(render)
                 .set(no_window)
-                .disable::<WinitPlugin>()
-                .disable::<PipelinedRenderingPlugin>();
+                .disable::<WinitPlugin>();
+            #[cfg(not(target_family = "wasm"))]
+            let plugins = plugins.disable::<bevy::render::pipelined_rendering::PipelinedRenderingPlugin>();
             app.add_plugins((plugins, ScheduleRunnerPlugin::default())).insert_resource(
                 TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(shot::STEP)),
             );
             shot::plugin(&mut app, path, self.size, self.time);
         } else {
-            let window = Window { title: name.into(), resolution: self.size.into(), ..default() };
+            let window = Window { title: name.into(), resolution: self.size.into(), fit_canvas_to_parent: true, ..default() };
             app.add_plugins(
                 plugins.set(render).set(WindowPlugin { primary_window: Some(window), ..default() }),
             )
-            .add_systems(Update, spare_software_adapter)
+            .add_systems(Update, backend::drop_multisampling)
             .add_systems(
                 PreUpdate,
                 |mut playhead: ResMut<Playhead>, time: Res<Time>| {
@@ -113,7 +113,7 @@ impl Flags {
                 },
             );
         }
-        app.add_plugins(wine::plugin).add_systems(Startup, (show_backend, shot::set_water_clock));
+        app.add_plugins(wine::plugin).add_systems(Startup, (backend::show, shot::set_water_clock));
         app
     }
 
@@ -128,61 +128,6 @@ impl Flags {
         app.insert_resource(shot::Simulated)
             .add_systems(First, shot::catch_up.after(bevy::time::TimeSystems));
         app
-    }
-
-    /// Exits with a message, where Bevy would panic, if there is no such adapter.
-    fn backends(&self) -> Backends {
-        let backends = match self.backend {
-            Some(Backend::Dx12) => Backends::DX12,
-            Some(Backend::Vulkan) => Backends::VULKAN,
-            Some(Backend::Metal) => Backends::METAL,
-            Some(Backend::Gl) => Backends::GL,
-            // wgpu would choose Vulkan.
-            None if cfg!(windows) => Backends::DX12,
-            None => Backends::from_env().unwrap_or(Backends::PRIMARY),
-        };
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
-            backends,
-            ..wgpu::InstanceDescriptor::new_without_display_handle()
-        });
-        if block_on(instance.enumerate_adapters(backends)).is_empty() {
-            let names: Vec<_> = backends.iter_names().map(|(name, _)| name).collect();
-            eprintln!(
-                "error: this machine has no graphics adapter for {}; install a driver, or try another --backend",
-                names.join(", ")
-            );
-            std::process::exit(1);
-        }
-        backends
-    }
-}
-
-/// Multisampling makes a software rasteriser too slow to play with.
-fn spare_software_adapter(
-    adapter: Res<RenderAdapterInfo>,
-    mut cameras: Query<&mut Msaa, Added<Msaa>>,
-) {
-    if adapter.device_type == wgpu::DeviceType::Cpu {
-        cameras.iter_mut().for_each(|mut msaa| *msaa = Msaa::Off);
-    }
-}
-
-/// Not in a picture, so that those of two backends can be compared.
-fn show_backend(
-    mut commands: Commands,
-    adapter: Res<RenderAdapterInfo>,
-    window: Query<(), With<PrimaryWindow>>,
-) {
-    let label = format!("{:?} on {}", adapter.backend, adapter.name);
-    println!("Drawing with {label}");
-    if !window.is_empty() {
-        let corner = Node {
-            position_type: PositionType::Absolute,
-            right: px(10),
-            bottom: px(8),
-            ..default()
-        };
-        commands.spawn((Text(label), TextFont::from_font_size(13.0), corner));
     }
 }
 

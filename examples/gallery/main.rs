@@ -20,7 +20,7 @@ mod shapes;
 #[path = "../common/stage.rs"]
 mod stage;
 
-use std::{path::PathBuf, time::Duration};
+use std::{path::{Path, PathBuf}, time::Duration};
 
 use bevy::{asset::AssetPath, prelude::*, time::common_conditions::on_real_timer};
 use bevy_swell::prelude::*;
@@ -40,21 +40,45 @@ struct Args {
     flags: common::Flags,
 }
 
+const DEFAULT_PRESET: &str = "assets/presets/ocean.water.ron";
+
+/// The file is read first, since the scene depends on it, and so that a bad one ends the program.
+#[cfg(not(target_family = "wasm"))]
 fn main() -> AppExit {
-    let Args { preset, stage, flags } = Args::parse();
-    let preset = preset.unwrap_or_else(|| {
-        concat!(env!("CARGO_MANIFEST_DIR"), "/assets/presets/ocean.water.ron").into()
-    });
-    // Read now, so that a bad file ends the program with its cause.
-    let (water, path) = match Water::from_preset_file(&preset)
-        .and_then(|water| Ok((water, preset.canonicalize()?)))
-    {
-        Ok(loaded) => loaded,
+    let args: Args = common::arguments();
+    let default = || Path::new(env!("CARGO_MANIFEST_DIR")).join(DEFAULT_PRESET);
+    let path = args.preset.clone().unwrap_or_else(default);
+    match Water::from_preset_file(&path).and_then(|water| Ok((water, path.canonicalize()?))) {
+        Ok((water, path)) => show(water, path, args),
         Err(error) => {
-            eprintln!("error: {}: {error}", preset.display());
-            return AppExit::error();
+            eprintln!("error: {}: {error}", path.display());
+            AppExit::error()
+        }
+    }
+}
+
+/// In a browser it comes from the page's server.
+#[cfg(target_family = "wasm")]
+fn main() {
+    use bevy::asset::io::{AssetReader, Reader, wasm::HttpWasmAssetReader};
+
+    async fn fetch(path: &Path) -> Result<Water> {
+        let mut bytes = Vec::new();
+        HttpWasmAssetReader::new(".").read(path).await?.read_to_end(&mut bytes).await?;
+        Ok(Water::from_preset(bytes)?)
+    }
+    let args: Args = common::arguments();
+    let path = args.preset.clone().unwrap_or(DEFAULT_PRESET.into());
+    let start = async move {
+        match fetch(&path).await {
+            Ok(water) => _ = show(water, path, args),
+            Err(error) => web_sys::console::error_1(&format!("{}: {error}", path.display()).into()),
         }
     };
+    bevy::tasks::TaskPool::new().spawn_local(start).detach();
+}
+
+fn show(water: Water, path: PathBuf, Args { stage, flags, .. }: Args) -> AppExit {
     let (folder, file) =
         path.parent().zip(path.file_name()).expect("a file has a folder and a name");
     let mut app = flags.app("gallery", Some(folder));

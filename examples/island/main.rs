@@ -55,7 +55,7 @@ enum View {
 struct Source(Vec3);
 
 fn main() -> AppExit {
-    let Args { view, stage, flags } = Args::parse();
+    let Args { view, stage, flags } = common::arguments();
     let mut app = flags.simulating_app("island");
     app.add_plugins((WaterPlugin, PhysicsPlugins::default(), orbit::plugin, logs::plugin));
     stage.set(&mut app, view.framing());

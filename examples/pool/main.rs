@@ -27,7 +27,7 @@ struct Args {
 }
 
 fn main() -> AppExit {
-    let Args { sea, flags } = Args::parse();
+    let Args { sea, flags } = common::arguments();
     let mut app = flags.simulating_app("pool");
     app.add_plugins((WaterPlugin, PhysicsPlugins::default(), orbit::plugin))
         .insert_resource(WaterSky { background: bevy_swell::SkyBackground::Always, ..default() })

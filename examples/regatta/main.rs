@@ -48,7 +48,7 @@ fn hour(text: &str) -> Result<f32, &'static str> {
 }
 
 fn main() -> AppExit {
-    let mut args = Args::parse();
+    let mut args: Args = common::arguments();
     let mut app = args.flags.simulating_app("regatta");
     args.autopilot |= !app.is_plugin_added::<bevy::winit::WinitPlugin>();
     let phase = if args.autopilot { Phase::Countdown } else { Phase::Waiting };

@@ -24,7 +24,7 @@ struct Args {
 }
 
 fn main() -> AppExit {
-    let mut app = Args::parse().flags.app("terrain", None);
+    let mut app = common::arguments::<Args>().flags.app("terrain", None);
     app.add_plugins((StreamPlugin, orbit::plugin, trees::plugin))
         .insert_resource(ClearColor(Color::srgb(0.7, 0.85, 1.05)))
         .insert_resource(GlobalAmbientLight { brightness: 600.0, ..default() })

@@ -9,6 +9,7 @@ mod panel;
 mod plots;
 mod sea;
 mod shape;
+mod text;
 mod waves;
 mod widgets;
 

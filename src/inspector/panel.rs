@@ -6,6 +6,7 @@ use bevy_egui::egui::{self, Key, Modifiers, Ui};
 use super::{
     body,
     files::Files,
+    text::Text,
     history::{History, Story},
     look,
     overlays::Overlays,
@@ -63,6 +64,7 @@ pub(super) struct Session {
     tab: Tab,
     history: History,
     files: Files,
+    text: Text,
     pub gauge: Gauge,
     pub overlays: Overlays,
     /// In this frame or the last.
@@ -98,7 +100,7 @@ impl WaterInspector<'_, '_> {
             return;
         };
         let Ok((name, mut water, mut ripples, body)) = self.bodies.get_mut(entity) else { return };
-        let Session { tab, history, files, gauge, overlays, has_undo_keys, .. } =
+        let Session { tab, history, files, text, gauge, overlays, has_undo_keys, .. } =
             &mut *self.session;
         // Editing a copy leaves the component unchanged until something is.
         let mut edited = water.clone();
@@ -160,6 +162,7 @@ impl WaterInspector<'_, '_> {
                 Tab::Views => section(ui, "Views", |ui| {
                     overlays.ui(ui, self.drawing.as_mut().map(|it| &mut it.1))
                 }),
+                Tab::File if cfg!(target_family = "wasm") => text.ui(ui, &mut edited),
                 Tab::File => files.ui(ui, name.name.map_or("water", Name::as_str), &mut edited),
             },
         );

@@ -38,6 +38,10 @@
 //! | `avian` | Floats Avian's rigid bodies |
 
 // Each module imports only from those above it.
+mod bounded;
+
+mod boxes;
+
 mod parallel;
 
 mod triangles;

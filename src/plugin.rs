@@ -20,6 +20,11 @@ impl WaterPlugin {
 
 impl Plugin for WaterPlugin {
     fn build(&self, app: &mut App) {
+        if cfg!(unoptimised) {
+            warn!(
+                "bevy_swell is not optimised, so its waves take over a hundred times as long. Add this to the game's Cargo.toml:\n\n[profile.dev.package.bevy_swell]\nopt-level = 3\n"
+            );
+        }
         water::plugin(app);
         crate::buoyancy::plugin(app);
         #[cfg(feature = "render")]
@@ -36,5 +41,7 @@ impl Plugin for WaterPlugin {
                 || app.world().contains_resource::<Assets<Water>>(),
             "WaterPlugin was added before Bevy's own plugins, so it could not draw or load presets: add it after them"
         );
+        #[cfg(feature = "render")]
+        crate::shading::finish(app);
     }
 }

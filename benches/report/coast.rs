@@ -49,7 +49,7 @@ pub fn crowd_frame() -> Times {
     (turns.sum::<Vec2>() / 8.0).as_dvec2().into()
 }
 
-fn server() -> App {
+pub fn server() -> App {
     let mut app = App::new();
     app.add_plugins((MinimalPlugins, WaterPlugin))
         .insert_resource(TimeUpdateStrategy::ManualDuration(FRAME));
@@ -83,7 +83,17 @@ pub fn surf_query() -> Times {
     })
 }
 
-/// A winding river 3 km long, seen from its bank, against the default ocean.
+/// It winds for 3 km.
+pub fn long_river() -> Water {
+    let points = (0..75).map(|index| index as f32 * 40.0).map(|x| RiverPoint {
+        position: Vec3::new(x, -x / 200.0, 15.0 * (x / 50.0).sin()),
+        width: 12.0,
+        ..default()
+    });
+    Water::river(WaterShape::river(points))
+}
+
+/// From its bank, against the default ocean.
 pub fn river_frame() -> Times {
     let mut app = timing::app(|app| {
         app.add_plugins((WaterPlugin, ocean::leave_out_rasterising)).add_systems(
@@ -93,12 +103,7 @@ pub fn river_frame() -> Times {
             },
         );
     });
-    let points = (0..75).map(|index| index as f32 * 40.0).map(|x| RiverPoint {
-        position: Vec3::new(x, -x / 200.0, 15.0 * (x / 50.0).sin()),
-        width: 12.0,
-        ..default()
-    });
-    app.world_mut().spawn(Water::river(WaterShape::river(points)));
+    app.world_mut().spawn(long_river());
     ocean::camera(
         app.world_mut(),
         UVec2::new(16, 9),

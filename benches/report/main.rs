@@ -6,6 +6,7 @@
 mod bystanders;
 mod coast;
 mod editing;
+mod edits;
 #[path = "../../tests/it/grid.rs"]
 mod grid;
 #[path = "../../tests/it/headless.rs"]
@@ -16,6 +17,7 @@ mod noise;
 mod ocean;
 mod regatta;
 mod rows;
+mod scaling;
 mod timing;
 mod upload;
 mod waves;
@@ -58,6 +60,28 @@ const ROWS: &[(&str, fn() -> Times)] = &[
     ("regatta-rising", || regatta::from(45.0, WaterQuality::High)),
     ("regatta-medium", || regatta::from(92.0, WaterQuality::Medium)),
     ("ripple-region", ocean::wake),
+    ("edit-wave", edits::wave),
+    ("edit-size", edits::size),
+    ("edit-resolution", edits::resolution),
+    ("edit-depth", edits::depth),
+    ("edit-tide", edits::tide),
+    ("edit-coast", edits::coast),
+    ("edit-river", edits::river),
+    ("edit-teleport", edits::teleport),
+    ("edit-clock", edits::clock),
+    ("edit-splashes", edits::splashes),
+    ("start-up", edits::start_up),
+    ("scale-preset-load", scaling::preset_load),
+    ("scale-preset-save", scaling::preset_save),
+    ("scale-outline", scaling::outline),
+    ("scale-river-check", || scaling::river(false)),
+    ("scale-river-step", || scaling::river(true)),
+    ("scale-hull-make", || scaling::hull(false)),
+    ("scale-hull-step", || scaling::hull(true)),
+    ("scale-bobs", scaling::bobs),
+    ("scale-pools", scaling::pools),
+    ("scale-rocks", scaling::rocks),
+    ("scale-ray", scaling::ray),
     ("leaves-meshes", || leaves::against_meshes::<BatchVertex>(1)),
     ("leaves-merged", || leaves::against_meshes::<BatchVertex>(10_000)),
     ("leaves-lean", || leaves::against_meshes::<leaves::Lean>(1)),

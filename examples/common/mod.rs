@@ -10,13 +10,8 @@ use std::{
 };
 
 use bevy::{
-    app::ScheduleRunnerPlugin,
-    asset::AssetMetaCheck,
-    prelude::*,
-    render::RenderPlugin,
-    time::TimeUpdateStrategy,
-    window::ExitCondition,
-    winit::WinitPlugin,
+    app::ScheduleRunnerPlugin, asset::AssetMetaCheck, prelude::*, render::RenderPlugin,
+    time::TimeUpdateStrategy, window::ExitCondition, winit::WinitPlugin,
 };
 use bevy_swell::limits::CLOCK_SECONDS;
 use clap::{Args, Parser};
@@ -90,18 +85,21 @@ impl Flags {
                 exit_condition: ExitCondition::DontExit,
                 ..default()
             };
-            let plugins = plugins
-                .set(render)
-                .set(no_window)
-                .disable::<WinitPlugin>();
+            let plugins = plugins.set(render).set(no_window).disable::<WinitPlugin>();
             #[cfg(not(target_family = "wasm"))]
-            let plugins = plugins.disable::<bevy::render::pipelined_rendering::PipelinedRenderingPlugin>();
+            let plugins =
+                plugins.disable::<bevy::render::pipelined_rendering::PipelinedRenderingPlugin>();
             app.add_plugins((plugins, ScheduleRunnerPlugin::default())).insert_resource(
                 TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(shot::STEP)),
             );
             shot::plugin(&mut app, path, self.size, self.time);
         } else {
-            let window = Window { title: name.into(), resolution: self.size.into(), fit_canvas_to_parent: true, ..default() };
+            let window = Window {
+                title: name.into(),
+                resolution: self.size.into(),
+                fit_canvas_to_parent: true,
+                ..default()
+            };
             app.add_plugins(
                 plugins.set(render).set(WindowPlugin { primary_window: Some(window), ..default() }),
             )

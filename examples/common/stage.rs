@@ -34,7 +34,7 @@ pub struct Stage {
     #[arg(long, value_name = "UP,RIGHT", default_value = "42,25", value_parser = numbers::<2>, allow_hyphen_values = true)]
     sun: [f32; 2],
     /// The share of the sky that is cloud
-    #[arg(long, default_value_t = 0.3)]
+    #[arg(long, default_value_t = 0.3, value_parser = share)]
     clouds: f32,
     /// Use Bevy's atmosphere in place of the water's own sky
     #[arg(long)]
@@ -143,6 +143,10 @@ fn bloom(
     if adapter.backend != wgpu::Backend::Gl {
         commands.entity(*camera).insert(Bloom { intensity: 0.06, ..Bloom::NATURAL });
     }
+}
+
+fn share(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|it| (0.0..=1.0).contains(it)).ok_or("expected a number from 0 to 1")
 }
 
 fn numbers<const N: usize>(text: &str) -> Result<[f32; N], String> {

@@ -104,7 +104,8 @@ fn setup(
 }
 
 fn fit(water: Single<&Water, Changed<Water>>, mut basin: Single<&mut Transform, With<Basin>>) {
-    let stretch = water.shape.size() / SIZE;
+    let Some(bounds) = water.shape.bounds() else { return };
+    let stretch = bounds.size() / SIZE;
     // Tall enough to hold the waves, which seldom all peak together.
     let crest =
         2.0 * water.waves.iter().map(|wave| wave.amplitude.powi(2)).sum::<f64>().sqrt() as f32;
@@ -112,7 +113,7 @@ fn fit(water: Single<&Water, Changed<Water>>, mut basin: Single<&mut Transform, 
 }
 
 fn moor(water: Single<&Water, Changed<Water>>, mut floats: Query<(&Float, &mut Transform)>) {
-    let size = water.shape.size();
+    let Some(size) = water.shape.bounds().map(|bounds| bounds.size()) else { return };
     for (Float(share), mut transform) in &mut floats {
         transform.translation = (*share * size).extend(0.0).xzy();
         transform.scale = Vec3::splat(size.min_element() / SIZE);

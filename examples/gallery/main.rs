@@ -20,7 +20,10 @@ mod shapes;
 #[path = "../common/stage.rs"]
 mod stage;
 
-use std::{path::{Path, PathBuf}, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use bevy::{asset::AssetPath, prelude::*, time::common_conditions::on_real_timer};
 use bevy_swell::prelude::*;

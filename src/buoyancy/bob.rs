@@ -2,7 +2,7 @@
 
 use bevy::{platform::time::Instant, prelude::*};
 
-use super::float::Reporter;
+use super::fit::Reporter;
 use crate::{
     query::WaterQuery,
     water::{
@@ -44,7 +44,7 @@ impl Bob {
 
 /// The rotation that was last written, and the same without the waves' tilt.
 #[derive(Component, Clone, Default)]
-pub(super) struct Tilt(Quat, Quat);
+pub(super) struct Tilt(Option<(Quat, Quat)>);
 
 pub(super) fn bob(
     water: WaterQuery,
@@ -56,7 +56,9 @@ pub(super) fn bob(
     let start = Instant::now();
     for (entity, bob, mut tilt, parent) in &mut props {
         if let Err(cause) = bob.validate() {
-            bob.is_changed().then(|| reporter.refuse(entity, cause));
+            if bob.is_changed() {
+                reporter.refuse(entity, cause);
+            }
             continue;
         }
         let frame = parent
@@ -85,11 +87,10 @@ pub(super) fn bob(
 
         let up = frame.rotation().inverse() * Vec3::Y;
         // A turn that the game has made since is kept, as a turn about the vertical.
-        let Tilt(written, level) = *tilt;
-        let level = match transform.rotation {
-            rotation if tilt.is_added() => rotation,
-            rotation if rotation == written => level,
-            rotation => {
+        let level = match (transform.rotation, tilt.0) {
+            (rotation, None) => rotation,
+            (rotation, Some((written, level))) if rotation == written => level,
+            (rotation, Some((_, level))) => {
                 let own_up = level.inverse() * up;
                 (Quat::from_rotation_arc((rotation * own_up).normalize(), up) * rotation)
                     .normalize()
@@ -104,7 +105,7 @@ pub(super) fn bob(
         if lift.is_finite() && normal.is_finite() {
             transform.translation += lift;
             transform.rotation = Quat::from_rotation_arc(up, normal) * level;
-            *tilt = Tilt(transform.rotation, level);
+            tilt.0 = Some((transform.rotation, level));
         }
     }
     cpu_time.add_since(WaterStage::Floating, start);

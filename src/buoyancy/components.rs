@@ -3,7 +3,7 @@
 use bevy::{ecs::entity::MapEntities, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use super::{HullError, dynamics::Entrained, float::Fitted};
+use super::{HullError, dynamics::Entrained, fit::Fitted};
 use crate::{
     water::limits::{COEFFICIENT, RELATIVE_DENSITY, SettingError, check},
     waves::{GRAVITY, ripples::Footprint},
@@ -61,6 +61,8 @@ pub struct Wake;
 
 /// A floating body at the start of a fixed step. The physics engine writes it before
 /// [`WaterSystems::Float`](crate::WaterSystems::Float).
+///
+/// Its vectors must be under 10⁹, its mass up to 10¹⁵ and its time scale up to 1,000.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct HullMotion {
@@ -104,6 +106,7 @@ impl HullMotion {
     pub(super) fn validate(&self) -> Result<(), SettingError> {
         let vectors = [
             ("transform.translation", self.transform.translation),
+            ("transform.scale", self.transform.scale),
             ("centre_of_mass", self.centre_of_mass),
             ("linear_velocity", self.linear_velocity),
             ("angular_velocity", self.angular_velocity),

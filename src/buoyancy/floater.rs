@@ -30,6 +30,12 @@ const USUAL_DRAFT: f32 = 0.2;
 /// A river's eddies bring a hull up to its speed while it runs so many of the hull's lengths.
 const PICKUP: f32 = 1.0;
 
+/// The Froude number from which a hull's bow makes all of its share of the waves.
+const UNDER_WAY: f32 = 0.15;
+
+/// How quickly a hull stops making waves as it sinks: by `1/e` at its length over this.
+const WAVE_REACH: f32 = 6.0;
+
 /// Where a hull last met the surface, and its speeds down into the water and through it.
 #[derive(Clone, Default)]
 pub(super) struct Contact {
@@ -214,9 +220,8 @@ impl<'a> Floater<'a> {
             heading,
             half: probes
                 .spread([0, 1, 2].map(|axis| axes.col(axis).xz() * (high - low)[axis] / 2.0)),
-            skew: (ahead / (gravity * shape.length()).sqrt() / 0.15).clamp(-1.0, 1.0),
-            // Waves come from near the surface.
-            volume: statics.volume * (-6.0 * depth / shape.length()).exp(),
+            skew: (ahead / (gravity * shape.length()).sqrt() / UNDER_WAY).clamp(-1.0, 1.0),
+            volume: statics.volume * (-WAVE_REACH * depth / shape.length()).exp(),
         };
         Some(HullForces {
             force: force.into(),

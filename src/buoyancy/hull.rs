@@ -40,6 +40,8 @@ pub struct Hull(pub(super) Arc<Shape>);
 pub(super) struct Shape {
     pub vertices: Vec<Vec3A>,
     pub triangles: Vec<[u32; 3]>,
+    /// As they were given, before any was cut, and how many of the vertices those use.
+    pub whole: (Vec<[u32; 3]>, usize),
     pub volume: f32,
     /// Of the box around it.
     pub centre: Vec3A,
@@ -103,9 +105,11 @@ impl Hull {
         let corner = |index: u32| vertices[index as usize].as_dvec3() - centre.as_dvec3();
         let volume =
             enclosed(triangles.iter().map(|triangle| triangle.map(corner)), size.length().into())?;
+        let (vertices, triangles) = without_strays(vertices, triangles);
         let mut shape = Shape {
-            vertices: vertices.iter().map(|vertex| Vec3A::from(*vertex)).collect(),
-            triangles: triangles.to_vec(),
+            whole: (triangles.clone(), vertices.len()),
+            vertices,
+            triangles,
             volume: volume as f32,
             centre: centre.into(),
             half: (size / 2.0).into(),
@@ -120,15 +124,14 @@ impl Hull {
     ) -> Result<Self, HullError> {
         let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
         for (transform, Self(part)) in parts {
-            check(
-                "triangles.len()",
-                triangles.len() + part.triangles.len(),
-                0..=MAX_HULL_TRIANGLES,
-            )?;
+            let (whole, used) = &part.whole;
+            check("triangles.len()", triangles.len() + whole.len(), 0..=MAX_HULL_TRIANGLES)?;
             let (first, is_mirrored) =
                 (vertices.len() as u32, transform.scale.element_product() < 0.0);
-            vertices.extend(part.vertices.iter().map(|vertex| transform * Vec3::from(*vertex)));
-            triangles.extend(part.triangles.iter().map(|&[a, b, c]| {
+            vertices.extend(
+                part.vertices[..*used].iter().map(|vertex| transform * Vec3::from(*vertex)),
+            );
+            triangles.extend(whole.iter().map(|&[a, b, c]| {
                 if is_mirrored { [a, c, b] } else { [a, b, c] }.map(|index| first + index)
             }));
         }
@@ -182,6 +185,19 @@ impl Shape {
     }
 }
 
+/// Drops the vertices that no triangle uses, which would count as the hull's highest or lowest.
+fn without_strays(vertices: &[Vec3], triangles: &[[u32; 3]]) -> (Vec<Vec3A>, Vec<[u32; 3]>) {
+    let (mut kept, mut places) = (Vec::new(), vec![None; vertices.len()]);
+    let mut place = |index: u32| {
+        *places[index as usize].get_or_insert_with(|| {
+            kept.push(vertices[index as usize].into());
+            kept.len() as u32 - 1
+        })
+    };
+    let triangles = triangles.iter().map(|triangle| triangle.map(&mut place)).collect();
+    (kept, triangles)
+}
+
 /// The volume inside triangles that lie around the origin and span about `size`.
 ///
 /// By the divergence theorem, a closed surface has `∮ n dA = 0` and `∮ r nᵀ dA = V I`. That is just
@@ -194,8 +210,7 @@ fn enclosed(triangles: impl Iterator<Item = [DVec3; 3]>, size: f64) -> Result<f6
         facing += normal;
         moments += DMat3::from_cols(centre * normal.x, centre * normal.y, centre * normal.z);
     }
-    let (volume, rounding) =
-        ((moments.x_axis.x + moments.y_axis.y + moments.z_axis.z) / 3.0, 1e-6 * area * size);
+    let (volume, rounding) = (moments.diagonal().element_sum() / 3.0, 1e-6 * area * size);
     let tolerance = 1e-3 * volume.abs() + rounding;
     if facing.length() * size > tolerance
         || !moments.abs_diff_eq(DMat3::IDENTITY * volume, tolerance)

@@ -6,13 +6,16 @@
 //!        └──────────────────── a physics engine ◄───────── step ───────────┘
 //! ```
 //!
-//! Nothing here knows a physics engine, but for the thin adapter in `avian`.
+//! Nothing here knows a physics engine, but for the thin adapter in `avian` and `colliders`.
 
 #[cfg(feature = "avian")]
 mod avian;
 mod bob;
+#[cfg(feature = "avian")]
+mod colliders;
 mod components;
 mod dynamics;
+mod fit;
 mod float;
 mod floater;
 mod hull;
@@ -31,7 +34,7 @@ pub use components::{
     Buoyancy, BuoyancyError, EnteredWater, HullForces, HullMotion, LeftWater, Wake,
 };
 #[cfg(feature = "render")]
-pub(crate) use float::Wetting;
+pub(crate) use fit::Wetting;
 pub use hull::{Hull, HullError};
 pub use splash::Splash;
 pub use statics::Hydrostatics;
@@ -42,14 +45,16 @@ pub(crate) fn plugin(app: &mut App) {
     app.register_type::<Buoyancy>()
         .register_type::<Bob>()
         .register_type::<Wake>()
+        .register_type::<HullMotion>()
+        .register_type::<HullForces>()
         .add_message::<BuoyancyError>()
         .add_message::<EnteredWater>()
         .add_message::<LeftWater>()
         .add_observer(splash::ring)
-        .add_observer(float::remove)
+        .add_observer(fit::remove)
         .add_systems(
             FixedPostUpdate,
-            (float::fit, float::float, stir::stir).chain().in_set(WaterSystems::Float),
+            (fit::fit, float::float, stir::stir).chain().in_set(WaterSystems::Float),
         )
         .add_systems(PostUpdate, bob::bob.in_set(WaterSystems::Bob))
         .configure_sets(

@@ -42,14 +42,14 @@ impl Matrix6 {
 
     /// The mean of the linear part's diagonal.
     pub fn mass(&self) -> f32 {
-        (self.linear.x_axis.x + self.linear.y_axis.y + self.linear.z_axis.z) / 3.0
+        self.linear.diagonal().element_sum() / 3.0
     }
 
     /// The `x` for which `self * x` is `load`, by the Schur complement. It must be positive definite.
     pub fn solve(&self, load: Vector6) -> Vector6 {
         // A ship's determinant would overflow, and a cork's vanish.
         let invert = |matrix: Mat3A| {
-            let scale = (matrix.x_axis.x + matrix.y_axis.y + matrix.z_axis.z).recip();
+            let scale = matrix.diagonal().element_sum().recip();
             (matrix * scale).inverse() * scale
         };
         let inverse = invert(self.linear);

@@ -2,7 +2,7 @@
 
 use bevy::{platform::time::Instant, prelude::*};
 
-use super::{EnteredWater, Hull, HullForces, LeftWater, Wake, float::Fitted, floater::Contact};
+use super::{EnteredWater, Hull, HullForces, LeftWater, Wake, fit::Fitted, floater::Contact};
 use crate::{
     water::{Body, CpuTime, Ripples, WaterStage},
     waves::{GRAVITY, ripples::Footprint},

@@ -113,8 +113,9 @@ pub(super) fn draw(
         let pane = Pane { camera, transform, scale, painter };
 
         let ray = click.flatten().filter(|at| bounds.contains(*at)).and_then(|at| pane.ray(at));
-        ray.and_then(|ray| water.cast_ray(ray, f32::INFINITY))
-            .inspect(|hit| gauge.place(hit.point));
+        if let Some(hit) = ray.and_then(|ray| water.cast_ray(ray, f32::INFINITY)) {
+            gauge.place(hit.point);
+        }
         if let Some(float) = gauge.float().and_then(|point| pane.place(point)) {
             pane.painter.circle(float, 5.0, Color32::ORANGE, Stroke::new(1.5, Color32::WHITE));
         }

@@ -6,12 +6,13 @@ use bevy_egui::egui::{self, Key, Modifiers, Ui};
 use super::{
     body,
     files::Files,
-    text::Text,
     history::{History, Story},
     look,
     overlays::Overlays,
     plots::{self, Gauge},
-    sea, shape, waves,
+    sea, shape,
+    text::Text,
+    waves,
     widgets::{choice, row, section, slider},
 };
 use crate::{
@@ -167,12 +168,17 @@ impl WaterInspector<'_, '_> {
             },
         );
         history.is_in_gesture &= !ui.input(|input| input.pointer.any_pressed());
-        if !is_stepping_back && *water != edited {
+        // A NaN differs from itself, so then the two are told apart as text.
+        let is_edited = *water != edited
+            && (Water::eq(&water, &water) || format!("{:?}", *water) != format!("{edited:?}"));
+        if !is_stepping_back && is_edited {
             history.note(entity, &water, &edited);
         }
         history.is_in_gesture &=
             ui.input(|input| input.pointer.any_down()) || ui.ctx().egui_wants_keyboard_input();
-        water.set_if_neq(edited);
+        if is_edited {
+            *water = edited;
+        }
     }
 
     /// Gives the body that is picked.

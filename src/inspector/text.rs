@@ -23,6 +23,8 @@ impl Text {
         if let Some(refusal) = &self.refusal {
             ui.colored_label(ui.visuals().error_fg_color, refusal.to_string());
         }
-        ui.add(egui::TextEdit::multiline(&mut self.preset).code_editor().desired_width(f32::INFINITY));
+        ui.add(
+            egui::TextEdit::multiline(&mut self.preset).code_editor().desired_width(f32::INFINITY),
+        );
     }
 }

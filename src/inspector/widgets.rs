@@ -117,8 +117,12 @@ pub(super) fn list<T>(
             }
         });
     });
-    added.inspect(|index| items.insert(index + 1, after(items, *index)));
-    removed.inspect(|index| _ = items.remove(*index));
+    if let Some(index) = added {
+        items.insert(index + 1, after(items, index));
+    }
+    if let Some(index) = removed {
+        items.remove(index);
+    }
 }
 
 /// A row for where waves go: a dial to drag, seen from above, and its degrees.

@@ -1,5 +1,7 @@
 //! Every query, for any set of bodies: which of them answers.
 
+use std::cell::Cell;
+
 use bevy::{
     math::{
         DVec2,
@@ -54,8 +56,9 @@ pub(crate) trait Survey: Sync {
         if !self.chart().spaces().is_empty() {
             let area = moment.area();
             self.chart().at(point.xz(), |other| {
-                is_displaced |=
-                    self.latest(other).is_some_and(|it| it.displaces(area, point)) && counts(other);
+                is_displaced = is_displaced
+                    || (self.latest(other).is_some_and(|it| it.displaces(area, point))
+                        && counts(other));
             });
         }
         is_displaced
@@ -150,10 +153,12 @@ fn ask_all<P: Copy + Sync, Q: Question>(
     answers: &mut [Option<Q::Answer>],
 ) {
     assert_eq!(places.len(), answers.len(), "a batch needs one answer for each point");
+    thread_local!(static VISITS: Cell<Vec<(Entity, usize)>> = const { Cell::new(Vec::new()) });
     let jobs = places.chunks(JOB_POINTS).zip(answers.chunks_mut(JOB_POINTS));
     parallel::for_each(places.len() >= PARALLEL_POINTS, jobs, |(places, answers)| {
         answers.fill_with(|| None);
-        let (mut visits, every) = (Vec::new(), std::array::from_fn::<_, BATCH, _>(|index| index));
+        let (mut visits, every) =
+            (VISITS.take(), std::array::from_fn::<_, BATCH, _>(|index| index));
         for (places, answers) in places.chunks(BATCH).zip(answers.chunks_mut(BATCH)) {
             let mut best = [None; BATCH];
             let mut ask = |body, indices: &[usize]| {
@@ -195,5 +200,6 @@ fn ask_all<P: Copy + Sync, Q: Question>(
                 }
             }
         }
+        VISITS.set(visits);
     });
 }

@@ -9,6 +9,7 @@ use bevy::{
     render::{
         extract_resource::ExtractResource,
         render_resource::{Extent3d, TextureDimension, TextureFormat, TextureUsages},
+        renderer::RenderAdapterInfo,
     },
 };
 
@@ -25,6 +26,9 @@ const GRAIN: u32 = 256;
 pub(super) struct Backdrop {
     pub color: Handle<Image>,
     pub depth: Handle<Image>,
+    /// On OpenGL, wgpu cannot make a multisampled texture that a shader reads. With MSAA the water is
+    /// then *blind*: it has the scene's colour, and must guess its depth.
+    pub reads_multisampled: bool,
     size: UVec2,
 }
 
@@ -34,9 +38,12 @@ pub(super) fn fit(
     cameras: Query<&Camera, With<Camera3d>>,
     surfaces: Query<(), With<Surface>>,
     mut images: ResMut<Assets<Image>>,
+    adapter: Option<Res<RenderAdapterInfo>>,
 ) {
-    let targets =
-        cameras.iter().filter(|_| !surfaces.is_empty()).filter_map(Camera::physical_target_size);
+    let targets = cameras
+        .iter()
+        .filter(|camera| camera.is_active && !surfaces.is_empty())
+        .filter_map(Camera::physical_target_size);
     let size = targets
         .fold(UVec2::ONE, |size, target| size.max(target.map(|side| side.next_multiple_of(GRAIN))));
     if size != backdrop.size {
@@ -48,6 +55,7 @@ pub(super) fn fit(
                 TextureUsages::TEXTURE_BINDING | TextureUsages::RENDER_ATTACHMENT;
             images.add(image)
         });
-        *backdrop = Backdrop { color, depth, size };
+        let reads_multisampled = adapter.is_none_or(|it| it.backend != wgpu::Backend::Gl);
+        *backdrop = Backdrop { color, depth, reads_multisampled, size };
     }
 }

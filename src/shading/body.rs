@@ -49,7 +49,9 @@ pub(super) fn prepare(
     for (entity, body, surface, shading, is_custom) in &mut bodies {
         let has_slopes = body.settings.look.lit && body.now.waves.sea.is_some();
         if is_custom {
-            shading.inspect(|_| _ = commands.entity(entity).try_remove::<Shading>());
+            if shading.is_some() {
+                commands.entity(entity).try_remove::<Shading>();
+            }
         } else if let Some(shading) = shading.filter(|shading| {
             shading.slopes.is_some() == has_slopes && overlays.contains(shading.veil.entity)
         }) {
@@ -93,10 +95,20 @@ pub(super) fn prepare(
 
 pub(super) fn dress(
     mut commands: Commands,
-    bodies: Query<(&Surface, &Shading), Without<Extended>>,
+    mut bodies: Query<(NameOrEntity, &Surface, &Shading, Option<&mut Extended>)>,
     worn: Query<&MeshMaterial3d<WaterMaterial>>,
 ) {
-    for (surface, shading) in &bodies {
+    for (name, surface, shading, extended) in &mut bodies {
+        match extended.map(Mut::into_inner) {
+            Some(Extended::Worn) => continue,
+            Some(state @ Extended::Asked) => {
+                error!(
+                    "water {name} is drawn without its `ExtendedWater`: add the `WaterExtensionPlugin` of that type, after `WaterPlugin`"
+                );
+                *state = Extended::Refused;
+            }
+            _ => {}
+        }
         put_on(&mut commands, surface, &shading.handle, &worn);
     }
 }

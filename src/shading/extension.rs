@@ -49,9 +49,10 @@ impl<E> Default for WaterExtensionPlugin<E> {
 impl<E: MaterialExtension<Data: Copy + Eq + Hash>> Plugin for WaterExtensionPlugin<E> {
     fn build(&self, app: &mut App) {
         if app.is_plugin_added::<MaterialPlugin<WaterMaterial>>() {
-            app.add_plugins(material::plugin::<Joined<E>>)
-                .add_observer(remove::<E>)
-                .add_systems(PostUpdate, dress::<E>.in_set(WaterSystems::Build).after(body::dress));
+            app.add_plugins(material::plugin::<Joined<E>>).add_observer(remove::<E>).add_systems(
+                PostUpdate,
+                dress::<E>.in_set(WaterSystems::Build).after(body::prepare).before(body::dress),
+            );
         }
     }
 }
@@ -82,8 +83,15 @@ impl MaterialExtension for Pinned {
     }
 }
 
-#[derive(Component, Default)]
-pub(super) struct Extended;
+/// What has become of a body's [`ExtendedWater`], of whatever type.
+#[derive(Component, Clone, Copy, Default, PartialEq)]
+pub(super) enum Extended {
+    #[default]
+    Asked,
+    Worn,
+    /// Its plugin is missing, so the body is drawn plain.
+    Refused,
+}
 
 /// The extended material, and the plain one that it was made from.
 #[derive(Component)]
@@ -91,11 +99,19 @@ struct Made<E: MaterialExtension<Data: Copy + Eq + Hash>>(Handle<Joined<E>>, Wat
 
 fn dress<E: MaterialExtension<Data: Copy + Eq + Hash>>(
     mut commands: Commands,
-    bodies: Query<(Entity, &Surface, &Shading, Ref<ExtendedWater<E>>, Option<&Made<E>>)>,
+    mut bodies: Query<(
+        Entity,
+        &Surface,
+        &Shading,
+        Ref<ExtendedWater<E>>,
+        &mut Extended,
+        Option<&Made<E>>,
+    )>,
     worn: Query<&MeshMaterial3d<Joined<E>>>,
     mut materials: ResMut<Assets<Joined<E>>>,
 ) -> Result {
-    for (entity, surface, Shading { material, .. }, extension, made) in &bodies {
+    for (entity, surface, Shading { material, .. }, extension, mut state, made) in &mut bodies {
+        *state = Extended::Worn;
         let joined = || Joined {
             base: ExtendedMaterial { base: material.clone(), extension: extension.0.clone() },
             extension: Pinned {},

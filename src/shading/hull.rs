@@ -8,9 +8,14 @@ use bevy::{
     render::render_resource::{Extent3d, TextureDimension, TextureFormat},
 };
 
-use super::uniform::{Hull, MAX_HULLS};
-use crate::stream::{ImageRegion, ImageStreams};
-use crate::triangles::{Triangles, rasterize};
+use super::{
+    eyes::Eyes,
+    uniform::{Hull, MAX_HULLS},
+};
+use crate::{
+    stream::{ImageRegion, ImageStreams, MeshEdited},
+    triangles::{Triangles, rasterize},
+};
 
 /// Texels along each side of a hull's map.
 const SIDE: usize = 128;
@@ -88,8 +93,9 @@ pub(super) fn choose(
         &GlobalTransform,
         &InheritedVisibility,
     )>,
-    cameras: Query<(&Camera, &GlobalTransform), With<Camera3d>>,
-    (meshes, mut events): (Res<Assets<Mesh>>, MessageReader<AssetEvent<Mesh>>),
+    eyes: Eyes,
+    meshes: Res<Assets<Mesh>>,
+    (mut events, mut edits): (MessageReader<AssetEvent<Mesh>>, MessageReader<MeshEdited>),
     (hulls, mut images): (ResMut<Hulls>, ImageStreams),
     mut ranked: Local<Vec<(FloatOrd, Entity, AssetId<Mesh>)>>,
 ) -> Result {
@@ -99,13 +105,13 @@ pub(super) fn choose(
             maps.remove(id);
         }
     }
+    for edit in edits.read().filter(|edit| edit.is_of_shape()) {
+        maps.remove(&edit.mesh);
+    }
     ranked.clear();
     ranked.extend(masks.iter().filter_map(|(name, mask, own, transform, visibility)| {
         let mesh = mask.mesh.as_ref().or(own.map(|own| &own.0)).filter(|_| visibility.get())?;
-        let eyes = cameras.iter().filter(|(camera, _)| camera.is_active);
-        let distance = eyes
-            .map(|(_, eye)| FloatOrd(eye.translation().distance(transform.translation())))
-            .min()?;
+        let distance = eyes.nearest(|eye| eye.distance(transform.translation()))?;
         Some((distance, name.entity, mesh.id()))
     }));
     ranked.sort_unstable();

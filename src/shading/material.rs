@@ -93,6 +93,12 @@ impl Material for WaterMaterial {
                 }
             }
         }
+        if let Some(fragment) = &mut descriptor.fragment
+            && key.mesh_key.msaa_samples() > 1
+            && !key.bind_group_data
+        {
+            fragment.shader_defs.push("BLIND".into());
+        }
         if key.mesh_key.contains(MeshPipelineKey::INVERT_CULLING) {
             descriptor.primitive.front_face = FrontFace::Cw;
         }
@@ -109,14 +115,17 @@ impl Material for WaterMaterial {
 
 /// Not derived, because a derived uniform takes a new buffer and bind group for every change.
 impl AsBindGroup for WaterMaterial {
-    type Data = ();
+    /// Whether the backdrop has a multisampled view's depth.
+    type Data = bool;
     type Param = (SRes<RenderAssets<GpuShaderBuffer>>, SRes<RenderAssets<GpuImage>>);
 
     fn label() -> &'static str {
         "water"
     }
 
-    fn bind_group_data(&self) {}
+    fn bind_group_data(&self) -> bool {
+        self.backdrop.reads_multisampled
+    }
 
     fn unprepared_bind_group(
         &self,

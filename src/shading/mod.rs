@@ -9,13 +9,17 @@
 
 mod backdrop;
 mod body;
+mod copy;
 mod extension;
+mod eyes;
 mod hull;
+mod layers;
 mod material;
 mod overlay;
 mod pass;
 mod patterns;
 mod puff;
+mod random;
 mod sky;
 mod slopes;
 mod spray;
@@ -89,6 +93,12 @@ pub(crate) fn plugin(app: &mut App) {
         (spray::from_impacts, spray::from_bows).chain().after(WaterSystems::Float),
     )
     .add_systems(PostUpdate, (build, choose, stream));
+}
+
+pub(crate) fn finish(app: &mut App) {
+    if app.is_plugin_added::<MaterialPlugin<material::WaterMaterial>>() {
+        pass::finish(app);
+    }
 }
 
 /// A shader of this folder's.

@@ -9,15 +9,14 @@ use bevy::{
         FullscreenShader,
         core_3d::{main_opaque_pass_3d, main_transparent_pass_3d},
         prepass::{
-            MOTION_VECTOR_PREPASS_FORMAT, MotionVectorPrepass, PreviousViewData,
-            PreviousViewUniformOffset, PreviousViewUniforms, ViewPrepassTextures,
+            MotionVectorPrepass, PreviousViewUniformOffset, PreviousViewUniforms,
+            ViewPrepassTextures,
         },
         schedule::{Core3d, Core3dSystems},
     },
     ecs::schedule::NodeId,
     image::ToExtents,
     pbr::{ScreenSpaceTransmission, Transmissive3d},
-    platform::collections::HashMap,
     prelude::*,
     render::{
         GpuResourceAppExt, Render, RenderApp, RenderSystems,
@@ -25,21 +24,21 @@ use bevy::{
         extract_resource::ExtractResourcePlugin,
         render_asset::RenderAssets,
         render_phase::{SortedRenderPhase, TrackedRenderPass, ViewSortedRenderPhases},
-        render_resource::{binding_types::*, *},
-        renderer::{RenderAdapterInfo, RenderContext, RenderDevice, ViewQuery},
+        render_resource::*,
+        renderer::{RenderContext, RenderDevice, ViewQuery},
         texture::{CachedTexture, GpuImage, TextureCache},
         view::{
-            ExtractedView, RetainedViewEntity, ViewDepthTexture, ViewTarget, ViewUniform,
-            ViewUniformOffset, ViewUniforms,
+            ExtractedView, RetainedViewEntity, ViewDepthTexture, ViewTarget, ViewUniformOffset,
+            ViewUniforms,
         },
     },
-    shader::ShaderDefVal,
 };
 
 use super::{
-    backdrop::{self, Backdrop},
-    shader,
+    backdrop::Backdrop,
+    copy::{Copier, Copies},
 };
+use crate::stream::pipeline_descriptor;
 
 /// The labels of the pipelines that are drawn here. Veils go first.
 pub(super) const VEIL: &str = "water_veil";
@@ -60,7 +59,11 @@ pub(super) fn plugin(app: &mut App) {
         .init_gpu_resource::<Copies>()
         .init_resource::<SetAside>()
         .add_systems(Render, (prepare, put_back.in_set(RenderSystems::Cleanup)));
+}
 
+/// The atmosphere joins the schedule only when its plugin is finished.
+pub(super) fn finish(app: &mut App) {
+    let Some(render_app) = app.get_sub_app_mut(RenderApp) else { return };
     // The atmosphere's system is private, so this goes before whatever waits for the opaque pass.
     let mut systems =
         (draw, strike_off).chain().after(main_opaque_pass_3d).in_set(Core3dSystems::MainPass);
@@ -77,64 +80,6 @@ pub(super) fn plugin(app: &mut App) {
             .fold(systems, |it, set| it.before(set));
     }
     render_app.add_systems(Core3d, systems.before(main_transparent_pass_3d));
-}
-
-/// The pipelines of `copy.wgsl`, by whether they write motion and by the view's number of samples.
-#[derive(Resource, Default)]
-struct Copies(HashMap<(bool, u32), CachedRenderPipelineId>);
-
-fn layout(is_motion: bool, is_multisampled: bool) -> BindGroupLayoutDescriptor {
-    let plain = TextureSampleType::Float { filterable: false };
-    // Not as a depth texture, which GLSL cannot load from.
-    let depth = if is_multisampled { texture_2d_multisampled(plain) } else { texture_2d(plain) };
-    let source = if is_multisampled && is_motion {
-        texture_2d_multisampled(plain)
-    } else {
-        texture_2d(plain)
-    };
-    let entries = (
-        depth,
-        source,
-        uniform_buffer::<ViewUniform>(true),
-        uniform_buffer::<PreviousViewData>(true),
-    );
-    let entries = BindGroupLayoutEntries::sequential(ShaderStages::FRAGMENT, entries);
-    BindGroupLayoutDescriptor::new("water_copy", &entries[..if is_motion { 4 } else { 2 }])
-}
-
-fn pipeline(
-    is_motion: bool,
-    samples: u32,
-    fullscreen: &FullscreenShader,
-    assets: &AssetServer,
-) -> RenderPipelineDescriptor {
-    let definitions = [("MOTION", is_motion), ("MULTISAMPLED", samples > 1)];
-    let formats: &[_] = if is_motion {
-        &[MOTION_VECTOR_PREPASS_FORMAT]
-    } else {
-        &[backdrop::COLOR_FORMAT, backdrop::DEPTH_FORMAT]
-    };
-    RenderPipelineDescriptor {
-        label: Some("water_copy".into()),
-        layout: vec![layout(is_motion, samples > 1)],
-        vertex: fullscreen.to_vertex_state(),
-        multisample: MultisampleState {
-            count: if is_motion { samples.max(1) } else { 1 },
-            ..default()
-        },
-        fragment: Some(FragmentState {
-            shader: assets.load(shader("copy")),
-            shader_defs: definitions
-                .iter()
-                .filter(|(_, is_set)| *is_set)
-                .map(|(name, _)| (*name).into())
-                .chain([ShaderDefVal::Int("SAMPLES".into(), samples as i32)])
-                .collect(),
-            targets: formats.iter().map(|format| Some((*format).into())).collect(),
-            ..default()
-        }),
-        ..default()
-    }
 }
 
 /// On a view, while it has water in it.
@@ -164,7 +109,7 @@ fn prepare(
         ResMut<Copies>,
         ResMut<TextureCache>,
     ),
-    adapter: Res<RenderAdapterInfo>,
+    backdrop: Res<Backdrop>,
     (device, fullscreen, assets): (Res<RenderDevice>, Res<FullscreenShader>, Res<AssetServer>),
 ) {
     for (entity, view, camera, msaa, (mut camera_3d, mut transmission), has_motion) in &mut views {
@@ -172,27 +117,18 @@ fn prepare(
             .get(&view.retained_view_entity)
             .into_iter()
             .flat_map(|phase| phase.items.values());
-        // The cache panics when asked for a descriptor that is still in its queue.
-        if phase.clone().any(|item| cache.pipelines().nth(item.pipeline.id()).is_none()) {
-            cache.process_queue();
+        let mut items = Vec::new();
+        for label in [VEIL, SURFACE] {
+            let has_label = |(_, item): &(_, &Transmissive3d)| {
+                pipeline_descriptor(&mut cache, item.pipeline).label.as_deref() == Some(label)
+            };
+            items.extend(phase.clone().enumerate().filter(has_label).map(|(index, _)| index));
         }
-        let labelled = |label: &'static str| {
-            let cache = &cache;
-            let has_label =
-                move |id| cache.get_render_pipeline_descriptor(id).label.as_deref() == Some(label);
-            phase
-                .clone()
-                .enumerate()
-                .filter(move |(_, item)| has_label(item.pipeline))
-                .map(|(index, _)| index)
-        };
-        let items: Vec<_> = labelled(VEIL).chain(labelled(SURFACE)).collect();
         let Some(size) = camera.physical_target_size.filter(|_| !items.is_empty()) else {
             commands.entity(entity).remove::<WaterView>();
             continue;
         };
-        // On OpenGL, wgpu cannot make a multisampled texture that a shader reads.
-        let is_readable = *msaa == Msaa::Off || adapter.backend != wgpu::Backend::Gl;
+        let is_readable = *msaa == Msaa::Off || backdrop.reads_multisampled;
         let samples = if is_readable { msaa.samples() } else { 0 };
         if is_readable {
             camera_3d.depth_texture_usages.0 |= TextureUsages::TEXTURE_BINDING.bits();
@@ -202,9 +138,7 @@ fn prepare(
             transmission.steps = 0;
         }
         let mut copy = |is_motion| {
-            let queue =
-                || cache.queue_render_pipeline(pipeline(is_motion, samples, &fullscreen, &assets));
-            *copies.0.entry((is_motion, samples)).or_insert_with(queue)
+            copies.pipeline(Copier { is_motion, samples }, &cache, &fullscreen, &assets)
         };
         let descriptor = TextureDescriptor {
             label: Some("water_motion"),
@@ -255,7 +189,7 @@ fn draw(
         (&ViewUniformOffset, Option<&PreviousViewUniformOffset>),
     )>,
     (phases, cache): (Res<ViewSortedRenderPhases<Transmissive3d>>, Res<PipelineCache>),
-    (backdrop, images): (Res<Backdrop>, Res<RenderAssets<GpuImage>>),
+    (backdrop, copies, images): (Res<Backdrop>, Res<Copies>, Res<RenderAssets<GpuImage>>),
     (uniforms, previous_uniforms): (Res<ViewUniforms>, Res<PreviousViewUniforms>),
     mut context: RenderContext,
 ) {
@@ -279,19 +213,19 @@ fn draw(
         physical_position: extracted.viewport.xy(),
         ..default()
     };
-    let (viewport, is_multisampled) = (viewport.unwrap_or(whole), water.samples > 1);
+    let viewport = viewport.unwrap_or(whole);
     let device = context.render_device().clone();
     let group = |is_motion, entries: &[BindGroupEntry]| {
         device.create_bind_group(
             "water_copy",
-            &cache.get_bind_group_layout(&layout(is_motion, is_multisampled)),
+            &cache.get_bind_group_layout(&Copier { is_motion, samples: water.samples }.layout()),
             entries,
         )
     };
 
     let scene = target.main_texture_view();
     let scene_depth = if water.samples == 0 { scene } else { depth.view() };
-    let inputs = group(false, &BindGroupEntries::sequential((scene_depth, scene)));
+    let inputs = group(false, &BindGroupEntries::sequential((scene_depth, &copies.nearest, scene)));
     let outputs = [Some(cleared(&color.texture_view)), Some(cleared(&depths.texture_view))];
     let mut pass = begin(&mut context, "water_backdrop", &outputs, None, &viewport);
     pass.set_render_pipeline(copy);
@@ -337,7 +271,13 @@ fn draw(
     {
         let inputs = group(
             true,
-            &BindGroupEntries::sequential((depth.view(), &moved.default_view, now, before)),
+            &BindGroupEntries::sequential((
+                depth.view(),
+                &copies.nearest,
+                &moved.default_view,
+                now,
+                before,
+            )),
         );
         let outputs = [Some(vectors.get_attachment())];
         let mut pass = begin(&mut context, "water_motion", &outputs, None, &viewport);

@@ -16,11 +16,8 @@ use bevy::{
     prelude::*,
     render::render_resource::{Extent3d, TextureDimension, TextureFormat},
 };
-use rand_pcg::{
-    Pcg32,
-    rand_core::{Rng, SeedableRng},
-};
 
+use super::random::Random;
 use crate::{
     stream::{ImageStreams, StreamError},
     waves::{Grid, GridSampler, Harmonic, WaveSum},
@@ -57,24 +54,6 @@ impl Patterns {
         sampler.set_address_mode(ImageAddressMode::Repeat);
         image.sampler = ImageSampler::Descriptor(sampler);
         Ok(self.0.insert(images.add_with_mips(image)?).clone())
-    }
-}
-
-pub(super) struct Random(Pcg32);
-
-impl Random {
-    pub fn new() -> Self {
-        Self(Pcg32::seed_from_u64(1))
-    }
-
-    /// From 0 to 1.
-    pub fn unit(&mut self) -> f32 {
-        self.0.next_u32() as f32 / u32::MAX as f32
-    }
-
-    /// From -1 to 1 along each axis.
-    pub fn within_cube(&mut self) -> Vec3 {
-        Vec3::from_array([(); 3].map(|()| 2.0 * self.unit() - 1.0))
     }
 }
 

@@ -7,7 +7,7 @@ use bevy::{
     render::render_resource::{Extent3d, TextureDimension, TextureFormat},
 };
 
-use super::patterns::Random;
+use super::random::Random;
 use crate::{stream::BatchVertex, water::Moment, waves::GRAVITY};
 
 /// The metres from a camera at which it has faded away.

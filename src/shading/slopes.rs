@@ -4,14 +4,12 @@
 //! shader blends. So a frame makes and uploads about one layer, and the shading owes nothing to the
 //! mesh's level of detail.
 
-use bevy::{
-    asset::RenderAssetUsages,
-    math::DVec2,
-    prelude::*,
-    render::render_resource::{Extent3d, TextureDimension, TextureFormat},
-};
+use bevy::{math::DVec2, prelude::*};
 
-use super::uniform::{CascadeUniform, Whitecaps};
+use super::{
+    layers::{add_layers, to_texel},
+    uniform::{CascadeUniform, Whitecaps},
+};
 use crate::{
     stream::{ImageRegion, ImageStreams, StreamError},
     waves::sea::{
@@ -204,32 +202,4 @@ impl Cascade {
 /// From 0 for a cascade that is left out, to 1 for one with twice the slope.
 fn shown(recipe: &Recipe) -> f32 {
     (recipe.own.slope / NEGLIGIBLE.max(NEGLIGIBLE_SHARE * recipe.whole.slope) - 1.0).clamp(0.0, 1.0)
-}
-
-/// An array of square layers for [`to_texel`], with mips.
-pub(super) fn add_layers(
-    images: &mut ImageStreams,
-    side: usize,
-    layers: usize,
-) -> Result<Handle<Image>, StreamError> {
-    let size =
-        Extent3d { width: side as u32, height: side as u32, depth_or_array_layers: layers as u32 };
-    let format = TextureFormat::Rgba8Snorm;
-    images.add_with_mips(Image::new_fill(
-        size,
-        TextureDimension::D2,
-        &[0; 4],
-        format,
-        RenderAssetUsages::all(),
-    ))
-}
-
-/// The nearest `i8`s to the scaled values.
-#[inline(always)]
-pub(super) fn to_texel([r, g, b, a]: [f32; 4], scale: f32) -> [u8; 4] {
-    // A sum this large has no bits for a fraction, so adding rounds, and unlike a cast that vectorises.
-    let byte = |value: f32| {
-        ((value * scale).clamp(-127.0, 127.0) + 1.5 * (1 << 23) as f32).to_bits() & 0xff
-    };
-    (byte(r) | byte(g) << 8 | byte(b) << 16 | byte(a) << 24).to_le_bytes()
 }

@@ -4,8 +4,8 @@ use bevy::{camera::visibility::RenderLayers, platform::time::Instant, prelude::*
 
 use super::{
     body::Shading,
-    patterns::Random,
     puff::{self, LIFE, Puff, RANGE},
+    random::Random,
 };
 use crate::{
     buoyancy::{EnteredWater, HullForces, HullMotion, Splash, Wake, Wetting},

@@ -10,8 +10,12 @@ use bevy::{
     render::render_resource::{Extent3d, TextureDimension, TextureFormat},
 };
 
-use super::uniform::{MAX_STENCILS, Stencil};
+use super::{
+    eyes::Eyes,
+    uniform::{MAX_STENCILS, Stencil},
+};
 use crate::{
+    boxes,
     surface::Surface,
     water::{Body, Chart, Moment, Outline, Overlap, Polygon},
 };
@@ -32,7 +36,7 @@ pub(super) struct Stencils {
 pub(super) struct Cutter<'w, 's> {
     chart: Res<'w, Chart>,
     bodies: Query<'w, 's, &'static Body>,
-    cameras: Query<'w, 's, &'static GlobalTransform, With<Camera3d>>,
+    eyes: Eyes<'w, 's>,
     nearest: Local<'s, Vec<(FloatOrd, Entity)>>,
     polygons: Local<'s, Vec<Arc<Polygon>>>,
     blank: Local<'s, Option<Handle<Image>>>,
@@ -56,11 +60,12 @@ impl Cutter<'_, '_> {
 
         stencils.uniforms.clear();
         self.polygons.clear();
+        let mut first = 0;
         for (body, is_own) in all {
             let Some(outline) = body.plan.outline() else { continue };
-            let first = self.polygons.iter().map(|it| texels(it).count()).sum();
             stencils.uniforms.push(stencil(body, outline, is_own, first));
             if let Outline::Polygon(polygon) = outline {
+                first += polygon.starts.len() - 1 + polygon.edges.len();
                 self.polygons.push(polygon.clone());
             }
         }
@@ -90,10 +95,8 @@ impl Cutter<'_, '_> {
                 && (bottom < high && top > low - body.now.depth)
                 && body.charted.is_none_or(|own| !own.intersect(*bounds).is_empty())
             {
-                let eyes = self.cameras.iter().map(|eye| eye.translation().xz());
-                let distances =
-                    eyes.map(|eye| FloatOrd(eye.distance(eye.max(bounds.min).min(bounds.max))));
-                self.nearest.push((distances.min().unwrap_or(FloatOrd(0.0)), entity));
+                let distance = self.eyes.nearest(|eye| boxes::distance_squared(*bounds, eye.xz()));
+                self.nearest.push((distance.unwrap_or(FloatOrd(0.0)), entity));
             }
         }
         self.nearest.sort_unstable();

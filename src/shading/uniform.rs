@@ -69,8 +69,13 @@ pub(super) struct WaterUniform {
     pub stencil_count: u32,
     /// The number of a [`WaterDebugView`](crate::WaterDebugView).
     pub debug_view: u32,
-    padding: [u32; 2],
+    /// Metres down to the flat bed, or to a river's half way along.
+    depth: f32,
+    padding: u32,
 }
+
+// WebGL2 binds no other size.
+const _: () = assert!(size_of::<WaterUniform>().is_multiple_of(16));
 
 /// What the shader needs to read one cascade.
 #[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
@@ -186,6 +191,10 @@ impl WaterUniform {
                 0.0
             },
             is_lit: 1,
+            depth: now
+                .plan
+                .river()
+                .map_or(now.depth, |course| course.place(course.reaches() / 2, 0.0, 0.0).depth),
             ..basics
         }
     }

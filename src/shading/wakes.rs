@@ -11,7 +11,8 @@ use fearless_simd::{Level, dispatch};
 
 use super::{
     body::Shading,
-    slopes::{add_layers, to_texel},
+    eyes::Eyes,
+    layers::{add_layers, to_texel},
     uniform::{MAX_WAKES, WakeUniform},
 };
 use crate::{
@@ -44,7 +45,7 @@ impl Wakes {
 
 pub(super) fn stream(
     bodies: Query<(Entity, &Body, &Surface), With<Shading>>,
-    cameras: Query<(&Camera, &GlobalTransform), With<Camera3d>>,
+    eyes: Eyes,
     (wakes, mut images): (ResMut<Wakes>, ImageStreams),
     mut ranked: Local<Vec<(FloatOrd, Entity, usize)>>,
     mut cpu_time: ResMut<CpuTime>,
@@ -61,13 +62,9 @@ pub(super) fn stream(
                 let (at, rise) =
                     now.current_at(position).map_or((position, 0.0), |it| (it.0.flow, it.0.level));
                 let level = at * window.scale + window.offset;
-                FloatOrd(
-                    (level.length() as f32)
-                        .hypot((eye.y - now.level - rise) * window.scale.x as f32),
-                )
+                (level.length() as f32).hypot((eye.y - now.level - rise) * window.scale.x as f32)
             };
-            let eyes = cameras.iter().filter(|(camera, _)| camera.is_active);
-            let nearest = eyes.map(|(_, eye)| cells_to(eye.translation())).min();
+            let nearest = eyes.nearest(cells_to);
             ranked.extend(
                 nearest.filter(|cells| cells.0 < RANGE).map(|cells| (cells, entity, index)),
             );

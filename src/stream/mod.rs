@@ -60,8 +60,8 @@ pub use batch::{
 };
 pub use buffer::BufferStreams;
 pub use error::StreamError;
-pub(crate) use gpu::WANTS_PREVIOUS_POSITION;
 pub use gpu::{StreamPhaseAppExt, StreamPhaseItem};
+pub(crate) use gpu::{WANTS_PREVIOUS_POSITION, pipeline_descriptor};
 pub use image::{ImageRegion, ImageStreams, Texels};
 pub use mesh::{MeshEdited, MeshStreams, Stream, Streaming};
 pub use upload::{StreamBytes, StreamReadback, StreamStats};

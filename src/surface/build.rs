@@ -24,6 +24,9 @@ use crate::{
     water::{Body, CpuTime, Moment, WaterClock, WaterStage},
 };
 
+/// Metres by which a joint can pull a river from its own level, at most.
+const JOINT_PULL: f32 = 5.0;
+
 pub(crate) fn build(
     mut commands: Commands,
     mut bodies: Query<
@@ -61,11 +64,15 @@ pub(crate) fn build(
     for (entity, mut body, mut surface, material, layers) in &mut bodies {
         let layers = layers.unwrap_or_default();
         if body.now.overlap.is_dry() {
-            surface.inspect(|_| _ = commands.entity(entity).try_remove::<Surface>());
+            if surface.is_some() {
+                commands.entity(entity).try_remove::<Surface>();
+            }
             continue;
         }
         for part in surface.iter().flat_map(|surface| surface.entities()) {
-            children.get_mut(part).map(|mut own| own.set_if_neq(layers.clone())).ok();
+            if let Ok(mut own) = children.get_mut(part) {
+                own.set_if_neq(layers.clone());
+            }
         }
         let Some(finest) = (if is_crowd { audience.finest(&body.now, layers) } else { Some(0.0) })
         else {
@@ -113,7 +120,10 @@ pub(crate) fn build(
         }
         let wanted = match &surface.layout {
             Layout::Sheet(_) => 1,
-            Layout::Tiles(tiles) => tiles.pages_wanted(tiles::watching(&cameras, layers).count()),
+            Layout::Tiles(tiles) => tiles.pages_wanted(
+                tiles::watching(&cameras, layers).count(),
+                is_crowd && !now.pose.is_endless(),
+            ),
             Layout::Ribbon(ribbon) => ribbon.bounds.len(),
         };
         for part in surface.parts.len()..wanted {
@@ -131,7 +141,7 @@ pub(crate) fn build(
             surface.parts.push(Part { entity: child.id(), mesh, shown: None, was_seen: None });
         }
         if let Some(surface) = fresh {
-            commands.entity(entity).insert(surface);
+            commands.entity(entity).try_insert(surface);
         }
     }
     if let Some((_, entity)) = stalest.filter(|_| unseen > KEPT) {
@@ -226,9 +236,9 @@ pub(crate) fn level(
                 })
             }
             Layout::Ribbon(ribbon) => ribbon.bounds.get(mesh.part).map(|bounds| {
-                // A joint can pull it a little way, and a tide further.
+                // A tide can pull it further than its joint does.
                 let joined = now.mouths.others().map(|other| {
-                    other.waves.reach().y + (other.level - other.pose.origin.y).abs() + 5.0
+                    other.waves.reach().y + (other.level - other.pose.origin.y).abs() + JOINT_PULL
                 });
                 let half_extents = bounds.half_extents + Vec3A::Y * joined.fold(reach.y, f32::max);
                 Aabb { half_extents, ..*bounds }
@@ -236,7 +246,9 @@ pub(crate) fn level(
         };
         let origin = bounds.map_or(Vec3::ZERO, |_| pose.origin).with_y(now.level);
         transform.set_if_neq(Affine3A::from_mat3_translation(pose.rotation(), origin).into());
-        bounds.map(|bounds| aabb.set_if_neq(bounds));
+        if let Some(bounds) = bounds {
+            aabb.set_if_neq(bounds);
+        }
     }
 }
 

@@ -15,9 +15,9 @@ pub enum WaterDebugView {
     /// A colour for each doubling of the distance between vertices. Red is about 25 cm.
     Detail,
     /// Each pixel's normal, with `x` in red and `z` in blue.
-    Normals,
+    Normals = 3,
     /// Foam in white, and the air under it in blue.
-    Foam,
+    Foam = 4,
 }
 
 impl WaterDebugView {

@@ -20,7 +20,7 @@ use crate::{
     waves::patch::{Normals, pieces},
 };
 
-/// Over a bed: how much of the long waves and of the chop is gone, and the surf's foam.
+/// Over a bed: how much of the long waves and of the chop is gone, the surf's foam, and the shallowness.
 pub(crate) const ATTRIBUTE_SURF: MeshVertexAttribute =
     MeshVertexAttribute::new("Water_Surf", 0x5377_656c_6c01, VertexFormat::Unorm8x4);
 
@@ -91,7 +91,8 @@ impl Lattice {
                 }
         };
         let is_lake = is_own && now.plan.outline().is_some() && !now.is_pool();
-        let tiling = (now.pose.is_endless() || (is_lake && outgrows_sheet())).then_some(quality);
+        let tiling = (now.pose.is_endless() || (is_lake && halvings == 0 && outgrows_sheet()))
+            .then_some(quality);
 
         let marks = match now.plan.river() {
             Some(_) => Some(ATTRIBUTE_RIVER),

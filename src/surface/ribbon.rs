@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bevy::{camera::primitives::Aabb, prelude::*};
+use bevy::{camera::primitives::Aabb, math::bounding::Aabb3d, prelude::*};
 
 use super::lattice::Lent;
 use crate::{
@@ -78,67 +78,69 @@ impl Ribbon {
         let joined = ends.iter().filter_map(|place| now.mouths.joint(&self.course, place));
         let reach =
             joined.map(|joint| joint.other.waves.reach().y).fold(now.waves.reach().y, f32::max);
-        let distance = |eye: &Vec3| {
-            ((Vec3A::from(*eye) - center).abs() - half_extents).max(Vec3A::ZERO).length()
-        };
+        let bounds = Aabb3d::new(center, half_extents);
+        let distance = |eye: &Vec3| bounds.closest_point(*eye).distance((*eye).into());
         reach > 0.0 && eyes.iter().any(|eye| distance(eye) < 2.0 * range(reach))
     }
 
     pub fn fill(&self, part: usize, now: &Moment, eyes: &[Vec3], kind: Normals, lent: Lent) {
-        let course = &*self.course;
-        let (points, own_range) =
-            (Self::points(course).as_usizevec2().into(), range(now.waves.reach().y));
-        parallel::for_each(
-            true,
-            lent.chunks(JOB).enumerate(),
-            |(job, Lent { positions, normals, marks })| {
-                for first in (0..positions.len()).step_by(RIVER_BATCH) {
-                    let (mut places, mut waving, mut count) =
-                        ([default(); RIVER_BATCH], [default(); RIVER_BATCH], 0);
-                    for vertex in first..positions.len().min(first + RIVER_BATCH) {
-                        let place = self.place(part, points, job * JOB + vertex);
-                        let (mut level, mut range, mut fade) = (place.level, own_range, 0.0);
-                        if let Some(joint) = now.mouths.joint(course, &place) {
-                            let (other, at) = (joint.other, now.pose.globalize(place.position));
-                            let rise = other
-                                .current_at(other.pose.localize(at))
-                                .map_or(0.0, |it| it.0.level);
-                            level = level.lerp(other.level + rise - now.level, joint.surface);
-                            range = range
-                                .lerp(self::range(other.waves.reach().y).max(range), joint.surface);
-                            fade = joint.look;
-                        }
-                        let position = place.position.as_vec2().extend(level).xzy();
-                        let distance =
-                            eyes.iter().map(|eye| eye.distance(position)).fold(f32::MAX, f32::min);
-                        positions[vertex] = position.into();
-                        if let Some(normal) = normals.get_mut(vertex) {
-                            *normal = normal_of(place.slope).into();
-                        }
-                        let heading = 0.5 + 0.5 * place.heading;
-                        to_bytes(
-                            &[[heading.x, heading.y, whiteness(&place), fade]],
-                            marks.get_mut(vertex..).unwrap_or_default(),
-                        );
-                        (places[count], waving[count]) =
-                            (place, (vertex, (2.0 - distance / range).min(1.0)));
-                        count += usize::from(distance < 2.0 * range);
-                    }
-                    let streams = now.streams(course, &places[..count], None);
-                    for ((&(vertex, shown), stream), place) in
-                        waving[..count].iter().zip(streams).zip(places)
-                    {
-                        positions[vertex][1] = positions[vertex][1].lerp(stream.height, shown);
-                        if let Some(normal) = normals.get_mut(vertex) {
-                            let left_out =
-                                if kind == Normals::All { Vec2::ZERO } else { stream.fine_slope };
-                            *normal =
-                                normal_of(place.slope.lerp(stream.slope - left_out, shown)).into();
-                        }
-                    }
-                }
-            },
-        );
+        let points = Self::points(&self.course).as_usizevec2().into();
+        parallel::for_each(true, lent.chunks(JOB).enumerate(), |(job, lent)| {
+            for (lent, first) in lent.chunks(RIVER_BATCH).zip((job * JOB..).step_by(RIVER_BATCH)) {
+                let places = (first..).map(|vertex| self.place(part, points, vertex));
+                self.fill_batch(places, now, eyes, kind, lent);
+            }
+        });
+    }
+
+    /// Lays the vertices at rest, and then gives waves to those that are near enough to a camera.
+    fn fill_batch(
+        &self,
+        places: impl Iterator<Item = Place>,
+        now: &Moment,
+        eyes: &[Vec3],
+        kind: Normals,
+        Lent { positions, normals, marks }: Lent,
+    ) {
+        let (mut near, mut shares, mut count) =
+            ([default(); RIVER_BATCH], [default(); RIVER_BATCH], 0);
+        let own_range = range(now.waves.reach().y);
+        for (vertex, place) in (0..positions.len()).zip(places) {
+            let (level, range, fade) = self.blend_at(now, &place, own_range);
+            let position = place.position.as_vec2().extend(level).xzy();
+            positions[vertex] = position.into();
+            if let Some(normal) = normals.get_mut(vertex) {
+                *normal = normal_of(place.slope).into();
+            }
+            let heading = 0.5 + 0.5 * place.heading;
+            to_bytes(
+                &[[heading.x, heading.y, whiteness(&place), fade]],
+                marks.get_mut(vertex..).unwrap_or_default(),
+            );
+            let distance = eyes.iter().map(|eye| eye.distance(position)).fold(f32::MAX, f32::min);
+            (near[count], shares[count]) = (place, (vertex, (2.0 - distance / range).min(1.0)));
+            count += usize::from(distance < 2.0 * range);
+        }
+        let surfaces = now.river_surfaces(&self.course, &near[..count], None);
+        for ((&(vertex, shown), surface), place) in shares[..count].iter().zip(surfaces).zip(near) {
+            positions[vertex][1] = positions[vertex][1].lerp(surface.height, shown);
+            if let Some(normal) = normals.get_mut(vertex) {
+                let left_out = if kind == Normals::All { Vec2::ZERO } else { surface.fine_slope };
+                *normal = normal_of(place.slope.lerp(surface.slope - left_out, shown)).into();
+            }
+        }
+    }
+
+    /// The level and the range of waves, which at a joint tend to the other body's, and how far it has faded.
+    fn blend_at(&self, now: &Moment, place: &Place, own_range: f32) -> (f32, f32, f32) {
+        let Some(joint) = now.mouths.joint(&self.course, place) else {
+            return (place.level, own_range, 0.0);
+        };
+        let other = joint.other;
+        let there = other.current_at(now.pose.carry_to(&other.pose, place.position));
+        let level = other.level + there.map_or(0.0, |it| it.0.level) - now.level;
+        let range = range(other.waves.reach().y).max(own_range);
+        (place.level.lerp(level, joint.surface), own_range.lerp(range, joint.surface), joint.look)
     }
 }
 

@@ -10,7 +10,7 @@ use std::{
 
 use bevy::{ecs::change_detection::Tick, prelude::*};
 
-use super::{Moment, Plan, Water, bed::Footing};
+use super::{Moment, Plan, Water, bed::Footing, site::Measured};
 
 /// Steps for which a body is kept up with the clock after it was last wanted: about a second.
 const WAKEFULNESS: u8 = u8::MAX;
@@ -28,6 +28,8 @@ pub(crate) struct Body {
     /// What `now` comes from.
     pub(super) followed: Followed,
     pub(super) footing: Footing,
+    /// Of a river's source and mouth.
+    pub(super) joints: [Option<Measured>; 2],
     /// The last that was asked for at any other time, whose ticks the next may share.
     other: Mutex<Other>,
     steps_awake: AtomicU8,
@@ -68,7 +70,7 @@ impl Deref for Present<'_> {
 
 impl Body {
     pub(super) fn new(settings: Water, now: Moment, followed: Followed) -> Self {
-        let (charted, footing, other) = default();
+        let (charted, footing, joints, other) = default();
         Self {
             settings,
             plan: now.plan.clone(),
@@ -76,6 +78,7 @@ impl Body {
             charted,
             followed,
             footing,
+            joints,
             other,
             steps_awake: WAKEFULNESS.into(),
         }

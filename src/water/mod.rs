@@ -15,12 +15,14 @@ mod preset_file;
 mod reading;
 mod report;
 mod ripples;
+mod setting_error;
 mod settings;
 mod site;
 mod state;
 mod step;
 mod stored;
 mod trains;
+mod validation;
 
 use bevy::{app::AnimationSystems, asset::AssetEventSystems, prelude::*};
 
@@ -89,6 +91,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_message::<WaterError>()
         .add_observer(step::remove)
         .add_observer(step::restart)
+        .add_observer(step::enable)
         .configure_sets(RunFixedMainLoop, Step.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop))
         .configure_sets(
             PostUpdate,

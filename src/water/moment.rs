@@ -8,7 +8,7 @@ use super::{Overlap, Plan, Water, WaveState, pose::Pose, site::Mouths};
 use crate::waves::{
     Harmonic, Waves,
     sea::{Forecast, SeaFrame},
-    shore::{Shoal, Shore},
+    shore::{Shoal, Shoals, Shore},
 };
 
 /// Seconds ahead for which a changing sea has its surf traced.
@@ -33,7 +33,7 @@ pub(crate) struct Moment {
     /// Counts the changes to `waves`, other than those of its time alone.
     pub revision: u64,
     pub mouths: Mouths,
-    pub(super) shoals: Arc<[Arc<Shoal>]>,
+    pub(super) shoals: Arc<Shoals>,
     pub(super) state: Arc<WaveState>,
     pub(super) forecast: Option<Forecast>,
     /// The revision that the shore was made for.
@@ -54,7 +54,7 @@ impl Moment {
             flow: Vec3::ZERO,
             revision: 0,
             mouths: default(),
-            shoals: Arc::new([]),
+            shoals: default(),
             state: default(),
             forecast: None,
             shored: 0,
@@ -80,10 +80,10 @@ impl Moment {
         self.place_waves(time);
     }
 
-    pub(super) fn lay_on(&mut self, shoals: Arc<[Arc<Shoal>]>) {
+    pub(super) fn lay_on(&mut self, shoals: Vec<Arc<Shoal>>) {
         self.revision +=
             u64::from(!shoals.iter().map(Arc::as_ptr).eq(self.shoals.iter().map(Arc::as_ptr)));
-        self.shoals = shoals;
+        self.shoals = Arc::new(Shoals::new(shoals));
     }
 
     /// Whether it will be the same if it is left alone, and later taken straight to any time.

@@ -7,7 +7,7 @@ use bevy::{
 
 use super::{
     WaterOrigin,
-    limits::{ORIGIN, SIZE, SettingError, check},
+    limits::{FURTHEST, ORIGIN, SIZE, SettingError, check},
 };
 
 /// A level frame of real metres at a body's origin, and the body's extent in it.
@@ -45,6 +45,7 @@ impl Pose {
             size *= stretch;
             check("shape.size.x * Transform.scale.x", size.x, SIZE)?;
             check("shape.size.y * Transform.scale.z", size.y, SIZE)?;
+            check("Transform.scale.y", axes.y_axis.length(), 0.0..=FURTHEST)?;
         } else {
             check("WaterOrigin.length()", world.0.length(), ORIGIN)?;
             check("Transform.translation.length()", origin.as_dvec3().length(), ORIGIN)?;
@@ -91,6 +92,11 @@ impl Pose {
     /// Undoes [`localize`](Self::localize).
     pub fn globalize(&self, position: DVec2) -> DVec2 {
         self.to_world().transform_point2(position)
+    }
+
+    /// A position of this frame, in another.
+    pub fn carry_to(&self, other: &Self, position: DVec2) -> DVec2 {
+        other.localize(self.globalize(position))
     }
 
     pub fn to_world(self) -> DAffine2 {

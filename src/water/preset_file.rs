@@ -76,8 +76,12 @@ impl Water {
     pub fn to_preset(&self) -> Result<String, PresetError> {
         self.validate()?;
         // A wave or a river's point to a line, but a line to a height would treble the file.
-        let has_heights = matches!(self.bed, super::Bed::Heights(_));
-        let layout = PrettyConfig::new().depth_limit(3).compact_arrays(has_heights).new_line("\n");
+        let heights =
+            if let super::Bed::Heights(map) = &self.bed { map.heights().len() } else { 0 };
+        if heights * "0.0,".len() > MAX_PRESET_BYTES {
+            return Err(PresetError::TooLarge);
+        }
+        let layout = PrettyConfig::new().depth_limit(3).compact_arrays(heights > 0).new_line("\n");
         let text = options().to_string_pretty(self, layout).map_err(std::io::Error::other)? + "\n";
         if text.len() > MAX_PRESET_BYTES { Err(PresetError::TooLarge) } else { Ok(text) }
     }

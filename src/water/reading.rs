@@ -31,7 +31,7 @@ pub(crate) struct Site {
 
 /// A river's surface at a place.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Stream {
+pub(crate) struct RiverSurface {
     /// Over [`Moment::level`].
     pub height: f32,
     pub slope: Vec2,
@@ -130,7 +130,7 @@ impl Moment {
     /// Out of line, to keep open water's queries short.
     #[inline(never)]
     fn ground(&self, position: DVec2) -> Option<f32> {
-        self.shoals.iter().find_map(|shoal| shoal.ground(position))
+        self.shoals.ground(position)
     }
 
     /// The world `y` of the bed, if there is water at a position whose surface is `point`.
@@ -196,29 +196,29 @@ impl Moment {
             };
             let mut places = [Place::default(); RIVER_BATCH];
             places.iter_mut().zip(positions).for_each(|(place, at)| *place = course.locate(*at));
-            let streams = self.streams(course, &places[..positions.len()], except);
-            for ((point, position), stream) in points.iter_mut().zip(positions).zip(streams) {
-                *point = WavePoint::unswayed(*position, stream.height, stream.slope);
+            let surfaces = self.river_surfaces(course, &places[..positions.len()], except);
+            for ((point, position), surface) in points.iter_mut().zip(positions).zip(surfaces) {
+                *point = WavePoint::unswayed(*position, surface.height, surface.slope);
             }
         }
     }
 
     /// At up to [`RIVER_BATCH`] places.
-    pub fn streams(
+    pub fn river_surfaces(
         &self,
         course: &Course,
         places: &[Place],
         except: Option<u64>,
-    ) -> [Stream; RIVER_BATCH] {
-        let (mut streams, mut positions) =
-            ([Stream::default(); RIVER_BATCH], [DVec2::ZERO; RIVER_BATCH]);
+    ) -> [RiverSurface; RIVER_BATCH] {
+        let (mut surfaces, mut positions) =
+            ([RiverSurface::default(); RIVER_BATCH], [DVec2::ZERO; RIVER_BATCH]);
         positions.iter_mut().zip(places).for_each(|(position, place)| *position = place.flow);
         self.waves.points_over::<RIVER_BATCH>(
             &positions[..places.len()],
             except,
             |index, point| {
                 let place = &places[index];
-                streams[index] = Stream {
+                surfaces[index] = RiverSurface {
                     height: place.level + point.height(),
                     slope: place.slope + course.slope_at(place, point.slope()),
                     fine_slope: course.slope_at(place, point.fine_slope()),
@@ -231,7 +231,7 @@ impl Moment {
                 if let Some(joint) =
                     self.mouths.joint(course, place).filter(|it| std::ptr::eq(it.other, other))
                 {
-                    positions[count] = other.pose.localize(self.pose.globalize(place.position));
+                    positions[count] = self.pose.carry_to(&other.pose, place.position);
                     (joined[count], count) = ((index, joint.surface), count + 1);
                 }
             }
@@ -239,15 +239,15 @@ impl Moment {
                 ([WavePoint::default(); RIVER_BATCH], self.pose.turn_from(&other.pose));
             other.points_into(&positions[..count], except, &mut points);
             for (&(index, share), point) in joined[..count].iter().zip(points) {
-                let Stream { height, slope, fine_slope } = streams[index];
-                streams[index] = Stream {
+                let RiverSurface { height, slope, fine_slope } = surfaces[index];
+                surfaces[index] = RiverSurface {
                     height: height.lerp(other.level - self.level + point.height(), share),
                     slope: slope.lerp(turn.rotate(point.slope()), share),
                     fine_slope: fine_slope * (1.0 - share),
                 };
             }
         }
-        streams
+        surfaces
     }
 
     /// How waves and current move the water `below` metres under `point`.
@@ -268,7 +268,7 @@ impl Moment {
         let flow = place.velocity.extend(place.velocity.dot(place.slope)).xzy();
         let Some(joint) = self.mouths.joint(course, &place) else { return flow + orbit };
         let other = joint.other;
-        let there = other.pose.localize(self.pose.globalize(position));
+        let there = self.pose.carry_to(&other.pose, position);
         let current = other.current_at(there).map_or(other.flow.xz(), |(place, _)| place.velocity);
         let [current, all] = [
             current.extend(0.0).xzy(),
@@ -293,7 +293,7 @@ impl Moment {
         let place = course.locate(position);
         match self.mouths.joint(course, &place).filter(|joint| joint.surface > 0.5) {
             Some(Joint { body, other, .. }) => {
-                let there = other.pose.localize(self.pose.globalize(position));
+                let there = self.pose.carry_to(&other.pose, position);
                 other.among_ripples(body, there, other.pose.turn_from(&self.pose).rotate(heading))
             }
             None => (

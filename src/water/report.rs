@@ -2,7 +2,7 @@
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::SettingError;
+use super::{Plan, SettingError};
 
 /// A body's settings, transform or bed were refused. It is also logged, once.
 ///
@@ -22,6 +22,8 @@ pub struct WaterError {
 pub(super) struct Refusals {
     pub settings: Option<SettingError>,
     pub pose: Option<SettingError>,
+    /// The plan of good settings that are waiting for their first good pose.
+    pub unplaced: Option<Plan>,
 }
 
 /// Logs an error, with its entity's name, and sends it as a message.

@@ -35,7 +35,7 @@ const MAX_TICKS: i64 = 16;
 ///
 /// Unlike the other waves, these have a history. To save or roll them back, clone or serialise this,
 /// and later insert it and set the [`WaterClock`](super::WaterClock) to what it read then. Insert the default to calm the
-/// water. Each field of ripples takes about 400 kB.
+/// water. Each field of ripples takes about 600 kB.
 ///
 /// It names the hulls that make wakes, so map its entities if theirs change.
 #[derive(Component, Clone, Default, Reflect, Serialize, Deserialize, MapEntities)]

@@ -11,9 +11,10 @@ use serde::{
 use super::{
     Water,
     flow::Flow,
-    limits::{DEPTH, SettingError, check, check_sea},
+    limits::{DEPTH, SettingError, check},
     stored::next,
     trains::{Edit, Trains},
+    validation::check_sea,
 };
 use crate::waves::{Harmonic, sea::Weather};
 

@@ -8,20 +8,26 @@ use serde::{
     de::{self, MapAccess, SeqAccess, Visitor, value::MapAccessDeserializer},
 };
 
-use super::{Bed, Overlap, Water, WaterLook, WaterShape, limits::check};
-use crate::waves::{Sea, Wave};
+use super::{
+    Bed, Overlap, Water, WaterLook, WaterShape,
+    limits::{MAX_WAVES, check},
+};
+use crate::{
+    bounded::at_most,
+    waves::{Sea, Wave},
+};
 
 /// The newest version of the format.
 pub(super) const VERSION: u32 = 3;
 
 /// A [`Water`] and a version in one struct, which RON cannot make with `#[serde(flatten)]`.
 macro_rules! stored {
-    ($($field:ident: $type:ty = $since:literal),*) => {
+    ($($(#[$attribute:meta])* $field:ident: $type:ty = $since:literal),*) => {
         #[derive(Serialize, Deserialize)]
         #[serde(rename = "Water", default, deny_unknown_fields)]
         pub(super) struct Stored {
             version: Version,
-            $($field: $type),*
+            $($(#[$attribute])* $field: $type),*
         }
 
         const FIELDS: &[&str] = &["version", $(stringify!($field)),*];
@@ -47,7 +53,8 @@ macro_rules! stored {
 
 // Each with the first version that has it in this place. New fields go at the end.
 stored! {
-    shape: WaterShape = 2, resolution: UVec2 = 2, depth: f64 = 2, waves: Vec<Wave> = 2,
+    shape: WaterShape = 2, resolution: UVec2 = 2, depth: f64 = 2,
+    #[serde(deserialize_with = "at_most::<MAX_WAVES, _, _>")] waves: Vec<Wave> = 2,
     blend_time: f64 = 2, look: WaterLook = 2, sea: Option<Sea> = 2, weather_time: f64 = 2,
     tide: f64 = 2, current: Vec2 = 2, density: f64 = 2, ripple_damping: f64 = 2, bed: Bed = 3,
     overlap: Overlap = 3

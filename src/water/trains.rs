@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Water,
-    limits::{AMPLITUDE, MAX_WAVES, SettingError, check, check_wave},
+    limits::{AMPLITUDE, MAX_WAVES, SettingError, check},
+    validation::check_wave,
 };
 use crate::waves::{Harmonic, Wave, sea::MAX_LAG};
 

@@ -1,7 +1,7 @@
 //! Sums of sine and Gerstner waves, and spectral [`Sea`]s: pure maths, with no ECS and no GPU.
 //!
 //! A game rarely needs this module, since [`WaterQuery`](crate::WaterQuery) and the mesh both read
-//! it. It is public for tools that want the same surface without an `App`.
+//! it. Its sums of placed waves are public for tools that want those without an `App`.
 //!
 //! # Placed waves
 //!
@@ -44,6 +44,7 @@ mod point;
 pub(crate) mod ripples;
 pub(crate) mod sea;
 pub(crate) mod shore;
+mod spline;
 mod sum;
 #[cfg(test)]
 mod tests;

@@ -48,7 +48,7 @@ pub(crate) struct Patch<'a> {
 pub(crate) struct Vertices {
     pub positions: [[f32; 4]; PATCH_VERTICES],
     pub normals: [[f32; 4]; PATCH_VERTICES],
-    /// Over a bed: how much of the long waves and of the chop is gone, and the surf's foam.
+    /// Over a bed: how much of the long waves and of the chop is gone, the surf's foam, and the shallowness.
     pub surf: [[f32; 4]; PATCH_VERTICES],
     /// The chop's slope along `x` and `z`.
     chop: [Vec2; PATCH_VERTICES],
@@ -148,7 +148,7 @@ impl Waves {
         let place = |at: &[f32; 4]| Vec2::new(at[0], at[2]).as_dvec2() + patch.origin;
         let [first, last] = [place(&positions[0]), place(&positions[count - 1])];
         let slack = (last - first).length() / 2.0 + 2.0 * f64::from(self.reach().x);
-        let near = if shore.is_in([first - slack, last + slack]) { count } else { 0 };
+        let near = if shore.shoals.is_any_in([first - slack, last + slack]) { count } else { 0 };
 
         marks[..count].fill([0.0; 4]);
         if normals != Normals::All {
@@ -175,7 +175,12 @@ impl Waves {
                 let slope = surf.slope_on(lane, Vec2::new(x, z) * -y.recip(), chop[lane]);
                 let scale = (1.0 + slope.length_squared()).sqrt().recip();
                 leanings[lane] = [-slope.x * scale, scale, -slope.y * scale, 0.0];
-                marks[lane] = [1.0 - surf.long[lane], 1.0 - surf.chop[lane], surf.foam[lane], 0.0];
+                marks[lane] = [
+                    1.0 - surf.long[lane],
+                    1.0 - surf.chop[lane],
+                    surf.foam[lane],
+                    surf.shallowness[lane],
+                ];
                 positions[lane][1] = surf.height[lane];
             }
             wet[start..][..LANES].copy_from_slice(&surf.ripples);
@@ -256,43 +261,56 @@ impl Waves {
         normals: &mut [[f32; 3]],
         surf: &mut [[u8; 4]],
     ) {
-        let (width, level) = (grid.points.x as usize, Level::new());
-        let spacings = [grid.spacing.max_element() as f32; PATCH_VERTICES];
+        let band = PATCH_SIDE * grid.points.x as usize;
+        let bands = positions.chunks_mut(band).zip(pieces(normals, band)).zip(pieces(surf, band));
+        let is_worthwhile = grid.vertices() >= PARALLEL_VERTICES;
+        parallel::for_each(
+            is_worthwhile,
+            bands.enumerate(),
+            |(band, ((positions, normals), surf))| {
+                Vertices::with(|scratch| {
+                    self.fill_band(
+                        (grid, band * PATCH_SIDE),
+                        kind,
+                        scratch,
+                        [positions, normals],
+                        surf,
+                    )
+                });
+            },
+        );
+    }
+
+    /// Up to [`PATCH_SIDE`] rows of a grid, from the row `top`.
+    fn fill_band(
+        &self,
+        (grid, top): (&Grid, usize),
+        kind: Normals,
+        scratch: &mut Vertices,
+        [positions, normals]: [&mut [[f32; 3]]; 2],
+        surf: &mut [[u8; 4]],
+    ) {
         let lattice = |axis: usize, first: usize| -> [f64; PATCH_SIDE] {
             let rest = |i| grid.origin[axis] + grid.spacing[axis] * (first + i) as f64;
             std::array::from_fn(|i| rest(i) - self.drift[axis])
         };
-        let band = PATCH_SIDE * width;
-        let bands = positions.chunks_mut(band).zip(pieces(normals, band)).zip(pieces(surf, band));
-        parallel::for_each(
-            grid.vertices() >= PARALLEL_VERTICES,
-            bands.enumerate(),
-            |(band, ((positions, normals), surf))| {
-                let rows = lattice(1, band * PATCH_SIDE);
-                let rows = &rows[..positions.len() / width];
-                for first in (0..width).step_by(PATCH_SIDE) {
-                    let columns = &lattice(0, first)[..PATCH_SIDE.min(width - first)];
-                    let spacings = &spacings[..columns.len() * rows.len()];
-                    let patch = Patch { columns, rows, spacings, origin: DVec2::ZERO };
-                    Vertices::with(|vertices| {
-                        dispatch!(level, simd => self.fill_patch(simd, &patch, kind, vertices));
-                        for (from, to) in [
-                            (&vertices.positions, &mut *positions),
-                            (&vertices.normals, &mut *normals),
-                        ] {
-                            for (from, to) in from.chunks(columns.len()).zip(to.chunks_mut(width)) {
-                                narrow(from, &mut to[first..]);
-                            }
-                        }
-                        for (from, to) in
-                            vertices.surf.chunks(columns.len()).zip(surf.chunks_mut(width))
-                        {
-                            to_bytes(from, &mut to[first..]);
-                        }
-                    });
-                }
-            },
-        );
+        let width = grid.points.x as usize;
+        let rows = &lattice(1, top)[..positions.len() / width];
+        let spacings = [grid.spacing.max_element() as f32; PATCH_VERTICES];
+        for left in (0..width).step_by(PATCH_SIDE) {
+            let columns = &lattice(0, left)[..PATCH_SIDE.min(width - left)];
+            let spacings = &spacings[..columns.len() * rows.len()];
+            let patch = Patch { columns, rows, spacings, origin: DVec2::ZERO };
+            dispatch!(Level::new(), simd => self.fill_patch(simd, &patch, kind, scratch));
+            for (from, to) in
+                [(&scratch.positions, &mut *positions), (&scratch.normals, &mut *normals)]
+            {
+                let rows = from.chunks(columns.len()).zip(to.chunks_mut(width));
+                rows.for_each(|(from, to)| narrow(from, &mut to[left..]));
+            }
+            let rows = scratch.surf.chunks(columns.len()).zip(surf.chunks_mut(width));
+            rows.for_each(|(from, to)| to_bytes(from, &mut to[left..]));
+        }
     }
 
     /// Whether a grid leaves out more than a quarter of the placed waves' height, or of the sea's.

@@ -90,7 +90,7 @@ impl WaveSum {
     /// At the surface it is the exact rate of change of the model. Beneath, each wave's motion dies
     /// away as in linear (Airy) theory: with `cosh` sideways and `sinh` upwards.
     pub fn velocity_under(&self, point: &SurfacePoint, time: f64, below: f32, depth: f32) -> Vec3 {
-        self.velocity_at(point.rest, time, below, depth)
+        self.velocity_at(point.rest, time, below, depth.max(0.0))
     }
 
     pub(super) fn velocity_at(&self, rest: DVec2, time: f64, below: f32, depth: f32) -> Vec3 {

@@ -1,4 +1,4 @@
-//! Random settings, spawns, cameras, clock jumps and device losses, thrown at a running app.
+//! Random settings, spawns, hulls, cameras, clock jumps and device losses, thrown at a running app.
 //!
 //! `BEVY_SWELL_ROUNDS=200 cargo test hard_use` runs it for longer, and `BEVY_SWELL_SEED` is the first round.
 
@@ -152,13 +152,25 @@ impl Monkey {
         let Self { app, dice, .. } = self;
         let place = Transform::from_translation(dice.point(25.0))
             .with_rotation(Quat::from_rotation_y(dice.within(3.2)));
-        let entity = match dice.below(6) {
+        let entity = match dice.below(7) {
             0..3 if has_room[0] => {
                 let mut water = Water { shape: dice.shape(), ..Water::pond() };
                 (0..4).for_each(|_| dice.edit(&mut water));
                 app.spawn((water, place))
             }
             3 | 4 if has_room[1] => app.camera(dice.point(50.0), 16).0,
+            4 | 5 => {
+                let size = [(); 3].map(|()| dice.setting(2.0, 0.01..=300.0) as f32);
+                let hull = Hull::cuboid(size.into()).unwrap();
+                let mass = hull.volume() * dice.setting(400.0, 0.1..=9000.0) as f32;
+                let motion = HullMotion {
+                    transform: place,
+                    mass,
+                    linear_velocity: dice.point(9.0),
+                    ..default()
+                };
+                app.spawn((Wake, hull, motion, Bob::default(), place))
+            }
             _ => {
                 let mesh = app.add(Mesh::from(Cuboid::from_size(dice.point(40.0).abs() + 0.1)));
                 app.spawn((Mesh3d(mesh), Seabed, place))
@@ -224,6 +236,9 @@ impl Monkey {
             });
             sound.count()
         });
+        self.app.with::<Query<&HullForces>, _>(|all| {
+            all.iter().for_each(|it| assert!((it.force + it.torque).is_finite(), "{it:?}"));
+        });
         for (_, mesh) in self.app.world().resource::<Assets<Mesh>>().iter() {
             let positions = mesh.try_attribute(Mesh::ATTRIBUTE_POSITION).ok();
             let positions = positions.and_then(|it| it.as_float3()).unwrap_or_default();
@@ -251,6 +266,15 @@ impl Monkey {
     }
 }
 
+/// A physics engine, for hulls that do not turn.
+fn drift(mut hulls: Query<(&mut HullMotion, &HullForces)>, time: Res<Time>) {
+    for (hull, forces) in &mut hulls {
+        let hull = hull.into_inner();
+        hull.linear_velocity += (forces.force / hull.mass + hull.gravity) * time.delta_secs();
+        hull.transform.translation += hull.linear_velocity * time.delta_secs();
+    }
+}
+
 #[test]
 fn nothing_panics_or_is_not_finite_and_memory_comes_back() {
     alone(|| {
@@ -262,6 +286,7 @@ fn nothing_panics_or_is_not_finite_and_memory_comes_back() {
         let mesh = Mesh3d(monkey.app.add(Mesh::from(Cuboid::default())));
         let material = MeshMaterial3d(monkey.app.add(StandardMaterial::default()));
         monkey.app.spawn((mesh, material, NoFrustumCulling));
+        monkey.app.add_systems(FixedUpdate, drift);
         let heaps: Vec<_> = (first..first + rounds).map(|seed| monkey.round(seed) >> 20).collect();
         println!("{} answers; MiB of heap after each round: {heaps:?}", monkey.answers);
         assert!(monkey.answers > 300 * rounds as usize);

@@ -9,6 +9,7 @@ mod grid;
 mod hard_use;
 mod headless;
 mod inspector;
+mod limits;
 mod manual;
 mod memory;
 #[path = "../../examples/common/noise.rs"]

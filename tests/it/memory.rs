@@ -25,6 +25,12 @@ pub fn heap_bytes() -> usize {
     stats.bytes_allocated - stats.bytes_deallocated
 }
 
+/// Those that were freed again count too.
+pub fn bytes_allocated_by<R>(work: impl FnOnce() -> R) -> (R, usize) {
+    let region = Region::new(HEAP);
+    (work(), region.change().bytes_allocated)
+}
+
 /// Runs the calling test's body in a process of its own, where no other test allocates.
 pub fn alone(body: impl FnOnce()) {
     const CHILD: &str = "BEVY_SWELL_TEST_ALONE";
@@ -71,6 +77,22 @@ fn a_steady_frame_allocates_no_more_for_more_vertices_waves_or_queries() {
             large.0 < small.0 + 60 && large.1 < small.1 + 20_000,
             "{small:?} against {large:?}"
         );
+    });
+}
+
+#[test]
+fn a_batch_among_many_bodies_allocates_nothing() {
+    alone(|| {
+        let mut app = rig::server();
+        (0..9)
+            .for_each(|x| _ = app.spawn((Water::pond(), Transform::from_xyz(x as f32, 0.0, 0.0))));
+        app.update();
+        let mut heights = [None; 2000];
+        let [_, again] = app.water(|water| {
+            [(); 2]
+                .map(|()| bytes_allocated_by(|| water.heights(&[Vec2::ZERO; 2000], &mut heights)).1)
+        });
+        assert_eq!((again, heights.iter().flatten().count()), (0, 2000));
     });
 }
 

@@ -1,6 +1,6 @@
 //! Apps for tests, and short ways to reach into them.
 
-use std::sync::Once;
+use std::{path::Path, sync::Once};
 
 use bevy::{
     camera::RenderTarget,
@@ -32,6 +32,18 @@ pub fn server() -> App {
     let mut app = App::new();
     app.add_plugins((MinimalPlugins, WaterPlugin))
         .insert_resource(TimeUpdateStrategy::ManualDuration(FRAME));
+    app
+}
+
+/// A server that loads assets from a folder.
+pub fn server_in(folder: &Path) -> App {
+    let assets = AssetPlugin {
+        file_path: folder.display().to_string(),
+        watch_for_changes_override: Some(false),
+        ..default()
+    };
+    let mut app = App::new();
+    app.add_plugins((MinimalPlugins, assets, WaterPlugin)).init_asset::<Mesh>();
     app
 }
 

@@ -103,7 +103,7 @@ fn windscreen() -> Mesh {
 fn dress_boats(
     mut commands: Commands,
     assets: Res<AssetServer>,
-    boats: Query<(Entity, &Boat), Added<Boat>>,
+    boats: Populated<(Entity, &Boat), Added<Boat>>,
 ) {
     let gloss = assets.add(StandardMaterial {
         perceptual_roughness: 0.25,
@@ -111,7 +111,7 @@ fn dress_boats(
         cull_mode: None,
         ..default()
     });
-    for (entity, boat) in &boats {
+    for (entity, boat) in &*boats {
         let color = LIVERIES[boat.number].1;
         commands.entity(entity).insert(Visibility::default()).with_children(|boat| {
             for mesh in [hull(color), deck(color), transom(CREAM), windscreen()] {

@@ -78,6 +78,7 @@ struct Water {
     has_lamps: u32,
     stencil_count: u32,
     debug_view: u32,
+    depth: f32,
 }
 
 // Bindings 0 and 1 are in `patterns.wgsl`.

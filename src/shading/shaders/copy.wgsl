@@ -1,23 +1,32 @@
 // The two full-screen passes around the water's: keeping the backdrop, and writing motion vectors.
 
 #import bevy_pbr::prepass_bindings::PreviousViewUniforms
-#import bevy_render::view::View
+#import bevy_render::view::{View, frag_coord_to_ndc}
 
 #ifdef MULTISAMPLED
 @group(0) @binding(0) var depth: texture_multisampled_2d<f32>;
 #else
 @group(0) @binding(0) var depth: texture_2d<f32>;
 #endif
+@group(0) @binding(1) var nearest: sampler;
+
+fn first_depth(pixel: vec2<f32>) -> f32 {
+#ifdef MULTISAMPLED
+    return textureLoad(depth, vec2<i32>(pixel), 0).x;
+#else
+    return textureSampleLevel(depth, nearest, pixel / vec2<f32>(textureDimensions(depth)), 0.0).x;
+#endif
+}
 
 #ifdef MOTION
 
 #ifdef MULTISAMPLED
-@group(0) @binding(1) var motion: texture_multisampled_2d<f32>;
+@group(0) @binding(2) var motion: texture_multisampled_2d<f32>;
 #else
-@group(0) @binding(1) var motion: texture_2d<f32>;
+@group(0) @binding(2) var motion: texture_2d<f32>;
 #endif
-@group(0) @binding(2) var<uniform> view: View;
-@group(0) @binding(3) var<uniform> previous_view: PreviousViewUniforms;
+@group(0) @binding(3) var<uniform> view: View;
+@group(0) @binding(4) var<uniform> previous_view: PreviousViewUniforms;
 
 @fragment
 fn fragment(@builtin(position) fragment: vec4<f32>) -> @location(0) vec2<f32> {
@@ -25,8 +34,8 @@ fn fragment(@builtin(position) fragment: vec4<f32>) -> @location(0) vec2<f32> {
     if moved.w == 0.0 {
         discard;
     }
-    let uv = (fragment.xy - view.main_pass_viewport.xy) / view.main_pass_viewport.zw;
-    let seen = view.view_from_clip * vec4((uv - 0.5) * vec2(2.0, -2.0), textureLoad(depth, vec2<i32>(fragment.xy), 0).x, 1.0);
+    let ndc = frag_coord_to_ndc(vec4(fragment.xy, first_depth(fragment.xy), 1.0), view.main_pass_viewport);
+    let seen = view.view_from_clip * vec4(ndc, 1.0);
     let position = view.world_from_view * (seen / seen.w);
     let now = view.unjittered_clip_from_world * position;
     let before = previous_view.clip_from_world * (position - vec4(moved.xyz, 0.0));
@@ -35,7 +44,7 @@ fn fragment(@builtin(position) fragment: vec4<f32>) -> @location(0) vec2<f32> {
 
 #else
 
-@group(0) @binding(1) var color: texture_2d<f32>;
+@group(0) @binding(2) var color: texture_2d<f32>;
 
 struct Backdrop {
     @location(0) color: vec4<f32>,
@@ -47,7 +56,7 @@ struct Backdrop {
 fn fragment(@builtin(position) fragment: vec4<f32>) -> Backdrop {
     let texel = vec2<i32>(fragment.xy);
     // With no samples to read, all is taken for sky.
-    var depths = vec2(textureLoad(depth, texel, 0).x * f32(#{SAMPLES} > 0));
+    var depths = vec2(first_depth(fragment.xy) * f32(#{SAMPLES} > 0));
 #ifdef MULTISAMPLED
     for (var i = 1; i < #{SAMPLES}; i++) {
         let other = textureLoad(depth, texel, i).x;

@@ -21,6 +21,9 @@
 
 const UP: vec3<f32> = vec3(0.0, 1.0, 0.0);
 
+// Water's index of refraction.
+const INDEX: f32 = 1.333;
+
 struct Surroundings {
     // Along one direction, and the mean from above.
     radiance: vec3<f32>,
@@ -83,7 +86,7 @@ fn glitter(normal: vec3<f32>, to_eye: vec3<f32>, to_sun: vec3<f32>, variance: f3
     // Waves hide each other from a low eye and a low sun.
     let hidden = 0.8 * sqrt(variance);
     let lit = saturate(dot(normal, to_sun) / hidden) * saturate(to_sun.y * 60.0 + 0.5);
-    return fresnel(saturate(dot(to_eye, half_way)), 1.333) * density * lit / (4.0 * max(dot(normal, to_eye), hidden));
+    return fresnel(saturate(dot(to_eye, half_way)), INDEX) * density * lit / (4.0 * max(dot(normal, to_eye), hidden));
 }
 
 // Point and spot lights, by Bevy's own model.

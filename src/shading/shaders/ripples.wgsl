@@ -10,6 +10,9 @@
 // The finest cascade is read once more, this much smaller, for ripples of a few centimetres.
 const FINER = 5.0;
 
+// Along a cascade's side.
+const TEXELS = 128.0;
+
 struct Ripples {
     // In the body's frame.
     slope: vec2<f32>,
@@ -51,7 +54,7 @@ fn read_ripples(uv: vec2<f32>, left: vec2<f32>) -> Ripples {
         let strength = kept * select(select(1.0, rough, index >= 3u), 0.7 * rough * gust, is_finer);
 
         // Its waves are 3 to 16 texels long, so each of the first four mip levels loses a part.
-        let level = log2(128.0 * footprint * scale * cascade.scale.x / water.metres_scale.x);
+        let level = log2(TEXELS * footprint * scale * cascade.scale.x / water.metres_scale.x);
         let shown = saturate(3.5 - level);
         variance += cascade.slope_variance * strength * strength * smoothstep(-0.8, 3.2, level);
         // Foam has a mean of about a deviation, which must not go with its detail.

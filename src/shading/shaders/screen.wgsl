@@ -5,6 +5,7 @@
     pbr_functions::main_pass_post_lighting_processing,
     pbr_types::{STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT, pbr_input_new},
 }
+#import bevy_render::view::frag_coord_to_ndc
 
 fn is_orthographic() -> bool {
     return view.clip_from_view[3].w == 1.0;
@@ -18,8 +19,8 @@ fn cover_screen(corner: vec2<f32>) -> vec4<f32> {
 // From the camera to the point at a pixel and depth. World positions are too coarse for this far
 // from the origin.
 fn offset_at(pixel: vec2<f32>, depth: f32) -> vec3<f32> {
-    let ndc = ((pixel - view.main_pass_viewport.xy) / view.main_pass_viewport.zw - 0.5) * vec2(2.0, -2.0);
-    let point = view.view_from_clip * vec4(ndc, max(depth, 1e-9), 1.0);
+    let ndc = frag_coord_to_ndc(vec4(pixel, max(depth, 1e-9), 1.0), view.main_pass_viewport);
+    let point = view.view_from_clip * vec4(ndc, 1.0);
     return (view.world_from_view * vec4(point.xyz / point.w, 0.0)).xyz;
 }
 

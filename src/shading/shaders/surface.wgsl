@@ -2,18 +2,18 @@
 
 // The water's surface, in two halves that an extension can come between: `read_surface` and `shade`.
 
-#import bevy_pbr::{mesh_view_bindings::{lights, view}, utils::interleaved_gradient_noise}
+#import bevy_pbr::{mesh_view_bindings::lights, utils::interleaved_gradient_noise}
 #import bevy_render::maths::PI
 #import bevy_swell::{
-    backdrop::{FAR, Mirrored, compose, depths_at, mirrored, refracted, seen_at},
+    backdrop::{FAR, Mirrored, Seen, compose, depths_at, mirrored, refracted, seen_at},
     bindings::{body_from_world, water, world_from_body},
-    environment::{UP, fresnel, glitter, lamps, rough_fresnel, sun_shadow, surroundings},
+    environment::{INDEX, UP, fresnel, glitter, lamps, rough_fresnel, sun_shadow, surroundings},
     patterns::pattern,
     ripples::{foam_cover, read_ripples},
-    screen::{is_orthographic, offset_at, ray_through},
+    screen::{clip_of, is_orthographic, offset_at, ray_through, screen_of},
     sky::{main_sun, sunlight},
     stencils::coverage,
-    volume::{INDEX, downwelling, inscatter, is_masked, reaching, submerged_light, transmittance},
+    volume::{downwelling, inscatter, is_masked, reaching, submerged_light, transmittance},
     wakes::read_wakes,
 }
 
@@ -28,6 +28,13 @@ const SMEARED = 0.13;
 
 // Metres over which the air pales the water, so that its horizon is soft.
 const HAZE_DISTANCE = 6000.0;
+
+// The depth at which the surf's last mark is a half. `surf.rs` has the same.
+const SHALLOW_METRES = 3.0;
+
+// Of `WaterDebugView`.
+const VIEW_NORMALS = 3u;
+const VIEW_FOAM = 4u;
 
 struct VertexOutput {
     @builtin(position) position: vec4<f32>,
@@ -186,13 +193,12 @@ fn shade(in: VertexOutput, is_front: bool, surface: Surface) -> FragmentOutput {
     return out;
 }
 
-// By the numbers of `WaterDebugView`.
 fn debug_color(in: VertexOutput, surface: Surface) -> vec3<f32> {
     let tilt = saturate(0.5 + 1.5 * surface.normal.xz);
-    if water.debug_view == 3u {
+    if water.debug_view == VIEW_NORMALS {
         return vec3(tilt.x * tilt.x, 0.25, tilt.y * tilt.y);
     }
-    if water.debug_view == 4u {
+    if water.debug_view == VIEW_FOAM {
         return vec3(surface.foam) + vec3(0.0, 0.05, 0.4) * surface.bubbles;
     }
     return in.color.rgb * (0.4 + tilt.x);
@@ -206,6 +212,18 @@ fn bend() -> f32 {
 // Waves break an image up, so on a sea it takes fewer steps to find.
 fn march_steps() -> i32 {
     return i32(mix(16.0, 6.0, saturate(water.significant_height)));
+}
+
+// With no depth to read, whatever is behind the surface is taken to lie on the body's own bed.
+fn guessed_bed(in: VertexOutput, ray: vec3<f32>, bend: vec3<f32>) -> Seen {
+    var depth = water.depth;
+#ifdef SURF
+    depth = min(depth, SHALLOW_METRES * (1.0 / max(in.marks.w, 1e-4) - 1.0));
+#endif
+    // Only a little, since nothing keeps what stands in front from being dragged in.
+    let shifted = screen_of(clip_of(in.offset + bend * min(depth, 0.5))).xy;
+    let path = refract(ray, UP, 1.0 / INDEX);
+    return Seen(seen_at(shifted, 0.0).color, in.offset + path * depth / max(-path.y, 0.1), false);
 }
 
 fn from_above(in: VertexOutput, surface: Surface, ray: vec3<f32>) -> Light {
@@ -247,7 +265,11 @@ fn from_above(in: VertexOutput, surface: Surface, ray: vec3<f32>) -> Light {
 
     // A ray is bent toward the vertical, so the water that it crosses is nearer to the depth than to
     // the straight distance.
+#ifdef BLIND
+    let bed = guessed_bed(in, ray, bend() * vec3(normal.x, 0.0, normal.z));
+#else
     let bed = refracted(in.position.xyz, offset, surface.behind, bend() * vec3(normal.x, 0.0, normal.z), 1.0);
+#endif
     let depth = select(max(offset.y - bed.offset.y, 0.0), FAR, bed.is_sky);
     let down = refract(ray, UP * sign(-ray.y - 1e-6), 1.0 / INDEX);
     var metres = max(depth / abs(down.y), 0.9 * distance(bed.offset, offset));
@@ -259,7 +281,7 @@ fn from_above(in: VertexOutput, surface: Surface, ray: vec3<f32>) -> Light {
     let albedo = surface.color.rgb + 0.12 * surface.bubbles * transmittance(3.0);
     // Light wanders under the edge of a shadow.
     let glow = albedo * downwelling(sun, around.mean, 0.55 + 0.45 * shadow);
-    let body = inscatter(glow, 0.0, -abs(down), metres) * (0.75 + 1.0 * dot(normal.xz, sun.direction.xz - ray.xz));
+    let body = inscatter(glow, 0.0, -abs(down), metres) * (0.75 + dot(normal.xz, sun.direction.xz - ray.xz));
     var through = bed.color * transmittance(metres);
     if any(through > vec3(1e-4)) {
         // A wave's near face is a longer way from the bed than its far one, which shows its shape in shallows.

@@ -65,7 +65,13 @@ fn fragment(@builtin(position) fragment: vec4<f32>) -> FragmentOutput {
 
     let heading = body_from_world(ray.xz);
     let to_edges = (water.half_size - local * sign(heading)) / max(abs(heading), vec2(1e-6));
-    let metres = min(select(length(path), FAR, seen.is_sky), min(to_edges.x, to_edges.y));
+#ifdef BLIND
+    // All is taken to be as far off as can still be made out.
+    let reach = 1.5 / water.extinction.g;
+#else
+    let reach = select(length(path), FAR, seen.is_sky);
+#endif
+    let metres = min(reach, min(to_edges.x, to_edges.y));
     let depth = max(-above, 0.0);
     // Under a wave, a ray can rise above the level without leaving the water.
     let course = vec3(ray.x, min(ray.y, depth / max(metres, 1e-3)), ray.z);
@@ -73,7 +79,7 @@ fn fragment(@builtin(position) fragment: vec4<f32>) -> FragmentOutput {
     let sun = main_sun(view.world_position);
     let skylight = surroundings(UP, 1.0, sun, pixel, view.world_position).mean;
     let glow = water.color * downwelling(sun, skylight, 1.0);
-    let seen_depth = clamp(depth - path.y, 0.0, 200.0);
+    let seen_depth = clamp(depth - ray.y * min(reach, length(path)), 0.0, 200.0);
     let passed = seen.color * transmittance(metres) * submerged_light(seen.offset, seen_depth, sun, skylight, pixel);
 
     var out: FragmentOutput;

@@ -6,12 +6,10 @@
 #import bevy_render::maths::PI
 #import bevy_swell::{
     bindings::{body_from_world, hull_bottoms, water},
-    environment::sun_shadow,
+    environment::{INDEX, sun_shadow},
     patterns::{askew, pattern, repeating},
     sky::Sun,
 }
-
-const INDEX: f32 = 1.333;
 
 // The direction toward the sun from under flat water.
 fn sun_from_below(sun: Sun) -> vec3<f32> {

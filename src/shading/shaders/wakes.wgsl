@@ -7,6 +7,9 @@
     patterns::repeating,
 }
 
+// Along a field's side.
+const TEXELS = 128.0;
+
 // The slope and the foam, at a point of the world that is turned into the body's frame, or at a river's UV.
 // A pixel covers `footprint` metres.
 fn read_wakes(position: vec2<f32>, footprint: f32) -> vec3<f32> {
@@ -29,8 +32,8 @@ fn smoothed(node: vec2<f32>, layer: u32, level: f32) -> vec3<f32> {
     let first = (1.0 - t) * (1.0 - t) * (1.0 - t) / 6.0;
     let last = t * t * t / 6.0;
     let near = first + 2.0 / 3.0 + t * t * (0.5 * t - 1.0);
-    let low = (floor(node) + 0.5 - first / near) / 128.0;
-    let high = (floor(node) + 1.5 + last / (1.0 - near)) / 128.0;
+    let low = (floor(node) + 0.5 - first / near) / TEXELS;
+    let high = (floor(node) + 1.5 + last / (1.0 - near)) / TEXELS;
     let a = textureSampleLevel(wake_texels, repeating, low, layer, level);
     let b = textureSampleLevel(wake_texels, repeating, vec2(high.x, low.y), layer, level);
     let c = textureSampleLevel(wake_texels, repeating, vec2(low.x, high.y), layer, level);

@@ -27,6 +27,7 @@ use bevy::{
 
 pub(crate) use motion::WANTS_PREVIOUS_POSITION;
 pub use phases::{StreamPhaseAppExt, StreamPhaseItem};
+pub(crate) use pipelines::pipeline_descriptor;
 
 use super::{
     image::EditedImages,

@@ -44,6 +44,15 @@ pub trait StreamPhaseItem: CachedRenderPipelinePhaseItem {
 }
 
 /// Registers a third-party render phase, on the `RenderApp`, to draw split meshes.
+///
+/// ```
+/// # use bevy::{prelude::*, render::{RenderApp, render_phase::SortedPhaseItem}};
+/// use bevy_swell::stream::{StreamPhaseAppExt, StreamPhaseItem};
+///
+/// fn outline_plugin<Outline: SortedPhaseItem + StreamPhaseItem>(app: &mut App) {
+///     app.sub_app_mut(RenderApp).stream_sorted_phase::<Outline>();
+/// }
+/// ```
 pub trait StreamPhaseAppExt {
     /// For a binned phase. `batch` reads the pipeline and the slabs from a batch set's key.
     fn stream_binned_phase<P: StreamPhaseItem + BinnedPhaseItem>(

@@ -11,7 +11,8 @@ use bevy::{
     platform::collections::HashMap,
     prelude::*,
     render::render_resource::{
-        CachedRenderPipelineId, PipelineCache, VertexAttribute, VertexState,
+        CachedRenderPipelineId, PipelineCache, RenderPipelineDescriptor, VertexAttribute,
+        VertexState,
     },
 };
 
@@ -61,6 +62,17 @@ impl Pipelines {
     }
 }
 
+/// The cache itself panics when asked for a descriptor that is still in its queue.
+pub(crate) fn pipeline_descriptor(
+    cache: &mut PipelineCache,
+    id: CachedRenderPipelineId,
+) -> &RenderPipelineDescriptor {
+    if cache.pipelines().nth(id.id()).is_none() {
+        cache.process_queue();
+    }
+    cache.get_render_pipeline_descriptor(id)
+}
+
 fn derive(
     stock: CachedRenderPipelineId,
     layout: &SplitLayout,
@@ -68,11 +80,7 @@ fn derive(
     prepass: Option<&PrepassPipeline>,
 ) -> Option<Derived> {
     let was_drawable = cache.get_render_pipeline(stock).is_some();
-    // The cache panics when asked for a descriptor that is still in its queue.
-    if cache.pipelines().nth(stock.id()).is_none() {
-        cache.process_queue();
-    }
-    let mut descriptor = cache.get_render_pipeline_descriptor(stock).clone();
+    let mut descriptor = pipeline_descriptor(cache, stock).clone();
     let first_slot = descriptor.vertex.buffers.len();
     let is_stock_prepass =
         prepass.is_some_and(|prepass| descriptor.vertex.shader == prepass.default_prepass_shader);

@@ -85,6 +85,9 @@ impl MeshStreams<'_> {
 
     /// The GPU's bytes for this range, if they hold nothing else.
     fn gpu_span(&self, id: AssetId<Mesh>, stream: Stream, range: Range<usize>) -> Option<Span> {
+        if stream == Stream::Indices && !self.uploads.copies_indices {
+            return None;
+        }
         let streaming = self.streamed.streaming(id)?;
         streaming.find(stream).filter(|_| !streaming.interleaves(stream))?;
         let (span, unpack) =

@@ -35,6 +35,9 @@ impl MeshStreams<'_> {
         mesh: impl Into<Mesh>,
         streaming: Streaming,
     ) -> Result<Handle<Mesh>, StreamError> {
+        let mesh = mesh.into();
+        // Bevy would upload a refused mesh before it noticed that the handle was dropped.
+        check::mesh(&mesh, &streaming, self.uploads.limits())?;
         let handle = self.meshes.add(mesh);
         self.start(&handle, streaming).map(|()| handle)
     }
@@ -166,7 +169,8 @@ impl MeshStreams<'_> {
 
     /// Reads a range of any stream from the GPU, as it is after this frame's uploads.
     ///
-    /// The read fails if the mesh is started, stopped, replaced or resized later in the frame.
+    /// The read fails if the mesh is started, stopped, replaced or resized later in the frame. WebGL2
+    /// cannot read indices back.
     pub fn read_back<T: Pod>(
         &mut self,
         mesh: impl Into<AssetId<Mesh>>,
@@ -175,6 +179,9 @@ impl MeshStreams<'_> {
     ) -> Result<StreamReadback<T>, StreamError> {
         let (id, stream) = (mesh.into(), stream.into());
         let range = ranges::resolve(&range, self.get::<T>(id, stream)?.len())?;
+        if stream == Stream::Indices && !self.uploads.copies_indices {
+            return Err(StreamError::Unreadable);
+        }
         let streaming = &self.streamed.get_mut(id)?.streaming;
         let (span, unpack) =
             stage::locate(id, loaded(&self.meshes, id)?, streaming, stream, range)?;

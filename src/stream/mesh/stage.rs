@@ -25,6 +25,13 @@ pub struct MeshEdited {
     pub range: Range<usize>,
 }
 
+impl MeshEdited {
+    /// Whether its triangles have moved.
+    pub(crate) fn is_of_shape(&self) -> bool {
+        [Mesh::ATTRIBUTE_POSITION.into(), Stream::Indices].contains(&self.stream)
+    }
+}
+
 pub(super) fn stage(
     meshes: Res<Assets<Mesh>>,
     streamed: ResMut<StreamedMeshes>,

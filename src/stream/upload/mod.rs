@@ -13,11 +13,11 @@ use bevy::{
     platform::time::Instant,
     prelude::*,
     render::{
-        renderer::{RenderDevice, RenderQueue},
+        renderer::{RenderAdapter, RenderDevice, RenderQueue},
         storage::ShaderBuffer,
     },
 };
-use wgpu::WriteOnly;
+use wgpu::{DownlevelFlags, WriteOnly};
 
 pub(super) use pack::{Field, Packed};
 pub use readback::StreamReadback;
@@ -45,7 +45,11 @@ pub(super) fn device_was_replaced(device: Option<Res<RenderDevice>>) -> bool {
 pub(super) fn start_ring(world: &mut World) {
     let gpu = world.get_resource::<RenderDevice>().zip(world.get_resource::<RenderQueue>());
     let ring = gpu.map(|(device, queue)| Ring::new(device, queue));
-    world.insert_resource(Uploads { ring, ..default() });
+    let abilities =
+        world.get_resource::<RenderAdapter>().map(|it| it.get_downlevel_capabilities().flags);
+    let copies_indices =
+        abilities.is_none_or(|it| it.contains(DownlevelFlags::UNRESTRICTED_INDEX_BUFFER));
+    world.insert_resource(Uploads { ring, copies_indices, ..default() });
 }
 
 /// A buffer, or a mesh's share of one. Only the render world knows where that is.
@@ -139,6 +143,8 @@ pub(super) struct Frame {
 pub(super) struct Uploads {
     /// `None` without a renderer, when edits reach the CPU's copy alone.
     ring: Option<Ring>,
+    /// WebGL2 cannot copy between an index buffer and any other.
+    pub copies_indices: bool,
     ops: Vec<Op>,
     pages: Vec<PageDraw>,
     /// The pages are final, and a further write to one would spoil this frame's picture.

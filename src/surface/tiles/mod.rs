@@ -71,8 +71,14 @@ impl Tiles {
     }
 
     /// With room to spare, since pages must be made before it is known where the cameras are.
-    pub fn pages_wanted(&self, cameras: usize) -> usize {
-        let ahead = cameras * PAGES_A_CAMERA * self.quality.pages_factor();
+    ///
+    /// In a crowd most are far off, so each starts with one.
+    pub fn pages_wanted(&self, cameras: usize, is_in_crowd: bool) -> usize {
+        let ahead = if is_in_crowd {
+            cameras.min(1)
+        } else {
+            cameras * PAGES_A_CAMERA * self.quality.pages_factor()
+        };
         (self.demand * 5 / 4).div_ceil(PAGE_TILES).max(ahead).min(MAX_PAGES)
     }
 

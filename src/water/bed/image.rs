@@ -3,13 +3,14 @@
 //! They are an asset of their own and not an `Image`, so that a server can load one, no GPU is sent a
 //! format that it lacks, and the game can load the same file as a texture with other settings.
 
-use std::sync::Arc;
+use std::{io::Cursor, sync::Arc};
 
 use bevy::{
     asset::{AssetLoader, AsyncReadExt, LoadContext, RenderAssetUsages, io::Reader},
     image::{CompressedImageFormats, ImageSampler, ImageType},
     prelude::*,
 };
+use image::ImageReader;
 
 use super::{Bed, Heightmap};
 use crate::{
@@ -37,8 +38,7 @@ pub(in crate::water) struct Samples {
 impl Samples {
     pub(super) fn of(image: &Image) -> Result<Self, SettingError> {
         let (points, descriptor) = (image.size(), &image.texture_descriptor);
-        check("the image's width", points.x, BED_POINTS)?;
-        check("the image's height", points.y, BED_POINTS)?;
+        check_size(points)?;
         check("the image's layers", descriptor.size.depth_or_array_layers, 1..=1)?;
         let value = |index: u32| match image.get_color_at(index % points.x, index / points.x) {
             // Heights have no gamma, whatever the file is marked with.
@@ -58,6 +58,11 @@ impl Samples {
     }
 }
 
+fn check_size(points: UVec2) -> Result<(), SettingError> {
+    check("the image's width", points.x, BED_POINTS)?;
+    check("the image's height", points.y, BED_POINTS)
+}
+
 #[derive(Default, TypePath)]
 struct SamplesLoader;
 
@@ -75,6 +80,12 @@ impl AssetLoader for SamplesLoader {
         let mut bytes = Vec::new();
         reader.take(MAX_BED_BYTES as u64 + 1).read_to_end(&mut bytes).await?;
         check("the file's bytes", bytes.len(), 0..=MAX_BED_BYTES)?;
+        // Bevy decodes with no limit, and a small file can hold gigabytes of pixels.
+        if let Ok(size) =
+            ImageReader::new(Cursor::new(&bytes)).with_guessed_format()?.into_dimensions()
+        {
+            check_size(size.into())?;
+        }
         let extension = context.path().path().extension().unwrap_or_default().to_string_lossy();
         let image = Image::from_buffer(
             &bytes,
@@ -110,7 +121,9 @@ fn load(
     for (entity, water, mut loaded) in &mut bodies {
         let is_new = water.is_changed()
             && loaded.wanted.as_ref().is_none_or(|(bed, _)| *bed != water.bed)
-            && water.bed.validate().is_ok();
+            // Only then, since a shape can take milliseconds to check.
+            && (loaded.wanted.is_some() || matches!(water.bed, Bed::Image { .. }))
+            && water.validate().is_ok();
         if is_new && let Bed::Image { path, .. } = &water.bed {
             let handle = assets.as_ref().map(|(server, ..)| server.load(path.clone()));
             if handle.is_none() {

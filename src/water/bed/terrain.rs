@@ -7,7 +7,8 @@ use bevy::{ecs::entity::EntityHashMap, math::Affine3A, platform::time::Instant, 
 use crate::{
     triangles::{Triangles, rasterize},
     water::{
-        CpuTime, Drawn, Reporter, SettingError, WaterError, WaterStage, limits::GROUND,
+        CpuTime, Drawn, Reporter, SettingError, WaterError, WaterStage,
+        limits::{FURTHEST, GROUND},
         world_transform,
     },
     waves::shore::Relief,
@@ -19,9 +20,6 @@ const MOST_CELLS: f32 = 2048.0 * 2048.0;
 
 /// Waves feel nothing finer, in metres.
 const FINEST_CELL: f32 = 0.1;
-
-/// A mesh that is further from Bevy's origin, in metres, is refused.
-const FURTHEST: f32 = 1e7;
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Terrain>().register_type::<Seabed>().add_systems(PreUpdate, notice_edits);
@@ -83,11 +81,9 @@ fn notice_edits(
         }
     }
     #[cfg(feature = "render")]
-    for edit in { streamed }.iter_mut().flat_map(MessageReader::read) {
-        if [Mesh::ATTRIBUTE_POSITION.into(), crate::stream::Stream::Indices].contains(&edit.stream)
-        {
-            notice(edit.mesh);
-        }
+    for edit in { streamed }.iter_mut().flat_map(MessageReader::read).filter(|it| it.is_of_shape())
+    {
+        notice(edit.mesh);
     }
 }
 
@@ -117,15 +113,23 @@ pub(in crate::water) fn survey(
             transform: transform.unwrap_or(Affine3A::from_scale(Vec3::MAX)),
         })
     }));
-    if *pieces == terrain.pieces && terrain.edited.is_empty() {
-        return;
+    if *pieces != terrain.pieces || !terrain.edited.is_empty() {
+        resurvey(&mut terrain, &pieces, &meshes, &mut reporter);
     }
+    cpu_time.add_since(WaterStage::Step, start);
+}
 
-    // Only the groups that have changed are rasterised again.
-    let old = std::mem::take(&mut *terrain);
+/// Only the groups that have changed are rasterised again.
+fn resurvey(
+    terrain: &mut Terrain,
+    pieces: &[Piece],
+    meshes: &Assets<Mesh>,
+    reporter: &mut Reporter<WaterError>,
+) {
+    let old = std::mem::take(terrain);
     let is_edited = |piece: &Piece| old.edited.contains(&piece.mesh);
     let mut groups = Vec::new();
-    for &piece in &*pieces {
+    for &piece in pieces {
         let before = old.covers.get(&piece.entity);
         let known = before.filter(|(before, _)| *before == piece && !is_edited(&piece));
         let cover = known.map(|(_, cover)| *cover).unwrap_or_else(|| {
@@ -137,21 +141,20 @@ pub(in crate::water) fn survey(
                     reporter.report(piece.entity, WaterError { entity: piece.entity, cause });
                 }
             };
-            piece.cover(&meshes).inspect_err(report).ok()
+            piece.cover(meshes).inspect_err(report).ok()
         });
         terrain.covers.insert(piece.entity, (piece, cover));
         cover.into_iter().for_each(|cover| gather(&mut groups, piece, cover));
     }
     for (bounds, group) in groups {
         let known = old.groups.iter().position(|it| *it == group && !group.iter().any(is_edited));
-        let fresh = || relief(bounds, &group, &meshes).map(Arc::new);
+        let fresh = || relief(bounds, &group, meshes).map(Arc::new);
         if let Some(relief) = known.map(|index| old.reliefs[index].clone()).or_else(fresh) {
             terrain.reliefs.push(relief);
             terrain.groups.push(group);
         }
     }
-    (terrain.revision, terrain.pieces) = (old.revision + 1, pieces.clone());
-    cpu_time.add_since(WaterStage::Step, start);
+    (terrain.revision, terrain.pieces) = (old.revision + 1, pieces.to_vec());
 }
 
 impl Piece {

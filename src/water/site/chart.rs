@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::boxes::Boxes;
-use crate::water::Body;
+use crate::{boxes::Boxes, water::Body};
 
 /// So few bodies are quicker to try in turn.
 const FEW: usize = 4;
@@ -41,7 +40,7 @@ impl Chart {
     /// Visits the bodies, but for [`always`](Self::always), whose boxes pass a test.
     #[inline]
     pub fn others(&self, passes: impl Fn(&Rect) -> bool, visit: impl FnMut(Entity)) {
-        self.index.others.visit(passes, visit);
+        self.index.others.passing(passes).for_each(visit);
     }
 
     /// Visits every body that may be at a position.

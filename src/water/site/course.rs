@@ -8,10 +8,9 @@ use bevy::{math::DVec2, prelude::*};
 
 use super::{
     RiverPoint,
-    boxes::Boxes,
     spline::{self, Section},
 };
-use crate::water::SettingError;
+use crate::{boxes::Boxes, water::SettingError};
 
 /// At a bank, the surface runs toward the middle at this share of its speed, as a real river's does.
 const CONVERGENCE: f32 = 0.15;

@@ -1,6 +1,5 @@
 //! Where a body is: its outline or its course, and how it lies among the others.
 
-mod boxes;
 mod chart;
 mod course;
 mod mouth;
@@ -17,7 +16,7 @@ pub(crate) use chart::Chart;
 pub(super) use chart::draw as draw_chart;
 pub(crate) use course::{Course, Place};
 pub(crate) use mouth::{Joint, Mouths};
-pub(super) use mouth::{join as join_rivers, part as part_rivers};
+pub(super) use mouth::{Measured, join as join_rivers, part as part_rivers};
 pub(crate) use outline::Outline;
 #[cfg(feature = "render")]
 pub(crate) use polygon::Polygon;
@@ -31,6 +30,18 @@ pub(crate) enum Plan {
     Endless,
     Bounded(Outline),
     River(Arc<Course>),
+}
+
+/// Polygons and rivers are the same only if one is a clone of the other.
+impl PartialEq for Plan {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Endless, Self::Endless) => true,
+            (Self::Bounded(a), Self::Bounded(b)) => a == b,
+            (Self::River(a), Self::River(b)) => Arc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
 }
 
 impl Plan {

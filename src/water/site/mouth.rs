@@ -5,10 +5,13 @@
 
 use std::sync::Arc;
 
-use bevy::{math::DVec2, prelude::*};
+use bevy::{math::DVec2, platform::time::Instant, prelude::*};
 
-use super::{Chart, Course, Place};
-use crate::water::{Body, Moment, WaterClock, reading::Site};
+use super::{Chart, Course, Place, Plan};
+use crate::{
+    water::{Body, CpuTime, Moment, WaterClock, WaterStage, pose::Pose, reading::Site},
+    waves::shore::Shoals,
+};
 
 /// The metres by which a source and a mouth can be above another body, and under it, and still join it.
 const ABOVE: [f32; 2] = [0.05, 0.5];
@@ -27,10 +30,24 @@ pub(crate) struct Mouths([Option<Mouth>; 2]);
 struct Mouth {
     body: Entity,
     other: Arc<Moment>,
-    /// Metres from the end: to where the ribbon starts to leave the other body, has left it, and is all its own.
+    span: Span,
+}
+
+/// Metres from the end: to where the ribbon starts to leave the other body, has left it, and is all its own.
+#[derive(Clone, Copy)]
+struct Span {
     covered: f32,
     inside: f32,
     eased: f32,
+}
+
+/// A [`Span`], and all that it was measured from. That walks the river, so it is done only on a change.
+pub(in crate::water) struct Measured {
+    poses: [Pose; 2],
+    plans: [Plan; 2],
+    shoals: Arc<Shoals>,
+    depth: f32,
+    span: Span,
 }
 
 /// How far a river has become another body, at one place.
@@ -57,7 +74,9 @@ impl Mouths {
     /// All that the river's surface depends on, but for the others' waves.
     #[cfg(feature = "render")]
     pub fn levels(&self, own: f32) -> [Option<Vec4>; 2] {
-        let levels = |it: &Mouth| Vec4::new(it.covered, it.inside, it.eased, it.other.level - own);
+        let levels = |Mouth { span, other, .. }: &Mouth| {
+            Vec4::new(span.covered, span.inside, span.eased, other.level - own)
+        };
         self.0.each_ref().map(|mouth| mouth.as_ref().map(levels))
     }
 
@@ -66,19 +85,19 @@ impl Mouths {
         let from_ends = [place.distance, course.length() - place.distance];
         let mut ends = self.0.iter().zip(from_ends);
         let (mouth, metres) = ends.find_map(|(mouth, metres)| {
-            mouth.as_ref().filter(|mouth| metres < mouth.eased).zip(Some(metres))
+            mouth.as_ref().filter(|mouth| metres < mouth.span.eased).zip(Some(metres))
         })?;
         let step = |value: f32, from: f32, to: f32| {
             SmoothStepCurve.sample_clamped((from - value) / (from - to).max(1e-6))
         };
-        let (covered, width) = (mouth.covered, place.width);
+        let (Span { covered, inside, eased }, width) = (mouth.span, place.width);
         let within =
             |metres_to_fade: f32| step(metres, covered, (covered - metres_to_fade).max(0.0));
         let at_bank = step(1.0 - place.side.abs(), 0.5, 0.0) * within(0.3 * width);
         Some(Joint {
             body: mouth.body,
             other: &mouth.other,
-            surface: step(metres, mouth.eased, mouth.inside),
+            surface: step(metres, eased, inside),
             look: within(LOOK_FADE * width).max(at_bank),
             flow: step(metres, covered.min(FLOW_FADE * width), 0.0).max(at_bank),
         })
@@ -97,43 +116,30 @@ pub(in crate::water) fn join(
     mut bodies: Query<&mut Body>,
     chart: Res<Chart>,
     clock: Res<WaterClock>,
+    mut cpu_time: ResMut<CpuTime>,
 ) {
+    let start = Instant::now();
     for &entity in chart.rivers() {
+        let Ok(mut measured) = bodies.get_mut(entity).map(|mut it| std::mem::take(&mut it.joints))
+        else {
+            continue;
+        };
         let Ok(Body { now: river, .. }) = bodies.get(entity) else { continue };
         let Some(course) = river.plan.river() else { continue };
         let mut mouths = [0, 1].map(|end| {
-            // A little past the end, for a river that stops at the very edge of a lake.
-            let tip = station(course, end, 0, 0.0);
-            let beyond = tip.heading * tip.width * if end == 0 { -0.1 } else { 0.1 };
-            let position = river.pose.globalize(tip.position + beyond.as_dvec2());
-            let mut best: Option<Mouth> = None;
-            chart.at(position.as_vec2(), |body| {
-                let Some(other) = bodies.get(body).ok().filter(|_| body != entity) else { return };
-                let Some((rise, _)) = rise_over(river, tip.level, &other.now, position) else {
-                    return;
-                };
-                let (point, area) = (
-                    position.as_vec2().extend(river.pose.origin.y + tip.level).xzy(),
-                    other.now.area(),
-                );
-                if (-BELOW..=ABOVE[end]).contains(&rise)
-                    && best.as_ref().is_none_or(|best| area < best.other.area())
-                    && !is_ending(&other.now, position)
-                    && !bodies
-                        .iter_many(chart.spaces())
-                        .any(|space| space.now.displaces(area, point))
-                {
-                    best = Some(Mouth::new(
-                        river,
-                        course,
-                        end,
-                        (body, &other.present(clock.seconds())),
-                    ));
-                }
-            });
-            best
+            let Some((body, other)) = joined((entity, river, course), end, &bodies, &chart) else {
+                measured[end] = None;
+                return None;
+            };
+            let other = other.present(clock.seconds());
+            let span = Measured::update(&mut measured[end], (river, course), end, &other);
+            Some(Mouth {
+                body,
+                other: Arc::new(Moment { mouths: default(), ..other.clone() }),
+                span,
+            })
         });
-        if let [Some(source), Some(mouth)] = &mut mouths {
+        if let [Some(Mouth { span: source, .. }), Some(Mouth { span: mouth, .. })] = &mut mouths {
             let room = (course.length() / (source.eased + mouth.eased)).min(1.0);
             for it in [source, mouth] {
                 (it.eased, it.inside) = (it.eased * room, it.inside.min(0.9 * it.eased * room));
@@ -141,13 +147,65 @@ pub(in crate::water) fn join(
             }
         }
         if let Ok(mut body) = bodies.get_mut(entity) {
-            body.now.mouths = Mouths(mouths);
+            (body.now.mouths, body.joints) = (Mouths(mouths), measured);
         }
+    }
+    cpu_time.add_since(WaterStage::Step, start);
+}
+
+/// The smallest body that an end of a river lies in, at about its level.
+fn joined<'a>(
+    (own, river, course): (Entity, &Moment, &Course),
+    end: usize,
+    bodies: &'a Query<&mut Body>,
+    chart: &Chart,
+) -> Option<(Entity, &'a Body)> {
+    // A little past the end, for a river that stops at the very edge of a lake.
+    let tip = station(course, end, 0, 0.0);
+    let beyond = tip.heading * tip.width * if end == 0 { -0.1 } else { 0.1 };
+    let position = river.pose.globalize(tip.position + beyond.as_dvec2());
+    let point = position.as_vec2().extend(river.pose.origin.y + tip.level).xzy();
+    let mut best: Option<(Entity, &Body)> = None;
+    chart.at(position.as_vec2(), |body| {
+        let Some(other) = bodies.get(body).ok().filter(|_| body != own) else { return };
+        let Some((rise, _)) = rise_over(river, tip.level, &other.now, position) else { return };
+        let area = other.now.area();
+        if (-BELOW..=ABOVE[end]).contains(&rise)
+            && best.is_none_or(|(_, best)| area < best.now.area())
+            && !is_ending(&other.now, position)
+            && !bodies.iter_many(chart.spaces()).any(|space| space.now.displaces(area, point))
+        {
+            best = Some((body, other));
+        }
+    });
+    best
+}
+
+impl Measured {
+    fn update(
+        last: &mut Option<Self>,
+        (river, course): (&Moment, &Course),
+        end: usize,
+        other: &Moment,
+    ) -> Span {
+        let (poses, plans) = ([river.pose, other.pose], [river.plan.clone(), other.plan.clone()]);
+        last.take_if(|last| {
+            (last.poses, &last.plans, last.depth) != (poses, &plans, other.depth)
+                || !Arc::ptr_eq(&last.shoals, &other.shoals)
+        });
+        let measure = || Self {
+            poses,
+            plans,
+            shoals: other.shoals.clone(),
+            depth: other.depth,
+            span: Span::measure(river, course, end, other),
+        };
+        last.get_or_insert_with(measure).span
     }
 }
 
-impl Mouth {
-    fn new(river: &Moment, course: &Course, end: usize, (body, other): (Entity, &Moment)) -> Self {
+impl Span {
+    fn measure(river: &Moment, course: &Course, end: usize, other: &Moment) -> Self {
         let is_in = |place: Place| {
             let rise = rise_over(river, place.level, other, river.pose.globalize(place.position));
             // The waves at an edge would stand over a river that was only a little higher there.
@@ -165,8 +223,6 @@ impl Mouth {
         let metres = |index| (station(course, end, index, 0.0).distance - tip.distance).abs();
         let inside = metres(wholly);
         Self {
-            body,
-            other: Arc::new(Moment { mouths: default(), ..other.clone() }),
             covered: metres(partly.max(1) - 1),
             inside,
             eased: inside + EASE * station(course, end, wholly, 0.0).width,

@@ -2,7 +2,10 @@
 
 use bevy::{math::DVec2, prelude::*};
 
-use crate::water::limits::{MAX_OUTLINE_POINTS, SIZE, SettingError, check};
+use crate::{
+    boxes::Boxes,
+    water::limits::{FURTHEST, MAX_OUTLINE_POINTS, SettingError, check},
+};
 
 /// The slabs hold at most so many copies of each edge, on average.
 const MOST_COPIES: usize = 8;
@@ -16,6 +19,8 @@ pub(crate) struct Polygon {
     /// Where each slab's edges start, and where the last one's end.
     pub starts: Vec<u32>,
     pub edges: Vec<[Vec2; 2]>,
+    #[cfg_attr(not(feature = "render"), expect(dead_code))]
+    tree: Boxes<Edge>,
 }
 
 /// With the ring and the point that it starts from. Ring 0 is the outline.
@@ -26,6 +31,12 @@ struct Edge {
     point: usize,
     /// The point that starts the ring's next edge.
     next: usize,
+}
+
+impl Edge {
+    fn bounds(&self) -> Rect {
+        Rect::from_corners(self.ends[0], self.ends[1])
+    }
 }
 
 impl Polygon {
@@ -40,13 +51,16 @@ impl Polygon {
         for (ring, points) in rings().enumerate() {
             add_ring(ring, points, &mut edges)?;
         }
-        refuse_crossings(edges.clone())?;
+        let tree = Boxes::new(edges.iter().map(|edge| (edge.bounds(), *edge)).collect());
+        refuse_crossings(&edges, &tree)?;
 
         // No edges cross, so one point of a hole tells where all of it is.
         for (ring, hole) in rings().enumerate().skip(1) {
-            let crossed =
-                edges.iter().filter(|it| it.ring != ring && is_right_of(it.ends, hole[0]));
+            let Vec2 { x, y } = hole[0];
+            let ahead = tree.passing(|it| it.max.x >= x && (it.min.y..=it.max.y).contains(&y));
+            let crossed = ahead.filter(|it| it.ring != ring && is_right_of(it.ends, hole[0]));
             let mut around = crossed.map(|edge| edge.ring).collect::<Vec<_>>();
+            around.sort_unstable();
             around =
                 around.chunk_by(usize::eq).filter(|it| it.len() % 2 == 1).map(|it| it[0]).collect();
             if around != [0] {
@@ -61,10 +75,10 @@ impl Polygon {
         });
         let bounds = outline.iter().fold(Rect::EMPTY, |bounds, point| bounds.union_point(*point));
         let area = areas.sum::<f64>() as f32;
-        Ok(Self::sliced(&edges, bounds, area))
+        Ok(Self::sliced(&edges, tree, bounds, area))
     }
 
-    fn sliced(edges: &[Edge], bounds: Rect, area: f32) -> Self {
+    fn sliced(edges: &[Edge], tree: Boxes<Edge>, bounds: Rect, area: f32) -> Self {
         let spanned = edges.iter().map(|it| (it.ends[0].y - it.ends[1].y).abs()).sum::<f32>();
         let spare = ((MOST_COPIES - 2) * edges.len()) as f32;
         let count = ((spare * bounds.height() / spanned) as usize).clamp(1, edges.len());
@@ -80,7 +94,7 @@ impl Polygon {
             Some(*end)
         });
         let starts = std::iter::once(0).chain(ends).collect();
-        Self { bounds, area, density, starts, edges: slabs.concat() }
+        Self { bounds, area, density, starts, edges: slabs.concat(), tree }
     }
 
     #[inline]
@@ -93,8 +107,8 @@ impl Polygon {
 
     #[cfg(feature = "render")]
     pub fn nearest(&self, point: Vec2) -> Vec2 {
-        let feet = self.edges.iter().map(|[a, b]| Segment2d::new(*a, *b).closest_point(point));
-        feet.min_by_key(|foot| bevy::math::FloatOrd(foot.distance_squared(point))).unwrap_or(point)
+        let foot = |edge: Edge| Segment2d::new(edge.ends[0], edge.ends[1]).closest_point(point);
+        foot(self.tree.nearest(point, |edge| foot(edge).distance_squared(point)))
     }
 }
 
@@ -110,11 +124,11 @@ fn name(ring: usize) -> String {
 
 /// A point that repeats the one before, as the last often does the first, makes no edge.
 fn add_ring(ring: usize, points: &[Vec2], edges: &mut Vec<Edge>) -> Result<(), SettingError> {
-    let (first, far) = (edges.len(), *SIZE.end() * 100.0);
+    let first = edges.len();
     for (point, &start) in points.iter().enumerate() {
-        if !start.abs().cmple(Vec2::splat(far)).all() {
+        if !start.abs().cmple(Vec2::splat(FURTHEST)).all() {
             let field = format_args!("{}[{point}]", name(ring));
-            return Err(SettingError::new(field, start, format_args!("within {far} m")));
+            return Err(SettingError::new(field, start, format_args!("within {FURTHEST} m")));
         }
         let end = points[(point + 1) % points.len()];
         if start != end {
@@ -138,16 +152,13 @@ fn turn(point: Vec2, [a, b]: [Vec2; 2]) -> f64 {
     from(a).perp_dot(from(b))
 }
 
-/// Sweeps along `x`, and tests each edge against those that start before it ends.
-fn refuse_crossings(mut edges: Vec<Edge>) -> Result<(), SettingError> {
-    let bounds = |edge: &Edge| Rect::from_corners(edge.ends[0], edge.ends[1]);
-    edges.sort_by(|a, b| bounds(a).min.x.total_cmp(&bounds(b).min.x));
-    for (index, a) in edges.iter().enumerate() {
-        let Rect { min, max } = bounds(a);
-        let later = edges[index + 1..].iter().take_while(|b| bounds(b).min.x <= max.x);
-        let mut near = later.filter(|b| bounds(b).min.y <= max.y && bounds(b).max.y >= min.y);
-        if let Some(b) = near.find(|b| meet(a, b)) {
-            let [a, b] = if (a.ring, a.point) < (b.ring, b.point) { [a, b] } else { [b, a] };
+/// Tests each edge against the later ones whose boxes touch its own.
+fn refuse_crossings(edges: &[Edge], tree: &Boxes<Edge>) -> Result<(), SettingError> {
+    let order = |edge: &Edge| (edge.ring, edge.point);
+    for a in edges {
+        let Rect { min, max } = a.bounds();
+        let near = tree.passing(|it| it.min.cmple(max).all() && it.max.cmpge(min).all());
+        if let Some(b) = near.filter(|b| order(b) > order(a) && meet(a, b)).min_by_key(order) {
             return Err(SettingError::new(
                 format_args!("{}[{}]", name(a.ring), a.point),
                 format_args!(

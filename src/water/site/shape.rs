@@ -7,6 +7,10 @@ use super::{
     Plan,
     spline::{self, Section},
 };
+use crate::{
+    bounded::at_most,
+    water::limits::{MAX_OUTLINE_POINTS, MAX_RIVER_POINTS},
+};
 
 /// The outline of a body of [`Water`](crate::Water), seen from above. A point is `(x, z)` in its frame.
 #[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
@@ -29,9 +33,10 @@ pub enum WaterShape {
     /// Any outline that does not cross itself, with up to 8,192 points in all.
     Polygon {
         /// Its corners, either way round. The first may be repeated at the end.
+        #[serde(deserialize_with = "at_most::<MAX_OUTLINE_POINTS, _, _>")]
         outline: Vec<Vec2>,
         /// Islands, each inside the outline and clear of the others.
-        #[serde(default)]
+        #[serde(default, deserialize_with = "at_most::<MAX_OUTLINE_POINTS, _, _>")]
         holes: Vec<Vec<Vec2>>,
     },
     /// Water that runs downhill along a smooth curve.
@@ -40,6 +45,7 @@ pub enum WaterShape {
     /// lies in another body, at about its level, joins it.
     River {
         /// What the curve goes through, from the source to the mouth: 2 to 4,096.
+        #[serde(deserialize_with = "at_most::<MAX_RIVER_POINTS, _, _>")]
         points: Vec<RiverPoint>,
     },
 }
@@ -106,8 +112,9 @@ impl WaterShape {
         section: impl Fn(f32) -> RiverPoint,
     ) -> Self {
         let (domain, mut level) = (curve.domain(), f32::INFINITY);
-        Self::river((0..count).map(|index| {
-            let share = index as f32 / (count - 1) as f32;
+        // One more than the limit is enough to be refused.
+        Self::river((0..count.min(MAX_RIVER_POINTS + 1)).map(|index| {
+            let share = index as f32 / (count - 1).max(1) as f32;
             let position = curve.sample_clamped(domain.start().lerp(domain.end(), share));
             level = level.min(position.y);
             RiverPoint { position: position.with_y(level), ..section(share) }
@@ -137,6 +144,8 @@ impl WaterShape {
     }
 
     /// The box around it. Endless water has none, and nor has a shape that would be refused.
+    ///
+    /// It checks the shape, which for a long river takes milliseconds.
     pub fn bounds(&self) -> Option<Rect> {
         Plan::new(self).ok()?.bounds()
     }

@@ -4,8 +4,8 @@ use bevy::prelude::*;
 
 use super::RiverPoint;
 use crate::water::limits::{
-    MAX_RIVER_POINTS, MAX_RIVER_WIDTHS, RIVER_DEPTH, RIVER_SPEED, RIVER_WIDTH, SIZE, SettingError,
-    check,
+    FURTHEST, MAX_RIVER_POINTS, MAX_RIVER_WIDTHS, RIVER_DEPTH, RIVER_SPEED, RIVER_WIDTH,
+    SettingError, check,
 };
 
 /// Sections to a length of one width.
@@ -68,7 +68,7 @@ fn validate(points: &[RiverPoint]) -> Result<(), SettingError> {
     for (index, &RiverPoint { position, width, depth, speed }) in points.iter().enumerate() {
         let field = |name: &'static str| format!("points[{index}].{name}");
         let within = |error: SettingError| error.within(format_args!("points[{index}]"));
-        check("position.length()", position.length(), 0.0..=*SIZE.end() * 100.0).map_err(within)?;
+        check("position.length()", position.length(), 0.0..=FURTHEST).map_err(within)?;
         check("width", width, RIVER_WIDTH).map_err(within)?;
         check("depth", depth, RIVER_DEPTH).map_err(within)?;
         check("speed", speed, RIVER_SPEED).map_err(within)?;

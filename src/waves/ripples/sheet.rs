@@ -4,20 +4,13 @@ use bevy::math::{DVec2, Mat4, Vec2, Vec4};
 use serde::{Deserialize, Serialize};
 
 use super::{Layout, layout::SIDE};
+use crate::waves::spline::{rates, weights};
 
 /// Nodes from one row to the next. A row starts one node early and ends two late, so no lookup wraps.
 const STRIDE: usize = SIDE + 3;
 
 /// Cells past a pool's walls that have the height at the wall, for an edge that other waves carry out.
 pub(super) const MARGIN: f32 = 8.0;
-
-/// The spline's four weights, as terms in `t³`, `t²`, `t` and 1.
-const SPLINE: Mat4 = Mat4::from_cols(
-    Vec4::new(-1.0 / 6.0, 0.5, -0.5, 1.0 / 6.0),
-    Vec4::new(0.5, -1.0, 0.5, 0.0),
-    Vec4::new(-0.5, 0.0, 0.5, 0.0),
-    Vec4::new(1.0 / 6.0, 2.0 / 3.0, 1.0 / 6.0, 0.0),
-);
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Sheet {
@@ -137,16 +130,6 @@ fn patch(heights: &[f32], first: u32) -> Mat4 {
     let rows = &heights[first as usize..][..3 * STRIDE + 4];
     let row = |z: usize| Vec4::from_slice(&rows[z * STRIDE..]);
     Mat4::from_cols(row(0), row(1), row(2), row(3))
-}
-
-#[inline(always)]
-fn weights(t: f32) -> Vec4 {
-    ((SPLINE.x_axis * t + SPLINE.y_axis) * t + SPLINE.z_axis) * t + SPLINE.w_axis
-}
-
-#[inline(always)]
-fn rates(t: f32) -> Vec4 {
-    (SPLINE.x_axis * (3.0 * t) + SPLINE.y_axis * 2.0) * t + SPLINE.z_axis
 }
 
 impl Window {

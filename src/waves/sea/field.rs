@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, dispatch, f32x4, f32x16, prelude::*};
 
 use super::ladder::SIDE;
+use crate::waves::spline;
 
 /// Texels from one row to the next. A field is stored from its last texel round to its second, along
 /// both axes, so that no lookup wraps.
@@ -123,14 +124,6 @@ impl Texels for Mix<'_> {
     }
 }
 
-/// The uniform cubic B-spline: for each of its four weights, the terms in `t³`, `t²`, `t` and 1.
-const SPLINE: [[f32; 4]; 4] = [
-    [-1.0 / 6.0, 0.5, -0.5, 1.0 / 6.0],
-    [0.5, -1.0, 0.0, 2.0 / 3.0],
-    [-0.5, 0.5, 0.5, 1.0 / 6.0],
-    [1.0 / 6.0, 0.0, 0.0, 0.0],
-];
-
 /// The spline's weights at `t` of the way across a cell, and their rates of change. Each fills the
 /// four lanes of its texel.
 #[inline(always)]
@@ -141,7 +134,7 @@ pub(super) fn weights<S: Simd>(
     const fn term(power: usize, scale: f32) -> [f32; 16] {
         let (mut lanes, mut lane) = ([0.0; 16], 0);
         while lane < 16 {
-            lanes[lane] = SPLINE[lane / 4][3 - power] * scale;
+            lanes[lane] = spline::TERMS[3 - power][lane / 4] * scale;
             lane += 1;
         }
         lanes

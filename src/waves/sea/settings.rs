@@ -71,6 +71,7 @@ pub enum Spectrum {
         /// From 2 to 8,192 rows of `(hertz, m²/Hz)`, in any order and with any spacing.
         ///
         /// The density is linear between rows, and zero outside them.
+        #[serde(deserialize_with = "crate::bounded::at_most::<{ Spectrum::MAX_ROWS }, _, _>")]
         density: Vec<(f64, f64)>,
     },
 }
@@ -112,6 +113,10 @@ impl Default for Swell {
     fn default() -> Self {
         Self { significant_height: 1.0, peak_period: 12.0, direction: Vec2::X, spread: 0.15 }
     }
+}
+
+impl Spectrum {
+    pub(crate) const MAX_ROWS: usize = 8192;
 }
 
 impl Sea {

@@ -76,7 +76,6 @@ pub(super) struct Modes {
     pub direction: [[f32; LANES]; 2],
     /// From 0 at the ring's inner edge to 1 at its outer one, detuned.
     pub along: [f32; LANES],
-    /// Undoes the B-spline's damping.
     sharpening: [f32; LANES],
     /// 1, or 0 in a spare lane.
     pub present: [f32; LANES],
@@ -100,15 +99,14 @@ static MODES: LazyLock<Vec<Vec<Modes>>> = LazyLock::new(|| {
         // Spare lanes write their zeros to the first cell, which is filled in afterwards.
         let mut modes = Modes::default();
         for (lane, &crests) in waves.iter().enumerate() {
-            let (length, sinc) =
-                (crests.as_dvec2().length(), |n| sinc(PI * f64::from(n) / SIDE as f64));
+            let length = crests.as_dvec2().length();
             modes.cell[lane] = cell(crests) as u16;
             for axis in 0..2 {
                 modes.direction[axis][lane] = (f64::from(crests[axis]) / length) as f32;
             }
             let detuning = DETUNING * f64::from(random.next_u32() as i32) / f64::from(i32::MAX);
             modes.along[lane] = (length.fract() + detuning) as f32;
-            modes.sharpening[lane] = (sinc(crests.x) * sinc(crests.y)).powi(-4) as f32;
+            modes.sharpening[lane] = sharpening(crests) as f32;
             modes.present[lane] = 1.0;
             for phases in &mut modes.phases {
                 for (axis, byte) in phases.iter_mut().zip(random.next_u64().to_le_bytes()) {
@@ -123,6 +121,12 @@ static MODES: LazyLock<Vec<Vec<Modes>>> = LazyLock::new(|| {
 
 fn cell(crests: IVec2) -> usize {
     crests.x as usize * SIDE + crests.y.rem_euclid(SIDE as i32) as usize
+}
+
+/// What undoes the B-spline's damping of a wave.
+fn sharpening(crests: IVec2) -> f64 {
+    let [x, z] = crests.to_array().map(|n| sinc(PI * f64::from(n) / SIDE as f64));
+    (x * z).powi(-4)
 }
 
 pub(super) fn sinc(x: f64) -> f64 {
@@ -247,8 +251,7 @@ impl Recipe {
         );
         up[0] = Complex32::from(transfer.lift / 2.0);
         for bend in BENDS.iter().filter(|_| transfer.warped) {
-            let sinc = |n| sinc(PI * f64::from(n) / SIDE as f64);
-            let half = 0.5 * (sinc(bend.crests.x) * sinc(bend.crests.y)).powi(-4);
+            let half = 0.5 * sharpening(bend.crests);
             let phasor = Complex32::from_polar(half as f32, (bend.phase % TAU) as f32);
             along_x[cell(bend.crests)] += phasor * bend.radii[0];
             along_z[cell(bend.crests)] -= phasor * bend.radii[1] * Complex32::I;

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use bevy::tasks::AsyncComputeTaskPool;
 
-use super::{Lanes, Shoal, rays, shoal::Table, train::Train};
+use super::{Lanes, Shoal, Shoals, rays, shoal::Table, train::Train};
 use crate::waves::{Waves, phase::to_turns};
 
 /// Metres between the tides that rays are traced for. In between, two tables are mixed.
@@ -12,7 +12,7 @@ const TIDE_STEP: f32 = 0.5;
 
 /// Nothing is traced until it is read.
 pub(crate) struct Shore {
-    pub(super) shoals: Arc<[Arc<Shoal>]>,
+    pub(in crate::waves) shoals: Arc<Shoals>,
     pub(super) tide: f32,
     time: f64,
     trains: Vec<Train>,
@@ -48,7 +48,7 @@ impl Shore {
     pub const REACH: f32 = 1.5 * rays::MOST_GAIN;
 
     /// `depth` is that of open water.
-    pub fn new(shoals: &Arc<[Arc<Shoal>]>, open: &Waves, depth: f64, tide: f32) -> Self {
+    pub fn new(shoals: &Arc<Shoals>, open: &Waves, depth: f64, tide: f32) -> Self {
         let (trains, chop) = trains(open, depth, open.time);
         let [mut energy, mut wavenumber, mut frequency] = [1e-30; 3];
         for wave in trains.iter().flat_map(|train| &train.waves) {
@@ -81,15 +81,6 @@ impl Shore {
                 }
             }
         }
-    }
-
-    /// Whether any shoal is in a box of the body's frame.
-    #[cfg(feature = "render")]
-    pub(in crate::waves) fn is_in(&self, [low, high]: [bevy::math::DVec2; 2]) -> bool {
-        self.shoals.iter().map(|shoal| shoal.net).any(|net| {
-            let end = net.origin + net.nodes.as_dvec2() * f64::from(net.cell);
-            low.cmplt(end).all() && high.cmpgt(net.origin).all()
-        })
     }
 
     #[inline(always)]

@@ -18,6 +18,7 @@ mod frame;
 mod rays;
 mod relief;
 mod shoal;
+mod shoals;
 mod soundings;
 mod surf;
 mod train;
@@ -28,6 +29,7 @@ use fearless_simd::{f32x8, prelude::*};
 pub(crate) use frame::Shore;
 pub(crate) use relief::Relief;
 pub(crate) use shoal::Shoal;
+pub(crate) use shoals::Shoals;
 pub(super) use surf::Open;
 
 /// Waves to a train, and points to a call.

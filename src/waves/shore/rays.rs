@@ -48,7 +48,7 @@ const MOST_FOCUS: f32 = 1.3;
 pub(super) const MOST_GAIN: f32 = 2.2;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Waves {
+pub(super) struct Incoming {
     /// In open water, along `x` and `z`, in rad/m.
     pub wavevectors: [Lanes; 2],
     pub are_placed: bool,
@@ -82,7 +82,7 @@ struct Work {
 }
 
 /// `depths` are those of the net's nodes, and `floor` is that of open water.
-pub(super) fn trace(waves: &Waves, net: Net, depths: &[f32], floor: f32) -> Vec<Node> {
+pub(super) fn trace(waves: &Incoming, net: Net, depths: &[f32], floor: f32) -> Vec<Node> {
     let mut tracer = Tracer {
         waves,
         net,
@@ -102,7 +102,7 @@ pub(super) fn trace(waves: &Waves, net: Net, depths: &[f32], floor: f32) -> Vec<
 }
 
 struct Tracer<'a> {
-    waves: &'a Waves,
+    waves: &'a Incoming,
     net: Net,
     depths: &'a [f32],
     nodes: Vec<Node>,
@@ -288,7 +288,7 @@ fn felt<S: Simd>(simd: S, depth: f32, wavenumber: f32x8<S>) -> f32x8<S> {
 }
 
 #[inline(always)]
-fn change<S: Simd>(waves: &Waves, shortening: f32x8<S>) -> f32x8<S> {
+fn change<S: Simd>(waves: &Incoming, shortening: f32x8<S>) -> f32x8<S> {
     let [start, end] = if waves.are_placed { PLACED_CHANGE } else { SEA_CHANGE };
     ((shortening - start) * (end - start).recip()).clamp(0.0, 1.0)
 }

@@ -6,7 +6,7 @@ use bevy::math::{DAffine2, DVec2, Rect, USizeVec2, Vec2};
 
 use super::{
     LANES, Lanes, Places, Relief,
-    rays::{self, Node, Waves},
+    rays::{self, Incoming, Node},
     relief::whole,
     soundings::Cells,
 };
@@ -48,7 +48,7 @@ pub(super) struct Net {
 
 /// Some waves over the shoal at one tide. They are traced when they are first read.
 pub(super) struct Table {
-    waves: Waves,
+    waves: Incoming,
     tide: f32,
     nodes: OnceLock<Vec<Node>>,
 }
@@ -142,7 +142,7 @@ impl Shoal {
     }
 
     /// The table for these waves, and whether it is new. Only the last few that were asked for are kept.
-    pub(super) fn table(&self, waves: Waves, tide: f32, kept: usize) -> (Arc<Table>, bool) {
+    pub(super) fn table(&self, waves: Incoming, tide: f32, kept: usize) -> (Arc<Table>, bool) {
         let mut tables = self.tables.lock().unwrap_or_else(PoisonError::into_inner);
         let known = tables.iter().position(|table| (table.waves, table.tide) == (waves, tide));
         let table = known.map_or_else(
@@ -177,6 +177,12 @@ impl Shoal {
 }
 
 impl Net {
+    /// The corners of the box outside which no place is on it.
+    pub fn cover(&self) -> [DVec2; 2] {
+        let (cell, past) = (f64::from(self.cell), f64::from(OFF_NET));
+        [self.origin - past * cell, self.origin + (self.nodes.as_dvec2() + past) * cell]
+    }
+
     /// `None` if all the places are off it.
     #[inline(always)]
     pub fn cells(&self, places: &Places) -> Option<Cells> {

@@ -41,7 +41,8 @@ impl Shore {
             sums: [[zero; 2]; 3],
         };
         let mut is_any_felt = false;
-        for (index, shoal) in self.shoals.iter().enumerate() {
+        for index in self.shoals.near(places) {
+            let shoal = &self.shoals[index];
             let Some(cells) = shoal.net.cells(places) else { continue };
             let (depth, felt) = shoal.sound(places);
             let (depth, felt) = (load(simd, depth) + self.tide, load(simd, felt));

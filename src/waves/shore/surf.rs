@@ -27,6 +27,9 @@ const TROUGH: f32 = 0.30;
 /// The most that the trains' amplitude can be, over the depth. It leaves some room for chop.
 const BREAKING: f32 = 0.33;
 
+/// The depth whose shallowness is a half. `surface.wgsl` has the same.
+const SHALLOW_METRES: f32 = 3.0;
+
 /// The open water at each point.
 #[derive(Default)]
 pub(in crate::waves) struct Open {
@@ -50,6 +53,9 @@ pub(in crate::waves) struct Surf {
     pub wavenumber: Lanes,
     #[cfg_attr(not(feature = "render"), expect(dead_code))]
     pub foam: Lanes,
+    /// From 1 at the waterline toward 0 in deep water.
+    #[cfg_attr(not(feature = "render"), expect(dead_code))]
+    pub shallowness: Lanes,
     felt: Lanes,
 }
 
@@ -145,6 +151,7 @@ fn shape<S: Simd>(simd: S, soundings: &Soundings<S>, open: &Open, typical: Typic
         ],
         wavenumber: wavenumber.to_array(),
         foam: (foam * felt).to_array(),
+        shallowness: (felt * SHALLOW_METRES / (depth + SHALLOW_METRES)).to_array(),
         felt: felt.to_array(),
     }
 }

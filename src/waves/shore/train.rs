@@ -2,10 +2,10 @@
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
-use bevy::math::DVec2;
+use bevy::math::{DVec2, Vec4};
 
 use super::{LANES, rays};
-use crate::waves::{GRAVITY, Harmonic, sea::Breakers, wave::dispersion};
+use crate::waves::{GRAVITY, Harmonic, sea::Breakers, spline, wave::dispersion};
 
 /// From one rung of the ladder of frequencies to the next, as a logarithm. Four rungs are then as wide
 /// as a swell.
@@ -38,9 +38,8 @@ impl Train {
         let heading = breakers.heading / TAU * HEADINGS as f64;
         let (t, turn) = (frequency - frequency.floor(), (heading - heading.floor()) * FRAC_PI_2);
         // A cubic B-spline's weights, whose mean is the frequency itself.
-        let [outer, inner]: [fn(f64) -> f64; 2] =
-            [|t| t * t * t / 6.0, |t| 2.0 / 3.0 + t * t * (t / 2.0 - 1.0)];
-        let shares = [outer(1.0 - t), inner(t), inner(1.0 - t), outer(t)];
+        // The first is a sum, which can round to just under zero.
+        let shares = spline::weights(t as f32).max(Vec4::ZERO).as_dvec4();
 
         let waves = std::array::from_fn(|lane| {
             let rung = frequency.floor() as i64 - 1 + lane as i64 / 2;
@@ -65,9 +64,9 @@ impl Train {
     }
 
     /// All that its rays depend on.
-    pub fn rays(&self) -> rays::Waves {
+    pub fn rays(&self) -> rays::Incoming {
         let wavevectors = [0, 1].map(|axis| self.waves.map(|wave| wave.wavevector[axis] as f32));
-        rays::Waves { wavevectors, are_placed: self.are_placed }
+        rays::Incoming { wavevectors, are_placed: self.are_placed }
     }
 }
 

@@ -107,6 +107,26 @@ fn a_hull_follows_its_collider() {
     assert_eq!(volume(&mut tank), 8.0);
 }
 
+#[test]
+fn the_limit_counts_the_triangles_that_were_given() {
+    let container = Hull::cuboid(Vec3::splat(10.0)).unwrap();
+    let stack = (0..100).map(|index| (at(11.0 * index as f32, 0.0, 0.0), &container));
+    assert!((Hull::compound(stack).unwrap().volume() - 1e5).abs() < 1.0);
+}
+
+#[test]
+fn a_body_floats_once_its_scale_is_mended() {
+    let mut app = crate::rig::server();
+    app.spawn(super::flat());
+    let motion = HullMotion { transform: Transform::from_scale(Vec3::NAN), mass: 9.0, ..default() };
+    let body = app.spawn((Buoyancy::default(), Hull::cuboid(Vec3::ONE).unwrap(), motion));
+    let errors: usize =
+        (0..4).map(|_| (app.update(), app.messages::<BuoyancyError>().len()).1).sum();
+    app.get_mut::<HullMotion>(body).transform.scale = Vec3::ONE;
+    app.updates(2);
+    assert_eq!((errors, app.get_mut::<HullForces>(body).submerged), (1, 0.5));
+}
+
 proptest! {
     #![proptest_config(seeded(200))]
 

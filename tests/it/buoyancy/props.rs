@@ -47,3 +47,14 @@ fn a_prop_can_be_turned_as_it_bobs_and_is_left_alone_ashore_or_with_a_bad_settin
     assert_eq!(errors, 1);
     assert!([ashore, bad].iter().all(|prop| app.get_mut::<Transform>(*prop).translation.y == 3.0));
 }
+
+#[test]
+fn a_prop_that_is_laid_on_its_side_ashore_stays_so_when_it_gets_to_water() {
+    let mut app = rig::server();
+    let lying = Quat::from_rotation_z(1.5);
+    let log = app.spawn((Bob::default(), Transform::from_rotation(lying)));
+    app.updates(2);
+    app.spawn(flat());
+    app.updates(2);
+    assert!(app.get_mut::<Transform>(log).rotation.abs_diff_eq(lying, 1e-6));
+}

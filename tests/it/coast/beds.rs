@@ -9,6 +9,7 @@ use bevy::{
 use bevy_swell::stream::Streaming;
 
 use super::*;
+use crate::rig::server_in;
 
 fn sea(bed: Bed) -> Water {
     Water { shape: WaterShape::Endless, depth: 50.0, bed, ..default() }
@@ -16,18 +17,6 @@ fn sea(bed: Bed) -> Water {
 
 fn depth(app: &mut App, x: f32, z: f32) -> Option<f32> {
     app.water(|water| Some(water.surface(Vec2::new(x, z))?.bed_depth))
-}
-
-/// A server that loads assets from a folder.
-fn server_in(folder: &Path) -> App {
-    let assets = AssetPlugin {
-        file_path: folder.display().to_string(),
-        watch_for_changes_override: Some(false),
-        ..default()
-    };
-    let mut app = App::new();
-    app.add_plugins((MinimalPlugins, assets, WaterPlugin)).init_asset::<Mesh>();
-    app
 }
 
 fn wait_for_depth(app: &mut App, is_ready: impl Fn(Option<f32>) -> bool) {
@@ -217,4 +206,36 @@ fn a_tide_floods_the_beach_and_a_shifted_origin_leaves_the_surf_in_place() {
     app.world_mut().resource_mut::<WaterOrigin>().0.x += 1024.0;
     app.update();
     assert!(crate::water::largest_difference(&before, &survey(&mut app, 1024.0)) < 5e-3);
+}
+
+#[test]
+fn a_refused_edit_leaves_a_bed_from_an_image() {
+    let folder = tempfile::tempdir().unwrap();
+    image::GrayImage::new(2, 2).save(folder.path().join("bed.png")).unwrap();
+    let mut app = server_in(folder.path());
+    let (size, heights) = (Vec2::splat(9.0), vec2(-7.0, 0.0));
+    let body = app.spawn(sea(Bed::Image { path: "bed.png".into(), size, heights }));
+    wait_for_depth(&mut app, |depth| depth == Some(7.0));
+    *app.get_mut(body) = Water { depth: -1.0, ..sea(Bed::Flat) };
+    app.updates(2);
+    assert_eq!(depth(&mut app, 0.0, 0.0), Some(7.0));
+}
+
+#[test]
+fn each_of_a_hundred_rocks_is_ground_and_breaks_the_waves_as_it_would_alone() {
+    let at = |rock: usize| vec2((rock % 10) as f32, (rock / 10) as f32) * 70.0;
+    let survey = |rocks: std::ops::Range<usize>| {
+        let mut app = server_in(Path::new("."));
+        app.clock().pause();
+        app.spawn(Water::ocean());
+        let slab = Mesh3d(app.add(Mesh::from(Cuboid::new(8.0, 2.0, 8.0))));
+        for place in rocks.map(at) {
+            app.spawn((Seabed, slab.clone(), Transform::from_xyz(place.x, -2.0, place.y)));
+        }
+        app.update();
+        let surface = app.water(|water| water.surface(at(57)).unwrap());
+        (surface.height, surface.bed_depth - surface.height)
+    };
+    let [open, alone, among] = [0..0, 57..58, 0..100].map(survey);
+    assert!(among == alone && alone.0 != open.0 && (alone.1 - 1.0).abs() < 1e-3);
 }

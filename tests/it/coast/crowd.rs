@@ -88,3 +88,30 @@ fn in_a_crowd_only_the_bodies_near_the_view_have_meshes_from_the_frame_that_they
             && meshes.iter().all(|it| !it.2 || it.1 < 200)
     );
 }
+
+#[test]
+fn a_body_that_is_enabled_again_answers_with_the_edits_that_it_missed() {
+    let mut app = rig::server();
+    let body = app.spawn(Water { blend_time: 0.0, ..default() });
+    app.update();
+    app.world_mut().entity_mut(body).insert(bevy::ecs::entity_disabling::Disabled);
+    app.get_mut::<Water>(body).tide = 2.0;
+    app.spawn(pond(30));
+    app.updates(2);
+    assert_eq!(height(&mut app, 0.0, 0.0), None);
+    app.world_mut().entity_mut(body).remove::<bevy::ecs::entity_disabling::Disabled>();
+    app.update();
+    assert_eq!(height(&mut app, 0.0, 0.0), Some(2.0));
+}
+
+#[test]
+fn each_far_lake_of_a_crowd_has_one_mesh() {
+    let mut app = rig::noop();
+    for index in 0..40 {
+        let (water, place) = pond(index);
+        app.spawn((Water { shape: WaterShape::circle(100.0), ..water }, place));
+    }
+    app.camera(vec3(-3000.0, 2000.0, 0.0), 512);
+    app.updates(3);
+    assert_eq!(app.with::<Query<&WaterMesh>, _>(|meshes| meshes.count()), 40);
+}

@@ -171,3 +171,14 @@ fn a_morphed_mesh_keeps_its_vertex_count() {
     );
     assert_eq!(app.streams(|streams| streams.resize(&mesh, 12, 24)), Err(StreamError::Morphed));
 }
+
+#[test]
+fn a_mesh_that_is_refused_never_reaches_the_assets() {
+    let mut app = rig::noop();
+    let bad = grid(3).with_inserted_indices(Indices::U16(vec![0, 8, 9]));
+    app.streams(|streams| {
+        let before = streams.meshes().len();
+        assert!(streams.add(bad, Streaming::default().per_frame(POSITION)).is_err());
+        assert_eq!(streams.meshes().len(), before);
+    });
+}

@@ -223,3 +223,17 @@ fn a_clone_with_its_children_has_one_mesh_of_its_own() {
         "{meshes:?}"
     );
 }
+
+#[test]
+fn water_whose_extension_has_no_plugin_is_drawn_plain() {
+    #[derive(Asset, bevy::render::render_resource::AsBindGroup, Clone, TypePath)]
+    struct Glow {}
+    impl bevy::pbr::MaterialExtension for Glow {}
+
+    let mut app = crate::rig::noop();
+    app.spawn((Water::pond(), bevy_swell::ExtendedWater(Glow {})));
+    app.updates(2);
+    let mesh = app.with::<Single<Entity, With<bevy_swell::WaterMesh>>, _>(|mesh| *mesh);
+    let mut components = app.world().inspect_entity(mesh).unwrap();
+    assert!(components.any(|it| it.name().to_string().contains("MeshMaterial3d")));
+}

@@ -112,6 +112,61 @@ fn a_preset_of_version_2_opens_whole_and_keeps_its_defaults() {
 }
 
 #[test]
+fn a_preset_of_version_3_opens_whole_and_keeps_its_defaults() {
+    let read = |fields: &str| Water::from_preset(format!("(version: 3, {fields})")).unwrap();
+    let water = |shape, bed, overlap| Water { shape, bed, overlap, ..default() };
+    let (size, heights) = (vec2(80.0, 60.0), vec2(-40.0, 25.0));
+    assert_eq!(
+        read(
+            r#"shape: Circle(radius: 8), bed: Image(path: "é.png", size: (80, 60), heights: (-40, 25)), overlap: Dry(headroom: 2)"#
+        ),
+        water(
+            WaterShape::circle(8.0),
+            Bed::Image { path: "é.png".into(), size, heights },
+            Overlap::Dry { headroom: 2.0 }
+        )
+    );
+    let outline = vec![Vec2::ZERO, Vec2::X * 9.0, Vec2::Y * 9.0];
+    let holes = vec![vec![Vec2::ONE, vec2(2.0, 1.0), vec2(1.0, 2.0)]];
+    assert_eq!(
+        read(
+            "shape: Polygon(outline: [(0, 0), (9, 0), (0, 9)], holes: [[(1, 1), (2, 1), (1, 2)]]), bed: Flat, overlap: Displace(headroom: 1)"
+        ),
+        water(
+            WaterShape::Polygon { outline, holes },
+            Bed::Flat,
+            Overlap::Displace { headroom: 1.0 }
+        )
+    );
+    let river = WaterShape::river([
+        RiverPoint { position: Vec3::Y, width: 3.0, depth: 2.0, speed: 4.0 },
+        RiverPoint { position: Vec3::X * 40.0, width: 6.0, depth: 1.5, speed: 1.0 },
+    ]);
+    let slope = Heightmap::from_fn(size, UVec2::splat(2), |at| at.x + at.y / 30.0).unwrap();
+    assert_eq!(
+        read("shape: River(points: [(position: (0, 1, 0), width: 3, depth: 2, speed: 4), (position: (40, 0, 0))]),
+            bed: Heights((size: (80, 60), points: (2, 2), heights: [-41, 39, -39, 41]))"),
+        water(river, Bed::Heights(slope), Overlap::Shared)
+    );
+}
+
+#[test]
+fn a_preset_as_people_type_it_is_the_same_water() {
+    let clean = "(version: 3, depth: 2.0, sea: Some((spectrum: Wind(speed: 7.5))), tide: 0.5)";
+    for typed in [
+        "Water(tide: .5, sea: Sea(spectrum: Wind(speed: 75e-1,),), depth: 2, version: 3,)\n\n",
+        "/* Hafen /* Süd */ */\n(\n\tdepth: +2., // Tiefe\n\ttide:0.5,sea:(spectrum:Wind(speed:7.5)))",
+        "#![enable(implicit_some)]\r\n(depth : 2 , tide : 0.50 , sea : (spectrum : Wind(speed : 7.5)))",
+    ] {
+        assert_eq!(
+            Water::from_preset(typed).unwrap(),
+            Water::from_preset(clean).unwrap(),
+            "{typed}"
+        );
+    }
+}
+
+#[test]
 fn a_preset_as_windows_saves_it_is_the_same_water() {
     let text = include_str!("../../../assets/presets/classic.water.ron");
     let saved = format!("\u{feff}// Étang, 池\r\n{}", text.replace('\n', "\r\n"));

@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
-use bevy::{math::FloatOrd, prelude::*};
+use bevy::{
+    math::{FloatOrd, bounding::Aabb2d},
+    prelude::*,
+};
 
 /// Things to a leaf.
 const LEAF: usize = 4;
 
-pub(super) struct Boxes<T> {
+pub(crate) struct Boxes<T> {
     /// Each before its two halves.
     branches: Vec<Branch>,
     things: Vec<(Rect, T)>,
@@ -52,18 +55,24 @@ impl<T: Copy> Boxes<T> {
         self.things.is_empty()
     }
 
-    /// Visits each thing whose box passes a test. Any box around one that passes must pass too.
-    #[inline]
-    pub fn visit(&self, passes: impl Fn(&Rect) -> bool, mut visit: impl FnMut(T)) {
-        let mut index = 0;
-        while let Some(branch) = self.branches.get(index) {
-            let is_passed = passes(&branch.bounds);
-            if is_passed && branch.things.len() <= LEAF {
-                let things = self.things[branch.things.clone()].iter();
-                things.filter(|(bounds, _)| passes(bounds)).for_each(|(_, thing)| visit(*thing));
-            }
-            index = if is_passed { index + 1 } else { branch.after };
-        }
+    /// Each thing whose box passes a test. Any box around one that passes must pass too.
+    #[inline(always)]
+    pub fn passing(&self, passes: impl Fn(&Rect) -> bool) -> impl Iterator<Item = T> {
+        let (mut index, mut leaf) = (0, self.things[..0].iter());
+        std::iter::from_fn(
+            #[inline(always)]
+            move || loop {
+                if let Some((_, thing)) = leaf.find(|(bounds, _)| passes(bounds)) {
+                    return Some(*thing);
+                }
+                let branch = self.branches.get(index)?;
+                let is_passed = passes(&branch.bounds);
+                if is_passed && branch.things.len() <= LEAF {
+                    leaf = self.things[branch.things.clone()].iter();
+                }
+                index = if is_passed { index + 1 } else { branch.after };
+            },
+        )
     }
 
     /// The thing with the least `squared` distance, which for none is less than that to its box.
@@ -81,14 +90,16 @@ impl<T: Copy> Boxes<T> {
             }
             return;
         }
-        let [a, b] = [index + 1, self.branches[index + 1].after].map(|half| {
-            let Rect { min, max } = self.branches[half].bounds;
-            (point.distance_squared(point.max(min).min(max)), half)
-        });
+        let [a, b] = [index + 1, self.branches[index + 1].after]
+            .map(|half| (distance_squared(self.branches[half].bounds, point), half));
         for (distance, half) in if a.0 <= b.0 { [a, b] } else { [b, a] } {
             if distance < best.0 {
                 self.search(half, point, squared, best);
             }
         }
     }
+}
+
+pub(crate) fn distance_squared(Rect { min, max }: Rect, point: Vec2) -> f32 {
+    Aabb2d { min, max }.closest_point(point).distance_squared(point)
 }

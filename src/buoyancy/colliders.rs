@@ -1,0 +1,162 @@
+//! Avian's colliders as hulls.
+
+use std::sync::Arc;
+
+use avian3d::{
+    parry::{
+        shape::{Shape, SharedShape, TypedShape},
+        transformation::try_convex_hull,
+    },
+    prelude::*,
+};
+use bevy::prelude::*;
+
+use super::{
+    Buoyancy, Hull, HullError,
+    fit::{Fitted, Reporter},
+};
+use crate::water::limits::{MAX_HULL_TRIANGLES, check};
+
+/// Points of a rounded shape's surface that its hull is wrapped around.
+const SUPPORTS: u32 = 256;
+
+/// On a body whose [`Hull`] is made from its colliders.
+#[derive(Component, Clone)]
+pub(super) struct Wrapped {
+    /// Those that were last tried.
+    parts: Vec<(Transform, SharedShape)>,
+    /// The last that was made. Any other is the game's.
+    hull: Option<Hull>,
+}
+
+impl Wrapped {
+    fn has_made(&self, hull: &Hull) -> bool {
+        self.hull.as_ref().is_some_and(|made| Arc::ptr_eq(&hull.0, &made.0))
+    }
+}
+
+/// A body that no longer floats lets go of its colliders' shapes.
+pub(super) fn unwrap(
+    removed: On<Remove, Buoyancy>,
+    bodies: Query<(&Wrapped, Option<&Hull>)>,
+    mut commands: Commands,
+) {
+    if let Ok((wrapped, hull)) = bodies.get(removed.entity) {
+        let mut body = commands.entity(removed.entity);
+        body.try_remove::<Wrapped>();
+        if hull.is_some_and(|hull| wrapped.has_made(hull)) {
+            body.try_remove::<Hull>();
+        }
+    }
+}
+
+pub(super) fn wrap(
+    mut commands: Commands,
+    mut bodies: Query<
+        (Entity, Option<&RigidBodyColliders>, Option<&Hull>, Option<&Wrapped>, &mut Fitted),
+        With<RigidBody>,
+    >,
+    colliders: Query<(&Collider, &ColliderTransform), Without<Sensor>>,
+    mut reporter: Reporter,
+) {
+    for (entity, own, hull, wrapped, mut fitted) in &mut bodies {
+        if hull.is_some_and(|hull| !wrapped.is_some_and(|it| it.has_made(hull))) {
+            if wrapped.is_some() {
+                commands.entity(entity).try_remove::<Wrapped>();
+            }
+            continue;
+        }
+        let parts = || {
+            colliders.iter_many(own.into_iter().flatten()).map(|(collider, place)| {
+                let (translation, rotation) = (place.translation, place.rotation.0);
+                (Transform { translation, rotation, scale: collider.scale() }, collider)
+            })
+        };
+        let mut old = wrapped.map_or(&[][..], |wrapped| &wrapped.parts).iter();
+        if parts().all(|part| old.next().is_some_and(|old| is_same(part, old))) && old.len() == 0 {
+            continue;
+        }
+        let scaled = parts()
+            .map(|(place, collider)| (place.with_scale(Vec3::ONE), &*collider.shape_scaled().0));
+        let hull = match compound(scaled) {
+            Ok(hull) => Some(hull),
+            Err(_) if parts().count() == 0 => None,
+            Err(cause) => {
+                reporter.refuse(entity, cause);
+                fitted.waited = f32::INFINITY;
+                wrapped.and_then(|it| it.hull.clone())
+            }
+        };
+        let mut body = commands.entity(entity);
+        match hull.clone() {
+            Some(hull) => body.try_insert(hull),
+            None => body.try_remove::<Hull>(),
+        };
+        let parts = parts().map(|(place, collider)| (place, collider.shape().clone())).collect();
+        body.try_insert(Wrapped { parts, hull });
+    }
+}
+
+/// Avian works a child's place out afresh as its body moves, so that wavers in its last bits.
+fn is_same(
+    (now, collider): (Transform, &Collider),
+    (then, old): &(Transform, SharedShape),
+) -> bool {
+    Arc::ptr_eq(&collider.shape().0, &old.0)
+        && now.translation.abs_diff_eq(then.translation, 1e-4)
+        && now.rotation.abs_diff_eq(then.rotation, 1e-4)
+        && now.scale.abs_diff_eq(then.scale, 1e-4)
+}
+
+fn compound<'a>(
+    parts: impl Iterator<Item = (Transform, &'a dyn Shape)>,
+) -> Result<Hull, HullError> {
+    let (mut hulls, mut triangles) = (Vec::new(), 0);
+    for (transform, shape) in parts {
+        let hull = hull_of(shape)?;
+        triangles += hull.0.whole.0.len();
+        check("triangles.len()", triangles, 0..=MAX_HULL_TRIANGLES)?;
+        hulls.push((transform, hull));
+    }
+    Hull::compound(hulls.iter().map(|(transform, hull)| (*transform, hull)))
+}
+
+fn hull_of(shape: &dyn Shape) -> Result<Hull, HullError> {
+    match shape.as_typed_shape() {
+        TypedShape::Ball(ball) => Hull::sphere(ball.radius),
+        TypedShape::Cuboid(cuboid) => Hull::cuboid(2.0 * cuboid.half_extents),
+        TypedShape::Cylinder(cylinder) => {
+            Hull::cylinder(cylinder.radius, 2.0 * cylinder.half_height)
+        }
+        TypedShape::Cone(cone) => Hull::cone(cone.radius, 2.0 * cone.half_height),
+        TypedShape::Capsule(capsule) => {
+            let (axis, length) = (capsule.segment.b - capsule.segment.a).normalize_and_length();
+            let place = Transform::from_translation(capsule.center())
+                .with_rotation(Quat::from_rotation_arc(Vec3::Y, axis));
+            Hull::compound([(place, &Hull::capsule(capsule.radius, length)?)])
+        }
+        TypedShape::TriMesh(mesh) => Hull::new(mesh.vertices(), mesh.indices()),
+        TypedShape::ConvexPolyhedron(convex) => {
+            let (vertices, triangles) = convex.to_trimesh();
+            Hull::new(&vertices, &triangles)
+        }
+        TypedShape::Compound(parts) => compound(parts.shapes().iter().map(|(pose, shape)| {
+            (Transform::from_translation(pose.translation).with_rotation(pose.rotation), &*shape.0)
+        })),
+        _ => {
+            let unsupported =
+                || HullError::Unsupported(format!("a {:?} collider", shape.shape_type()));
+            let convex = shape.as_support_map().ok_or_else(unsupported)?;
+            // A Fibonacci spiral of directions.
+            let support = |i: u32| {
+                let y = 1.0 - (2 * i + 1) as f32 / SUPPORTS as f32;
+                convex.local_support_point(
+                    (Vec2::from_angle(2.399_963 * i as f32) * (1.0 - y * y).sqrt()).extend(y),
+                )
+            };
+            let points: Vec<_> = (0..SUPPORTS).map(support).collect();
+            let (vertices, triangles) = try_convex_hull(&points).map_err(|_| HullError::Flat)?;
+            Hull::new(&vertices, &triangles)
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! All the shoals under one body, of which a place has at most one.
+
+use std::{ops::Deref, sync::Arc};
+
+use bevy::math::{DVec2, Rect};
+
+use super::{LANES, Places, Shoal};
+use crate::boxes::Boxes;
+
+#[derive(Default)]
+pub(crate) struct Shoals {
+    all: Vec<Arc<Shoal>>,
+    /// Rounding to `f32` keeps numbers in order, so no box loses a place that it holds.
+    tree: Boxes<usize>,
+}
+
+impl Shoals {
+    pub fn new(all: Vec<Arc<Shoal>>) -> Self {
+        let boxes = all.iter().map(|shoal| rounded(shoal.net.cover())).zip(0..).collect();
+        Self { tree: Boxes::new(boxes), all }
+    }
+
+    /// The height of the ground over the body's origin, where there is any.
+    pub fn ground(&self, position: DVec2) -> Option<f32> {
+        let mut near = self.tree.passing(|cover| cover.contains(position.as_vec2()));
+        near.find_map(|index| self.all[index].ground(position))
+    }
+
+    /// Whether any is in a box of the body's frame.
+    #[cfg(feature = "render")]
+    pub fn is_any_in(&self, corners: [DVec2; 2]) -> bool {
+        let Rect { min, max } = rounded(corners);
+        self.tree.passing(|it| it.min.cmple(max).all() && it.max.cmpge(min).all()).next().is_some()
+    }
+
+    /// Those that may be under some places.
+    #[inline(always)]
+    pub(super) fn near(&self, places: &Places) -> impl Iterator<Item = usize> {
+        let [mut x, mut z] = [[0.0; LANES]; 2];
+        for lane in 0..LANES {
+            (x[lane], z[lane]) = (places.x[lane] as f32, places.z[lane] as f32);
+        }
+        self.tree.passing(
+            #[inline(always)]
+            move |Rect { min, max }| {
+                (0..LANES).fold(false, |any, i| {
+                    any | (min.x <= x[i]) & (x[i] <= max.x) & (min.y <= z[i]) & (z[i] <= max.y)
+                })
+            },
+        )
+    }
+}
+
+impl Deref for Shoals {
+    type Target = [Arc<Shoal>];
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.all
+    }
+}
+
+fn rounded([min, max]: [DVec2; 2]) -> Rect {
+    Rect { min: min.as_vec2(), max: max.as_vec2() }
+}

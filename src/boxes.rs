@@ -43,7 +43,9 @@ impl<T: Copy> Boxes<T> {
         let bounds = things.iter().fold(Rect::EMPTY, |all, (bounds, _)| all.union(*bounds));
         self.branches.push(Branch { bounds, things: range.clone(), after: 0 });
         if things.len() > LEAF {
-            let (half, axis) = (things.len() / 2, bounds.size().max_position());
+            let centres =
+                things.iter().fold(Rect::EMPTY, |all, (it, _)| all.union_point(it.center()));
+            let (half, axis) = (things.len() / 2, centres.size().max_position());
             things.select_nth_unstable_by_key(half, |(bounds, _)| FloatOrd(bounds.center()[axis]));
             self.grow(range.start..range.start + half);
             self.grow(range.start + half..range.end);

@@ -111,8 +111,9 @@ pub mod prelude {
 /// Compiles the snippets of the manual.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
-#[doc = include_str!("../docs/water.md")]
-#[doc = include_str!("../docs/ocean.md")]
+#[doc = include_str!("../docs/getting-started.md")]
+#[doc = include_str!("../docs/queries.md")]
+#[doc = include_str!("../docs/waves.md")]
 #[doc = include_str!("../docs/shores.md")]
 #[doc = include_str!("../docs/look.md")]
 #[doc = include_str!("../docs/buoyancy.md")]

@@ -1,8 +1,8 @@
-//! Shares a list of jobs between the calling thread and Bevy's compute task pool.
+//! Shares work between the calling thread and Bevy's task pools.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use bevy::tasks::ComputeTaskPool;
+use bevy::tasks::{AsyncComputeTaskPool, ComputeTaskPool};
 
 /// Calls `run` on every job, with the pool's help if `worthwhile`.
 ///
@@ -26,4 +26,17 @@ pub(crate) fn for_each<J>(
         }
         drain();
     });
+}
+
+/// Calls `work` in the background, unless its subject has been dropped by then.
+///
+/// It is for filling a `OnceLock` ahead of need. Whoever gets there first fills it, so no result depends on this.
+pub(crate) fn ahead<T: Send + Sync + 'static>(
+    subject: &Arc<T>,
+    work: impl FnOnce(&T) + Send + 'static,
+) {
+    if let Some(pool) = AsyncComputeTaskPool::try_get() {
+        let subject = Arc::downgrade(subject);
+        pool.spawn(async move { subject.upgrade().as_deref().map(work) }).detach();
+    }
 }

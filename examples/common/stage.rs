@@ -121,7 +121,7 @@ impl Stage {
             ));
             world.spawn(air);
         }
-        app.add_systems(Startup, bloom);
+        app.add_systems(Startup, suit_backend);
         if self.afloat {
             app.add_systems(
                 Update,
@@ -134,14 +134,17 @@ impl Stage {
     }
 }
 
-/// Bevy's bloom draws into a format that OpenGL cannot.
-fn bloom(
+/// Bevy's bloom draws into a format that OpenGL cannot. Outside a browser, a shadow map of one cascade is all shadow there.
+fn suit_backend(
     mut commands: Commands,
     camera: Single<Entity, With<Orbit>>,
+    mut sun: Single<&mut DirectionalLight>,
     adapter: Res<RenderAdapterInfo>,
 ) {
     if adapter.backend != wgpu::Backend::Gl {
         commands.entity(*camera).insert(Bloom { intensity: 0.06, ..Bloom::NATURAL });
+    } else if !cfg!(target_family = "wasm") {
+        sun.shadow_maps_enabled = false;
     }
 }
 

@@ -4,7 +4,7 @@ use bevy::{platform::time::Instant, prelude::*};
 
 use super::fit::Reporter;
 use crate::{
-    query::WaterQuery,
+    query::{Survey, WaterQuery},
     water::{
         CpuTime, WaterStage,
         limits::{HULL_SIZE, SettingError, check},
@@ -66,14 +66,11 @@ pub(super) fn bob(
         let mut transforms = transforms.p1();
         let Ok(mut transform) = transforms.get_mut(entity) else { continue };
         let position = frame.transform_point(transform.translation);
-        let Some(middle) = water.sample(position) else { continue };
+        let Some(middle) = water.nearest(position) else { continue };
 
         let reach = (0.4 * bob.span).max(0.05);
-        let mut around = [None; 4];
-        water.surfaces(
-            &[Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y].map(|side| position.xz() + side * reach),
-            &mut around,
-        );
+        let around = [Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y]
+            .map(|side| water.surface(position.xz() + side * reach));
         // Past the edge of its water, or under other water, the middle's plane carries on.
         let [east, west, south, north] =
             around.map(|side| side.filter(|side| side.body == middle.body).map(|side| side.height));

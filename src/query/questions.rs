@@ -66,6 +66,25 @@ impl Question for Surface {
 
 pub(super) struct Sample(pub Vec3);
 
+/// As [`Sample`], without the velocity, which takes transforms of its own.
+pub(super) struct Nearest(pub Vec3);
+
+impl Question for Nearest {
+    type Answer = WaterSurface;
+
+    fn position(&self) -> Vec2 {
+        self.0.xz()
+    }
+
+    fn rank(&self, found: &Found, gone: impl Fn(Vec3) -> bool) -> Option<Rank> {
+        Sample(self.0).rank(found, gone)
+    }
+
+    fn answer(&self, found: &Found) -> WaterSurface {
+        Surface(self.position()).answer(found)
+    }
+}
+
 impl Question for Sample {
     type Answer = WaterSample;
 

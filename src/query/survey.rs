@@ -12,7 +12,7 @@ use bevy::{
 
 use super::{
     WaterHit, WaterSample, WaterSurface,
-    questions::{Found, Height, Question, Rank, Sample, Surface},
+    questions::{Found, Height, Nearest, Question, Rank, Sample, Surface},
 };
 use crate::{
     parallel,
@@ -75,6 +75,11 @@ pub(crate) trait Survey: Sync {
 
     fn sample(&self, point: Vec3) -> Option<WaterSample> {
         ask(self, Sample(point))
+    }
+
+    /// That of the body that [`sample`](Self::sample) gives.
+    fn nearest(&self, point: Vec3) -> Option<WaterSurface> {
+        ask(self, Nearest(point))
     }
 
     fn heights(&self, positions: &[Vec2], heights: &mut [Option<f32>]) {

@@ -9,6 +9,7 @@
 
 mod backdrop;
 mod body;
+mod cascade;
 mod copy;
 mod extension;
 mod eyes;

@@ -4,13 +4,17 @@
 //! shader blends. So a frame makes and uploads about one layer, and the shading owes nothing to the
 //! mesh's level of detail.
 
+use std::sync::Arc;
+
 use bevy::{math::DVec2, prelude::*};
 
 use super::{
-    layers::{add_layers, to_texel},
+    cascade::{Foam, Picture, RANGE},
+    layers::add_layers,
     uniform::{CascadeUniform, Whitecaps},
 };
 use crate::{
+    parallel,
     stream::{ImageRegion, ImageStreams, StreamError},
     waves::sea::{
         Forecast, Recipe, SeaFrame,
@@ -22,21 +26,12 @@ use crate::{
 /// than the surface's own, or a change of weather would reach a tick that is showing.
 const RATES: [f64; CASCADES] = [8.0, 8.0, 8.0, 16.0, 32.0];
 
-/// A texel of 1 stands for this many standard deviations of its cascade's slope.
-const RANGE: f32 = 4.0;
-
 /// A cascade with less slope than this is left out, and so is one with under this share of the sea's.
 const NEGLIGIBLE: f32 = 1e-4;
 const NEGLIGIBLE_SHARE: f32 = 0.05;
 
-/// The seconds in which the memory of a crest falls to `1/e`, for each cascade.
-const FOAM_LIFE: [f64; CASCADES] = [6.0, 4.0, 2.5, 1.2, 0.0];
-
 /// What each cascade's pinch counts for in foam. Short waves would speckle a storm, where whole crests break.
 const FOAM_WEIGHTS: [f32; CASCADES] = [1.3, 1.3, 1.2, 0.5, 0.0];
-
-/// After a gap longer than its life, foam is laid from so many earlier times, so that it looks used.
-const RUN_UP: u32 = 6;
 
 pub(super) struct Slopes {
     pub image: Handle<Image>,
@@ -48,9 +43,9 @@ pub(super) struct Slopes {
 #[derive(Default)]
 struct Cascade {
     layers: [Option<(i64, Recipe)>; 2],
-    /// The most that each texel was pinched lately, fading, and when that was.
-    foam: Vec<f32>,
-    foam_time: Option<f64>,
+    foam: Arc<Foam>,
+    /// The tick after the layers', which is being painted in the background.
+    next: Option<Arc<Picture>>,
 }
 
 impl Slopes {
@@ -77,9 +72,12 @@ impl Slopes {
             let stagger = index as f64 / CASCADES as f64;
             let ticks = sea.time * RATES[index] - stagger;
             let (before, share) = (ticks.floor() as i64, (ticks - ticks.floor()) as f32);
+            let recipe_at =
+                |tick: i64| sea.forecast.recipe(index, (tick as f64 + stagger) / RATES[index]);
+            let has_moved_on = cascade.layers.iter().flatten().map(|it| it.0).max() == Some(before);
             for (tick, weight) in [(before, 1.0 - share), (before + 1, share)] {
                 let parity = tick.rem_euclid(2) as usize;
-                let recipe = || sea.forecast.recipe(index, (tick as f64 + stagger) / RATES[index]);
+                let recipe = || recipe_at(tick);
                 let held = cascade.layers[parity].take();
                 let recipe = match held
                     .filter(|(at, held)| *at == tick && (is_checked || *held == recipe()))
@@ -93,6 +91,10 @@ impl Slopes {
                 uniform.slope_variance += weight * slope * slope;
                 cascade.layers[parity] = Some((tick, recipe));
             }
+            // Not if the weather is being edited or the clock has jumped, which would waste it.
+            if is_checked && has_moved_on {
+                cascade.foresee(recipe_at(before + 2), &sea.forecast);
+            }
             // The first texel's centre is the lattice's origin.
             uniform.offset = ((offset / SIZES[index]).fract_gl() + 0.5 / SIDE as f64).as_vec2();
             (uniform.scale, uniform.foam) = (scale / SIZES[index] as f32, FOAM_WEIGHTS[index]);
@@ -104,7 +106,12 @@ impl Slopes {
     pub fn foam_at(&self, lattice: DVec2) -> f32 {
         let foam = |(cascade, size): (&Cascade, f64)| {
             let texel = (lattice * (SIDE as f64 / size)).round().as_i64vec2() & (SIDE as i64 - 1);
-            cascade.foam.get(texel.y as usize * SIDE + texel.x as usize).copied().unwrap_or(0.0)
+            cascade
+                .foam
+                .pinches
+                .get(texel.y as usize * SIDE + texel.x as usize)
+                .copied()
+                .unwrap_or(0.0)
         };
         self.cascades
             .iter()
@@ -138,7 +145,13 @@ impl Whitecaps {
 }
 
 impl Cascade {
-    /// A texel is the slope along `x`, the pinch, the slope along `z`, and the foam.
+    fn foresee(&mut self, recipe: Recipe, forecast: &Forecast) {
+        if shown(&recipe) > 0.0 {
+            let picture = self.next.insert(Arc::new(Picture::new(recipe, forecast, &self.foam)));
+            parallel::ahead(picture, |picture| _ = picture.painted());
+        }
+    }
+
     fn draw(
         &mut self,
         recipe: Recipe,
@@ -147,55 +160,19 @@ impl Cascade {
         parity: usize,
         images: &mut ImageStreams,
     ) -> Result<Recipe, StreamError> {
+        let foreseen = self.next.take().filter(|it| it.follows(&self.foam) && it.recipe == recipe);
         if shown(&recipe) == 0.0 {
             return Ok(recipe);
         }
-        let life = FOAM_LIFE[recipe.cascade];
-        if life > 0.0
-            && !self
-                .foam_time
-                .is_some_and(|last| (f64::MIN_POSITIVE..life).contains(&(recipe.time - last)))
-        {
-            self.foam_time = None;
-            for step in (1..=RUN_UP).rev() {
-                let earlier = recipe.time - life * f64::from(step) / f64::from(RUN_UP);
-                self.lay_foam(&forecast.recipe(recipe.cascade, earlier), |_, _| {});
-            }
-        }
-
+        let picture = foreseen
+            .unwrap_or_else(|| Arc::new(Picture::new(recipe.clone(), forecast, &self.foam)));
+        let (texels, foam) = picture.painted();
         let region = ImageRegion { layer: (2 * recipe.cascade + parity) as u32, rect: None };
-        let mut texels = images.edit::<[u8; 4]>(image, region)?;
-        let (mut rows, scale) = (texels.rows_mut(), 127.0 / (RANGE * recipe.own.slope));
-        self.lay_foam(
-            &recipe,
-            #[inline(always)]
-            |slopes, foam| {
-                let Some((_, row)) = rows.next() else { return };
-                for (x, texel) in (0..SIDE).zip(row) {
-                    *texel = to_texel([slopes[0][x], slopes[1][x], slopes[2][x], foam[x]], scale);
-                }
-            },
-        );
+        for ((_, row), texels) in images.edit(image, region)?.rows_mut().zip(texels.chunks(SIDE)) {
+            row.copy_from_slice(texels);
+        }
+        self.foam = foam.clone();
         Ok(recipe)
-    }
-
-    /// Calls `take` with each row's slopes and foam.
-    #[inline(always)]
-    fn lay_foam(&mut self, recipe: &Recipe, mut take: impl FnMut(&[[f32; SIDE]; 3], &[f32; SIDE])) {
-        let elapsed = self.foam_time.replace(recipe.time).map(|last| (recipe.time - last).abs());
-        let kept =
-            elapsed.map_or(0.0, |elapsed| (-elapsed / FOAM_LIFE[recipe.cascade]).exp() as f32);
-        self.foam.resize(SIDE * SIDE, 0.0);
-        let (foam, _) = self.foam.as_chunks_mut::<SIDE>();
-        recipe.slopes(
-            #[inline(always)]
-            |z, slopes| {
-                for (foam, pinch) in foam[z].iter_mut().zip(slopes[1]) {
-                    *foam = if *foam * kept > pinch { *foam * kept } else { pinch };
-                }
-                take(slopes, &foam[z]);
-            },
-        );
     }
 }
 

@@ -1,5 +1,7 @@
 //! Keeps each body's mesh entities in step with its settings and pose.
 
+use std::sync::Arc;
+
 use bevy::{
     camera::{
         primitives::Aabb,
@@ -114,6 +116,7 @@ pub(crate) fn build(
         };
         (surface.halvings, surface.frames_unseen) = (halvings, 0);
 
+        surface.follow_course(now, &mut commands);
         let is_repainted = std::mem::replace(&mut surface.colors, colors) != colors;
         for part in surface.parts.iter().filter(|_| is_repainted) {
             lattice.paint(colors, streams.edit(&part.mesh, Mesh::ATTRIBUTE_COLOR, ..)?);
@@ -127,7 +130,7 @@ pub(crate) fn build(
             Layout::Ribbon(ribbon) => ribbon.bounds.len(),
         };
         for part in surface.parts.len()..wanted {
-            let mesh = streams.add(surface.mesh(part, now), lattice.streaming())?;
+            let mesh = streams.add(surface.mesh(now), lattice.streaming())?;
             let mut child = commands.spawn((
                 WaterMesh { body: entity, part },
                 ChildOf(entity),
@@ -188,28 +191,36 @@ impl Surface {
         self.parts.get(part).is_some_and(|part| part.entity == entity)
     }
 
+    /// A river that is edited keeps its meshes, and each is laid again when it is next seen.
+    fn follow_course(&mut self, now: &Moment, commands: &mut Commands) {
+        if let (Layout::Ribbon(ribbon), Some(course)) = (&mut self.layout, now.plan.river())
+            && !Arc::ptr_eq(&ribbon.course, course)
+        {
+            *ribbon = Ribbon::new(course);
+            for part in self.parts.drain(ribbon.bounds.len().min(self.parts.len())..) {
+                commands.entity(part.entity).try_despawn();
+            }
+            self.parts
+                .iter_mut()
+                .for_each(|part| (part.shown, part.was_seen) = (None, Some(false)));
+        }
+    }
+
     fn has_plan_of(&self, now: &Moment) -> bool {
         match (&self.layout, now.plan.river()) {
-            (Layout::Ribbon(ribbon), Some(course)) => {
-                std::sync::Arc::ptr_eq(&ribbon.course, course)
-            }
+            (Layout::Ribbon(_), Some(_)) => true,
             (Layout::Sheet(sheet), None) => !self.custom_material || sheet.is_cut_to(now),
             (Layout::Tiles(_), None) => true,
             _ => false,
         }
     }
 
-    fn mesh(&mut self, part: usize, now: &Moment) -> Mesh {
+    fn mesh(&mut self, now: &Moment) -> Mesh {
         let mut mesh = self.lattice.mesh(self.colors);
-        match &mut self.layout {
-            Layout::Sheet(sheet) if self.custom_material => {
-                *sheet = Sheet::cut(now, self.lattice, &mut mesh)
-            }
-            Layout::Ribbon(ribbon) => {
-                let uvs = ribbon.places(part).map(|place| place.flow.as_vec2());
-                mesh.insert_attribute(Mesh::ATTRIBUTE_UV_0, uvs.collect::<Vec<_>>());
-            }
-            _ => {}
+        if let Layout::Sheet(sheet) = &mut self.layout
+            && self.custom_material
+        {
+            *sheet = Sheet::cut(now, self.lattice, &mut mesh);
         }
         mesh
     }

@@ -53,7 +53,8 @@ pub(crate) fn deform(
                     (Shot::Ribbon(waves, now.mouths.levels(now.level)), false)
                 }
             };
-            if part.shown.replace(shot) == Some(shot) && !has_news {
+            let before = part.shown.replace(shot);
+            if before == Some(shot) && !has_news {
                 continue;
             }
             let (mesh, whole) = (&part.mesh, 0..lattice.tile_vertices());
@@ -69,6 +70,9 @@ pub(crate) fn deform(
                     )?;
                 }
                 Layout::Ribbon(ribbon) => {
+                    if before.is_none() {
+                        ribbon.map(index, streams.edit(mesh, Mesh::ATTRIBUTE_UV_0, ..)?);
+                    }
                     lattice.rewrite(&mut streams, mesh, whole, &mut marks, |lent| {
                         ribbon.fill(index, now, &eyes, lattice.normals, lent);
                     })?

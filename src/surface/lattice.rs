@@ -61,6 +61,8 @@ pub(super) struct Lattice {
     /// Whether its colours tell its level of detail.
     pub shows_detail: bool,
     pub normals: Normals,
+    /// Whether its UVs change, as those of tiles and rivers do.
+    is_remapped: bool,
     /// What our own material is told of a shore or a river.
     marks: Option<MeshVertexAttribute>,
 }
@@ -112,7 +114,8 @@ impl Lattice {
         };
         let wireframe = settings.look.wireframe || view == WaterDebugView::Wireframe;
         let (shows_detail, marks) = (view.shows_detail(), marks.filter(|_| is_own));
-        Self { points, tiling, wireframe, shows_detail, normals, marks }
+        let is_remapped = tiling.is_some() || now.plan.river().is_some();
+        Self { points, tiling, wireframe, shows_detail, normals, is_remapped, marks }
     }
 
     /// Of one tile with its seams, or of the whole mesh.
@@ -128,7 +131,7 @@ impl Lattice {
         seams(self.tiling.map_or(0, WaterQuality::cells))
     }
 
-    /// A mesh whose positions and normals are still to be written, and a tile's UVs.
+    /// A mesh whose positions and normals are still to be written, and the UVs of tiles or a river.
     pub fn mesh(self, colors: [LinearRgba; 2]) -> Mesh {
         let vertices = self.tiles() * self.tile_vertices();
         let (last, mut uvs) = (self.points.as_vec2() - 1.0, vec![[0.0; 2]; vertices]);
@@ -173,7 +176,7 @@ impl Lattice {
             streaming = changing(streaming, Mesh::ATTRIBUTE_NORMAL);
         }
         streaming = self.marks.into_iter().fold(streaming, changing);
-        if self.tiling.is_some() { streaming.occasional(Mesh::ATTRIBUTE_UV_0) } else { streaming }
+        if self.is_remapped { streaming.occasional(Mesh::ATTRIBUTE_UV_0) } else { streaming }
     }
 
     /// Has `write` fill these vertices. Only two attributes can be lent at once, so marks go through `spare`.

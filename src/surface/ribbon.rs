@@ -43,7 +43,9 @@ impl Ribbon {
         let mut ribbon = Self { course: course.clone(), cuts, bounds: Vec::new() };
         let parts = (course.reaches() * cuts).div_ceil(points.y as usize - 1);
         let bounds = (0..parts).map(|part| {
-            let places = ribbon.places(part).filter(|place| place.side.abs() == 1.0);
+            let [columns, rows] = points.as_usizevec2().into();
+            let banks = (0..rows).flat_map(|row| [row * columns, (row + 1) * columns - 1]);
+            let places = banks.map(|vertex| ribbon.place(part, [columns, rows], vertex));
             Aabb::enclosing(places.map(|it| it.position.as_vec2().extend(it.level).xzy()))
                 .unwrap_or_default()
         });
@@ -57,12 +59,15 @@ impl Ribbon {
         UVec2::new((cuts * Course::STATIONS) as u32, (ROWS.div_ceil(cuts) * cuts) as u32) + 1
     }
 
-    /// A mesh's vertices. Past the mouth, its rows all lie on the last.
-    pub fn places(&self, part: usize) -> impl Iterator<Item = Place> {
-        let points = Self::points(&self.course).as_usizevec2();
-        (0..points.element_product()).map(move |vertex| self.place(part, points.into(), vertex))
+    /// A mesh's UVs are its flow coordinates.
+    pub fn map(&self, part: usize, uvs: &mut [Vec2]) {
+        let points = Self::points(&self.course).as_usizevec2().into();
+        for (vertex, uv) in uvs.iter_mut().enumerate() {
+            *uv = self.place(part, points, vertex).flow.as_vec2();
+        }
     }
 
+    /// Past the mouth, a mesh's rows all lie on the last.
     fn place(&self, part: usize, [columns, rows]: [usize; 2], vertex: usize) -> Place {
         let row = (part * (rows - 1) + vertex / columns).min(self.course.reaches() * self.cuts);
         let reach = (row / self.cuts).min(self.course.reaches() - 1);

@@ -98,7 +98,7 @@ impl Moment {
         let seas =
             [nearby, Some(self)].into_iter().filter_map(|moment| moment?.waves.sea.as_deref());
         let nearest = seas.min_by_key(|sea| FloatOrd((sea.time - time).abs() as f32));
-        let sea = |forecast| SeaFrame::new(forecast, time, self.pose.is_endless(), nearest);
+        let sea = |forecast| SeaFrame::new(forecast, time, self.pose.is_endless(), nearest, false);
         moment.waves.sea = self.forecast.as_ref().map(sea).map(Arc::new);
         moment.go_to(time);
         moment
@@ -122,7 +122,7 @@ impl Moment {
             {
                 sea
             }
-            earlier => Arc::new(SeaFrame::new(forecast, time, warped, earlier.as_deref())),
+            earlier => Arc::new(SeaFrame::new(forecast, time, warped, earlier.as_deref(), true)),
         });
 
         if self.shoals.is_empty() || self.plan.river().is_some() {

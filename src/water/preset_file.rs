@@ -36,7 +36,7 @@ pub enum PresetError {
     Setting(#[from] SettingError),
 }
 
-/// Read first and alone, so that a newer file is refused for its version and not for a new field.
+/// Read alone after a failure, so that a newer file is refused for its version and not for a new field.
 #[derive(Deserialize)]
 #[serde(rename = "Water")]
 struct Header {
@@ -63,11 +63,13 @@ impl Water {
             return Err(PresetError::TooLarge);
         }
         let text = str::from_utf8(bytes)?.trim_start_matches('\u{feff}');
-        let Header { version } = parse(text)?;
-        if !(1..=VERSION).contains(&version) {
-            return Err(PresetError::Version(version));
-        }
-        let water: Self = parse(text)?;
+        let water: Self = parse(text).map_err(|error| match parse(text) {
+            Ok(Header { version }) if !(1..=VERSION).contains(&version) => {
+                PresetError::Version(version)
+            }
+            Ok(_) => error,
+            Err(syntax) => syntax,
+        })?;
         water.validate()?;
         Ok(water)
     }

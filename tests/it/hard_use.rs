@@ -169,7 +169,7 @@ impl Monkey {
                     linear_velocity: dice.point(9.0),
                     ..default()
                 };
-                app.spawn((Wake, hull, motion, Bob::default(), place))
+                app.spawn((Wake, hull, motion, Bob::default(), place, Visibility::default()))
             }
             _ => {
                 let mesh = app.add(Mesh::from(Cuboid::from_size(dice.point(40.0).abs() + 0.1)));

@@ -13,9 +13,18 @@ const CAP: usize = 2 << 20;
 
 #[track_caller]
 fn assert_refused<T, E: ToString>(cause: &str, attempt: impl FnOnce() -> Result<T, E>) {
+    assert_refused_under(CAP, cause, attempt);
+}
+
+#[track_caller]
+fn assert_refused_under<T, E: ToString>(
+    cap: usize,
+    cause: &str,
+    attempt: impl FnOnce() -> Result<T, E>,
+) {
     let (error, bytes) = bytes_allocated_by(|| attempt().err().map(|error| error.to_string()));
     assert!(error.as_ref().is_some_and(|error| error.contains(cause)), "{error:?}, for {cause}");
-    assert!(bytes < CAP, "{bytes} bytes, for {cause}");
+    assert!(bytes < cap, "{bytes} bytes, for {cause}");
 }
 
 fn ring(points: usize) -> impl Iterator<Item = Vec2> {
@@ -83,7 +92,8 @@ fn a_small_file_with_too_many_pixels_is_refused_before_it_is_decoded() {
         app.updates(2);
         let bed = Bed::Image { path: "bed.png".into(), size: Vec2::ONE, heights: Vec2::Y };
         app.spawn(Water { bed, ..default() });
-        assert_refused("width` is 4098", || {
+        // Bevy reads any file through a buffer of 8 MiB. The pixels would take 16 more.
+        assert_refused_under(CAP + (8 << 20), "width` is 4098", || {
             (0..600).try_for_each(|_| {
                 app.update();
                 std::thread::sleep(std::time::Duration::from_millis(100));

@@ -66,8 +66,8 @@ fn fragment(@builtin(position) fragment: vec4<f32>) -> FragmentOutput {
     let heading = body_from_world(ray.xz);
     let to_edges = (water.half_size - local * sign(heading)) / max(abs(heading), vec2(1e-6));
 #ifdef BLIND
-    // All is taken to be as far off as can still be made out.
-    let reach = 1.5 / water.extinction.g;
+    // All is taken to be as far off as leaves half of its green.
+    let reach = 0.7 / water.extinction.g;
 #else
     let reach = select(length(path), FAR, seen.is_sky);
 #endif

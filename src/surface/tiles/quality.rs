@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 /// How many vertices endless water is drawn with. It never changes what a query gives.
 ///
-/// It is a resource, so that it can be a player's graphics setting. `docs/ocean.md` has what each
+/// It is a resource, so that it can be a player's graphics setting. `docs/waves.md` has what each
 /// costs and how near it comes to the true surface.
 #[derive(
     Resource, Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect, Serialize, Deserialize,

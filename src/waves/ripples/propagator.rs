@@ -1,11 +1,12 @@
 //! Takes a field one tick on, in its spectrum.
 
-use std::{cell::RefCell, f64::consts::TAU, slice::ChunksExactMut, sync::Arc};
+use std::{cell::RefCell, f64::consts::TAU, sync::Arc};
 
 use bevy::math::{DVec2, Vec2};
+use fearless_simd::{Level, dispatch};
 use rustfft::{
     Fft,
-    FftDirection::{Forward, Inverse},
+    FftDirection::{self, Forward, Inverse},
     FftPlanner,
     num_complex::Complex32,
 };
@@ -16,7 +17,7 @@ use crate::waves::wave::dispersion;
 /// The least share of a wave that a tick takes, which is more than rounding can add.
 const LEAST_LOSS: f64 = 1e-5;
 
-/// Lines that are transformed and transposed together: a cache line's worth.
+/// Lines that are transformed together: a cache line's worth.
 const BLOCK: usize = 8;
 
 /// The water that ripples move on.
@@ -63,48 +64,32 @@ impl Propagator {
         Self { medium, layout, turns }
     }
 
-    /// Each column goes there and back while it is in the cache, so there are only two transposes.
+    /// Each column goes there and back while it is in the cache, and nothing is transposed whole.
     pub fn apply(&self, state: &mut [Vec2]) {
         let [nodes, period] =
             [self.layout.nodes(), self.layout.period()].map(|it| it.as_usizevec2());
-        WORKSPACE.with_borrow_mut(|Workspace { planner, lines, scratch, between }| {
-            let [forward_x, inverse_x, forward_z, inverse_z] = [
-                (period.x, Forward),
-                (period.x, Inverse),
-                (period.y, Forward),
-                (period.y, Inverse),
-            ]
-            .map(|(len, direction)| planner.plan_fft(len, direction));
-            let mut run = |fft: &Arc<dyn Fft<f32>>, lines: &mut [Complex32]| {
-                scratch.resize(fft.get_inplace_scratch_len(), Complex32::ZERO);
-                fft.process_with_scratch(lines, scratch);
-            };
-            between.resize(state.len(), Vec2::ZERO);
-            lines.resize(BLOCK * period.max_element(), Complex32::ZERO);
-
-            for (block, rows) in state.chunks(BLOCK * nodes.x).enumerate() {
-                let lines = unfold(rows, nodes.x, period.x, lines);
-                run(&forward_x, lines);
-                transpose(lines, period.x, block * BLOCK, between.chunks_exact_mut(nodes.y));
-            }
-            let columns = between.chunks(BLOCK * nodes.y).zip(self.turns.chunks(BLOCK * period.y));
-            for (block, (columns, turns)) in columns.enumerate() {
-                let lines = unfold(columns, nodes.y, period.y, lines);
-                run(&forward_z, lines);
-                lines.iter_mut().zip(turns).for_each(|(wave, turn)| *wave *= turn);
-                run(&inverse_z, lines);
-                transpose(lines, period.y, block * BLOCK, state.chunks_exact_mut(nodes.x));
-            }
-            for rows in state.chunks_mut(BLOCK * nodes.x) {
-                let lines = unfold(rows, nodes.x, period.x, lines);
-                run(&inverse_x, lines);
-                for (row, line) in rows.chunks_exact_mut(nodes.x).zip(lines.chunks_exact(period.x))
-                {
-                    row.iter_mut()
-                        .zip(line)
-                        .for_each(|(to, from)| *to = Vec2::new(from.re, from.im));
+        WORKSPACE.with_borrow_mut(|workspace| {
+            dispatch!(Level::new(), _ => {
+                workspace.transform_rows(state, nodes.x, period.x, Forward);
+                let ffts = [Forward, Inverse].map(|direction| workspace.plan(period.y, direction));
+                let Workspace { lines, scratch, .. } = workspace;
+                for (turns, first) in self.turns.chunks(BLOCK * period.y).zip((0..).step_by(BLOCK)) {
+                    let lines = &mut lines[..turns.len()];
+                    for (row, node) in state.chunks_exact(nodes.x).zip(0..period.y) {
+                        let columns = lines.chunks_exact_mut(period.y).zip(&row[first..]);
+                        columns.for_each(|(line, from)| line[node] = Complex32::new(from.x, from.y));
+                    }
+                    lines.chunks_exact_mut(period.y).for_each(|line| mirror(line, nodes.y));
+                    ffts[0].process_with_scratch(lines, scratch);
+                    lines.iter_mut().zip(turns).for_each(|(wave, turn)| *wave *= turn);
+                    ffts[1].process_with_scratch(lines, scratch);
+                    for (row, node) in state.chunks_exact_mut(nodes.x).zip(0..period.y) {
+                        let columns = lines.chunks_exact(period.y).zip(&mut row[first..]);
+                        columns.for_each(|(line, to)| *to = Vec2::new(line[node].re, line[node].im));
+                    }
                 }
-            }
+                workspace.transform_rows(state, nodes.x, period.x, Inverse);
+            })
         });
     }
 }
@@ -113,7 +98,6 @@ struct Workspace {
     planner: FftPlanner<f32>,
     lines: Vec<Complex32>,
     scratch: Vec<Complex32>,
-    between: Vec<Vec2>,
 }
 
 thread_local! {
@@ -121,36 +105,46 @@ thread_local! {
         planner: FftPlanner::new(),
         lines: Vec::new(),
         scratch: Vec::new(),
-        between: Vec::new(),
     });
 }
 
-/// Copies rows into lines. A row that is shorter than its period is mirrored, and then so is its spectrum.
-fn unfold<'a>(
-    rows: &[Vec2],
-    nodes: usize,
-    period: usize,
-    lines: &'a mut [Complex32],
-) -> &'a mut [Complex32] {
-    let lines = &mut lines[..rows.len() / nodes * period];
-    for (line, row) in lines.chunks_exact_mut(period).zip(rows.chunks_exact(nodes)) {
-        let (own, mirrored) = line.split_at_mut(nodes);
-        own.iter_mut().zip(row).for_each(|(to, from)| *to = Complex32::new(from.x, from.y));
-        mirrored.iter_mut().zip(own[..nodes - 1].iter().rev()).for_each(|(to, from)| *to = *from);
+impl Workspace {
+    /// With room for it.
+    fn plan(&mut self, period: usize, direction: FftDirection) -> Arc<dyn Fft<f32>> {
+        let fft = self.planner.plan_fft(period, direction);
+        self.scratch.resize(self.scratch.len().max(fft.get_inplace_scratch_len()), Complex32::ZERO);
+        self.lines.resize(self.lines.len().max(BLOCK * period), Complex32::ZERO);
+        fft
     }
-    lines
-}
 
-/// Writes lines down the columns of `rows`, from column `first`.
-fn transpose(lines: &[Complex32], period: usize, first: usize, rows: ChunksExactMut<Vec2>) {
-    // A short block repeats its last line, so that every block is the same unrolled loop.
-    let count = lines.len() / period;
-    let lines: [_; BLOCK] = std::array::from_fn(|i| &lines[i.min(count - 1) * period..][..period]);
-    for (node, row) in (0..period).zip(rows) {
-        let values = lines.map(|line| Vec2::new(line[node].re, line[node].im));
-        match row[first..].first_chunk_mut() {
-            Some(whole) => *whole = values,
-            None => row[first..].copy_from_slice(&values[..count]),
+    #[inline(always)]
+    fn transform_rows(
+        &mut self,
+        state: &mut [Vec2],
+        nodes: usize,
+        period: usize,
+        direction: FftDirection,
+    ) {
+        let fft = self.plan(period, direction);
+        for rows in state.chunks_mut(BLOCK * nodes) {
+            let lines = &mut self.lines[..rows.len() / nodes * period];
+            for (line, row) in lines.chunks_exact_mut(period).zip(rows.chunks_exact(nodes)) {
+                line.iter_mut()
+                    .zip(row)
+                    .for_each(|(to, from)| *to = Complex32::new(from.x, from.y));
+                mirror(line, nodes);
+            }
+            fft.process_with_scratch(lines, &mut self.scratch);
+            for (row, line) in rows.chunks_exact_mut(nodes).zip(lines.chunks_exact(period)) {
+                row.iter_mut().zip(line).for_each(|(to, from)| *to = Vec2::new(from.re, from.im));
+            }
         }
     }
+}
+
+/// Between walls a line has fewer nodes than its period, and the rest is their image. So is its spectrum's.
+#[inline(always)]
+fn mirror(line: &mut [Complex32], nodes: usize) {
+    let (own, image) = line.split_at_mut(nodes);
+    image.iter_mut().zip(own[..nodes - 1].iter().rev()).for_each(|(to, from)| *to = *from);
 }

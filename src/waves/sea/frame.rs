@@ -39,6 +39,8 @@ pub(super) struct Cascade {
     pub ticks: [Arc<Tick>; 3],
     pub weights: [f32; 3],
     pub is_flat: bool,
+    /// The tick after those, if it has been started in the background.
+    next: Option<Arc<Tick>>,
 }
 
 /// A frame's displacements. Both kinds give the same bits.
@@ -49,10 +51,24 @@ pub(super) enum Displacements<'a> {
 
 impl SeaFrame {
     /// Takes over the ticks of `earlier` that still hold. An endless sea is `warped`.
-    pub fn new(forecast: &Forecast, time: f64, warped: bool, earlier: Option<&Self>) -> Self {
+    ///
+    /// One that `is_live` follows the clock, and has its next ticks transformed in the background.
+    pub fn new(
+        forecast: &Forecast,
+        time: f64,
+        warped: bool,
+        earlier: Option<&Self>,
+        is_live: bool,
+    ) -> Self {
         let earlier = earlier.filter(|earlier| earlier.workshop.warped == warped);
         let fresh = || Workshop { level: Level::new(), spares: Spares::default(), warped };
-        Self::with(forecast, time, earlier.map_or_else(fresh, |it| it.workshop.clone()), earlier)
+        Self::with(
+            forecast,
+            time,
+            earlier.map_or_else(fresh, |it| it.workshop.clone()),
+            earlier,
+            is_live,
+        )
     }
 
     pub(super) fn with(
@@ -60,23 +76,35 @@ impl SeaFrame {
         time: f64,
         workshop: Workshop,
         earlier: Option<&Self>,
+        is_live: bool,
     ) -> Self {
-        let tick = |cascade: usize, time: f64| {
-            let known = earlier.and_then(|earlier| {
-                let tick =
-                    earlier.cascades[cascade].ticks.iter().find(|tick| tick.recipe.time == time)?;
-                (earlier.forecast.is(forecast) || tick.recipe == forecast.recipe(cascade, time))
-                    .then_some(tick)
-            });
-            known.cloned().unwrap_or_else(|| Arc::new(Tick::new(forecast.recipe(cascade, time))))
+        let known = |cascade: usize, time: f64| {
+            let Self { cascades, forecast: theirs, .. } = earlier?;
+            let Cascade { ticks, next, .. } = &cascades[cascade];
+            let tick = ticks.iter().chain(next).find(|tick| tick.recipe.time == time)?;
+            (theirs.is(forecast) || tick.recipe == forecast.recipe(cascade, time))
+                .then(|| tick.clone())
         };
+        let fresh = |cascade, time| Arc::new(Tick::new(forecast.recipe(cascade, time)));
+        let tick = |cascade, time| known(cascade, time).unwrap_or_else(|| fresh(cascade, time));
         let cascades = std::array::from_fn(|cascade| {
             // The cascades take turns, so that no frame has to transform them all.
             let stagger = cascade as f64 / SHAPING as f64;
             let nearest = (time / TICK - stagger).round() + stagger;
             let past = (time / TICK - nearest) as f32;
             let ticks = [-1.0, 0.0, 1.0].map(|step| tick(cascade, (nearest + step) * TICK));
+            let next_time = (nearest + 2.0) * TICK;
+            // Not if the weather is being edited or the clock has jumped, which would waste it.
+            let is_steady = is_live
+                && earlier.is_some_and(|it| {
+                    it.forecast.is(forecast) && (0.0..TICK).contains(&(time - it.time))
+                });
+            let next = known(cascade, next_time).or_else(|| {
+                (is_steady && ticks[1].was_read())
+                    .then(|| fresh(cascade, next_time).made_ahead(&ticks[1], &workshop))
+            });
             Cascade {
+                next,
                 is_flat: ticks.iter().all(|tick| tick.recipe.own.height < NEGLIGIBLE),
                 weights: [
                     (0.5 - past).powi(2) / 2.0,
@@ -174,7 +202,8 @@ impl SeaFrame {
     }
 
     fn mix(&self, cascade: usize) -> Option<Mix<'_>> {
-        let Cascade { ticks, weights, is_flat } = &self.cascades[cascade];
+        let Cascade { ticks, weights, is_flat, .. } = &self.cascades[cascade];
+        ticks[1].note_reading(0);
         let term = |i: usize| (ticks[i].displacement(&self.workshop).texels(), weights[i]);
         (!is_flat || (cascade == 0 && self.is_warped())).then(|| Mix(std::array::from_fn(term)))
     }

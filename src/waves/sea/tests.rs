@@ -131,6 +131,7 @@ fn every_simd_level_gives_the_surface_of_the_direct_sum() {
                 time,
                 Workshop { level, spares: Default::default(), warped },
                 None,
+                false,
             );
             for &(lattice, position, slope) in &expected {
                 let over = DVec2::new(position.x, position.z);
@@ -187,7 +188,7 @@ fn every_simd_level_agrees_to_a_tenth_of_a_millimetre() {
     let forecast = forecast(&Sea::beaufort(10.0), DEEP);
     let heights = |level| {
         let workshop = Workshop { level, spares: Default::default(), warped: true };
-        let frame = SeaFrame::with(&forecast, THOUSAND_HOURS, workshop, None);
+        let frame = SeaFrame::with(&forecast, THOUSAND_HOURS, workshop, None, false);
         scatter(5000).map(|position| frame.point_over(position).height).collect::<Vec<_>>()
     };
     let best = heights(Level::new());
@@ -203,8 +204,10 @@ fn velocity_is_within_a_tenth_of_the_direct_sum_down_to_half_a_wavelength() {
     let seas = [wind_and_swell(), Sea::wind(4.0), Sea::peak(1.0, 4.2), Sea::peak(6.0, 20.0)];
     for (sea, depth) in seas.iter().map(|sea| (sea, DEEP)).chain([(&seas[0], 25.0)]) {
         let (forecast, time) = (forecast(sea, depth), 100.04);
-        let (frame, direct) =
-            (SeaFrame::new(&forecast, time, true, None), Direct::new(&forecast, depth, time));
+        let (frame, direct) = (
+            SeaFrame::new(&forecast, time, true, None, false),
+            Direct::new(&forecast, depth, time),
+        );
         let wavelength = GRAVITY * sea.peak_period(depth).unwrap().powi(2) / TAU;
         for share in [0.0, 0.004, 0.02, 0.05, 0.1, 0.17, 0.25, 0.33, 0.42, 0.5] {
             let below = (share * wavelength).min(depth);
@@ -227,10 +230,10 @@ fn velocity_is_within_a_tenth_of_the_direct_sum_down_to_half_a_wavelength() {
 fn a_few_queries_many_queries_and_a_batch_have_the_same_bits() {
     let forecast = forecast(&wind_and_swell(), DEEP);
     let positions: Vec<_> = scatter(1000).collect();
-    let frame = SeaFrame::new(&forecast, 3.21, true, None);
+    let frame = SeaFrame::new(&forecast, 3.21, true, None, false);
     let singly: Vec<_> = positions.iter().map(|position| frame.point_over(*position)).collect();
     let mut together = vec![Default::default(); positions.len()];
-    SeaFrame::new(&forecast, 3.21, true, None).points_over(&positions, &mut together);
+    SeaFrame::new(&forecast, 3.21, true, None, false).points_over(&positions, &mut together);
     assert!(singly == together);
 }
 

@@ -1,6 +1,9 @@
 //! One cascade at one of the instants at which it is transformed.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{
+    Arc, OnceLock,
+    atomic::{AtomicU8, Ordering},
+};
 
 use fearless_simd::Level;
 
@@ -11,6 +14,7 @@ use super::{
     synthesis::{Gains, Transfer, sinc},
     velocity::LAYERS,
 };
+use crate::parallel;
 
 /// Seconds between a cascade's ticks. The shortest wave of the surface has six to a period.
 pub(super) const TICK: f64 = 0.125;
@@ -129,11 +133,42 @@ pub(super) struct Tick {
     displacement: OnceLock<Field>,
     /// At each depth, with the standard deviation of its horizontal part.
     pub velocities: [OnceLock<(Field, f32)>; LAYERS],
+    /// Which were read while it was the middle tick: a bit for the displacement, and then one for each depth.
+    read: AtomicU8,
 }
 
 impl Tick {
     pub fn new(recipe: Recipe) -> Self {
-        Self { recipe, displacement: OnceLock::new(), velocities: Default::default() }
+        Self {
+            recipe,
+            displacement: OnceLock::new(),
+            velocities: Default::default(),
+            read: AtomicU8::new(0),
+        }
+    }
+
+    #[inline]
+    pub fn note_reading(&self, field: usize) {
+        // Threads that only read share the cache line.
+        if self.read.load(Ordering::Relaxed) & 1 << field == 0 {
+            self.read.fetch_or(1 << field, Ordering::Relaxed);
+        }
+    }
+
+    pub fn was_read(&self) -> bool {
+        self.read.load(Ordering::Relaxed) != 0
+    }
+
+    /// Starts, in the background, on the fields that were read of an earlier tick.
+    pub fn made_ahead(self: Arc<Self>, earlier: &Self, workshop: &Workshop) -> Arc<Self> {
+        let (read, workshop) = (earlier.read.load(Ordering::Relaxed), workshop.clone());
+        parallel::ahead(&self, move |tick| {
+            tick.displacement(&workshop);
+            for layer in (0..LAYERS).filter(|layer| read >> 1 & 1 << layer != 0) {
+                tick.velocity(layer, &workshop);
+            }
+        });
+        self
     }
 
     /// From the lattice to the surface.

@@ -54,6 +54,7 @@ impl Cascade {
     /// The layers above and below a depth, with their weights.
     fn layers_around(&self, below: f32, share: f32, workshop: &Workshop) -> [Option<Mix<'_>>; 2] {
         let layer = |layer: usize, weight: f32| {
+            self.ticks[1].note_reading(1 + layer);
             let term = |i: usize| {
                 (
                     self.ticks[i].velocity(layer, workshop).0.texels(),
@@ -87,7 +88,7 @@ impl Tick {
         depth.min(self.recipe.dispersion.depth as f32)
     }
 
-    fn velocity(&self, layer: usize, workshop: &Workshop) -> &(Field, f32) {
+    pub(super) fn velocity(&self, layer: usize, workshop: &Workshop) -> &(Field, f32) {
         self.velocities[layer].get_or_init(|| {
             let (below, depth) = (self.depth_of(layer), self.recipe.dispersion.depth as f32);
             let gains = |edge: &Edge| {

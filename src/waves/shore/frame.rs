@@ -2,10 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
-use bevy::tasks::AsyncComputeTaskPool;
-
 use super::{Lanes, Shoal, Shoals, rays, shoal::Table, train::Train};
-use crate::waves::{Waves, phase::to_turns};
+use crate::{
+    parallel,
+    waves::{Waves, phase::to_turns},
+};
 
 /// Metres between the tides that rays are traced for. In between, two tables are mixed.
 const TIDE_STEP: f32 = 0.5;
@@ -66,17 +67,15 @@ impl Shore {
         Self { shoals: shoals.clone(), tide, time: open.time, trains, typical, passages }
     }
 
-    /// Starts to trace, in the background, what a sea will need at a later time and tide. Whoever
-    /// gets to a table first traces it, so this changes no result.
+    /// Starts to trace, in the background, what a sea will need at a later time and tide.
     pub fn foresee(&self, open: &Waves, depth: f64, (time, tide): (f64, f32)) {
-        let Some(pool) = AsyncComputeTaskPool::try_get() else { return };
         for shoal in self.shoals.iter().filter(|it| it.has_been_read()) {
             for train in trains(open, depth, time).0 {
                 let (below, above) = tides(tide);
                 for tide in std::iter::once(below).chain(above.map(|(tide, _)| tide)) {
                     if let (table, true) = shoal.table(train.rays(), tide, self.kept()) {
                         let shoal = shoal.clone();
-                        pool.spawn(async move { _ = shoal.traced(&table) }).detach();
+                        parallel::ahead(&table, move |table| _ = shoal.traced(table));
                     }
                 }
             }

@@ -10,7 +10,7 @@
 use std::f32::consts::TAU;
 
 use bevy::math::USizeVec2;
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 
 use super::{Lanes, load, shoal::Net};
@@ -54,15 +54,16 @@ pub(super) struct Incoming {
     pub are_placed: bool,
 }
 
-#[derive(Clone, Copy, Zeroable)]
+/// Its fields are read in pairs, as two vectors.
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub(super) struct Node {
-    /// In turns, from that at the net's origin.
-    pub phase: Lanes,
     /// The height over that in open water, if nothing broke.
     pub gain: Lanes,
     /// About the least depth that the wave has come over, which is what limits it behind a reef.
     pub sill: Lanes,
+    /// In turns, from that at the net's origin.
+    pub phase: Lanes,
     /// From 0 in open water to 1 where it is all surf.
     pub shoaled: Lanes,
 }

@@ -6,7 +6,7 @@
 use std::f32::consts::TAU;
 
 use bevy::math::Vec2;
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::{f32x8, f32x16, prelude::*};
 
 use super::{LANES, Lanes, Places, Shore, load, rays::Node};
 use crate::waves::phase::sin_cos;
@@ -80,69 +80,45 @@ impl Shore {
                 ),
                 width,
             };
-            let ([mut opens, mut gains, mut sills, mut amplitudes], mut most) =
-                ([[zero; LANES]; 4], zero);
+            let (shares, none) = (load(simd, passage.shares), f32x16::splat(simd, 0.0));
+            let ([mut sheltered, mut changed], mut waves) =
+                ([[none; LANES]; 2], [[zero; 4]; LANES]);
             for point in 0..cells.count {
-                let [gain, ..] = tables.read(
-                    simd,
-                    cells,
-                    point,
-                    #[inline(always)]
-                    |node| node.gain,
-                );
-                let [sill, ..] = tables.read(
-                    simd,
-                    cells,
-                    point,
-                    #[inline(always)]
-                    |node| node.sill,
-                );
-                let [mut surf, ..] = tables.read(
-                    simd,
-                    cells,
-                    point,
-                    #[inline(always)]
-                    |node| node.shoaled,
-                );
+                let [gain_and_sill, ..] = tables.read(simd, cells, point, 0);
+                let [both, by_x, by_z] = tables.read(simd, cells, point, 1);
+                let (phase, mut surf) = both.split();
                 // A placed wave is in step with itself, and keeps its height. A sea keeps its energy.
                 let mut left = -surf + 1.0;
                 if !passage.are_placed {
                     surf *= (surf * surf).mul_add(-0.5, 1.5);
                     left *= (left * left).mul_add(-0.5, 1.5);
                 }
-                let shares = load(simd, passage.shares);
-                (opens[point], gains[point], sills[point]) =
-                    (left * shares, gain * shares, sill * shares);
-                amplitudes[point] = surf * gain * load(simd, passage.amplitudes);
-                most = most.max(surf);
+                sheltered[point] = gain_and_sill * twice(shares);
+                changed[point] = (left * shares).combine(surf);
+                let amplitude = surf * gain_and_sill.split().0 * load(simd, passage.amplitudes);
+                waves[point] = [amplitude, phase, by_x.split().0, by_z.split().0];
             }
-            all.open += totals(&opens) * wanted;
-            all.gain += totals(&gains) * wanted;
-            all.sill += totals(&sills) * wanted;
-            if !most.simd_gt(0.0).any_true() {
+            let ([gain, sill], [open, surf]) = (totals(&sheltered), totals(&changed));
+            all.open += open * wanted;
+            all.gain += gain * wanted;
+            all.sill += sill * wanted;
+            if !surf.simd_gt(0.0).any_true() {
                 continue;
             }
 
-            let mut terms = [[[zero; LANES]; 2]; 3];
-            for (point, amplitudes) in (0..cells.count).zip(amplitudes) {
-                let [phase, by_x, by_z] = tables.read(
-                    simd,
-                    cells,
-                    point,
-                    #[inline(always)]
-                    |node| node.phase,
-                );
-                let turns = phase + load(simd, passage.phases);
-                let (sin, cos) = sin_cos(simd, turns - (turns + 0.5).floor());
-                for (part, wave) in [amplitudes * sin, -amplitudes * cos].into_iter().enumerate() {
-                    terms[0][part][point] = wave;
-                    terms[1][part][point] = wave * by_x;
-                    terms[2][part][point] = wave * by_z;
-                }
+            // The real part is the sine, and the imaginary part is the sine of a quarter turn before.
+            let phases = load(simd, passage.phases);
+            let (phases, mut terms) = (phases.combine(phases - 0.25), [[none; LANES]; 3]);
+            for (point, [amplitude, phase, by_x, by_z]) in (0..cells.count).zip(waves) {
+                let turns = twice(phase) + phases;
+                let wave = twice(amplitude) * sin_cos(simd, turns - turns.round_ties_even()).0;
+                (terms[0][point], terms[1][point], terms[2][point]) =
+                    (wave, wave * twice(by_x), wave * twice(by_z));
             }
             for (which, scale) in [wanted, per_metre, per_metre].into_iter().enumerate() {
-                all.sums[which][0] += totals(&terms[which][0]) * scale;
-                all.sums[which][1] += totals(&terms[which][1]) * scale;
+                let [real, imaginary] = totals(&terms[which]);
+                all.sums[which][0] += real * scale;
+                all.sums[which][1] += imaginary * scale;
             }
         }
     }
@@ -164,22 +140,16 @@ struct Tables<'a> {
 }
 
 impl Tables<'_> {
-    /// A quantity at a point, and its rates along `x` and `z` by the cell.
+    /// A pair of a node's fields at a point, and their rates along `x` and `z` by the cell.
     #[inline(always)]
-    fn read<S: Simd>(
-        &self,
-        simd: S,
-        cells: &Cells,
-        point: usize,
-        of: impl Fn(&Node) -> Lanes + Copy,
-    ) -> [f32x8<S>; 3] {
+    fn read<S: Simd>(&self, simd: S, cells: &Cells, point: usize, pair: usize) -> [f32x16<S>; 3] {
         let (first, share) = (
             cells.firsts[point] as usize,
             Vec2::new(cells.shares[0][point], cells.shares[1][point]),
         );
-        let mut values = bilinear(simd, &self.below[first..][..self.width + 2], share, of);
+        let mut values = bilinear(simd, &self.below[first..][..self.width + 2], share, pair);
         if let Some((above, weight)) = self.above {
-            let above = bilinear(simd, &above[first..][..self.width + 2], share, of);
+            let above = bilinear(simd, &above[first..][..self.width + 2], share, pair);
             for (value, above) in values.iter_mut().zip(above) {
                 *value = (above - *value).mul_add(weight, *value);
             }
@@ -194,21 +164,30 @@ fn bilinear<S: Simd>(
     simd: S,
     nodes: &[Node],
     Vec2 { x, y: z }: Vec2,
-    of: impl Fn(&Node) -> Lanes,
-) -> [f32x8<S>; 3] {
-    let [a, b, .., c, d] = nodes else { unreachable!("a net is at least two nodes wide") };
-    let (a, c) = (load(simd, of(a)), load(simd, of(c)));
-    let (near, far) = (load(simd, of(b)) - a, load(simd, of(d)) - c);
+    pair: usize,
+) -> [f32x16<S>; 3] {
+    let pairs: &[[[f32; 2 * LANES]; 2]] = bytemuck::cast_slice(nodes);
+    let [a, b, .., c, d] = pairs else { unreachable!("a net is at least two nodes wide") };
+    let (a, c) = (f32x16::load_array(simd, a[pair]), f32x16::load_array(simd, c[pair]));
+    let (near, far) =
+        (f32x16::load_array(simd, b[pair]) - a, f32x16::load_array(simd, d[pair]) - c);
     let (upper, lower) = (near.mul_add(x, a), far.mul_add(x, c));
     [(lower - upper).mul_add(z, upper), (far - near).mul_add(z, near), lower - upper]
 }
 
-/// The sum of each vector's lanes, in one vector. Each is added up in the same order.
 #[inline(always)]
-fn totals<S: Simd>(&[a, b, c, d, e, f, g, h]: &[f32x8<S>; LANES]) -> f32x8<S> {
+fn twice<S: Simd>(lanes: f32x8<S>) -> f32x16<S> {
+    lanes.combine(lanes)
+}
+
+/// The sums of each vector's first half, and those of its second. Each is added up in the same order.
+#[inline(always)]
+fn totals<S: Simd>(&[a, b, c, d, e, f, g, h]: &[f32x16<S>; LANES]) -> [f32x8<S>; 2] {
     #[inline(always)]
-    fn pairs<S: Simd>(low: f32x8<S>, high: f32x8<S>) -> f32x8<S> {
+    fn pairs<S: Simd>(low: f32x16<S>, high: f32x16<S>) -> f32x16<S> {
         low.unzip_low(high) + low.unzip_high(high)
     }
-    pairs(pairs(pairs(a, b), pairs(c, d)), pairs(pairs(e, f), pairs(g, h)))
+    let (low, high) =
+        pairs(pairs(pairs(a, b), pairs(c, d)), pairs(pairs(e, f), pairs(g, h))).split();
+    [low.unzip_low(high), low.unzip_high(high)]
 }

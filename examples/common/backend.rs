@@ -69,8 +69,9 @@ pub fn show(
     adapter: Res<RenderAdapterInfo>,
     window: Query<(), With<PrimaryWindow>>,
 ) {
-    let label = format!("{:?} on {}", adapter.backend, adapter.name);
-    println!("Drawing with {label}");
+    println!("Drawing with {:?} on {}", adapter.backend, adapter.name);
+    // A browser's name for it would fill the line.
+    let label = format!("{:?} on {:.40}", adapter.backend, adapter.name);
     if !window.is_empty() {
         let corner = Node {
             position_type: PositionType::Absolute,

@@ -14,7 +14,8 @@ use crate::{
 pub fn plugin(app: &mut App) {
     let hour = Hour(app.world().resource::<Args>().hour);
     let shadows = CascadeShadowConfigBuilder {
-        num_cascades: 2,
+        // WebGL2 has only one.
+        num_cascades: if cfg!(target_family = "wasm") { 1 } else { 2 },
         first_cascade_far_bound: 25.0,
         maximum_distance: 220.0,
         ..default()

@@ -17,7 +17,8 @@ pub(super) fn plugin(app: &mut App) {
 
 /// A part of [`WaterPlugin::CPU_TIME`](crate::WaterPlugin::CPU_TIME).
 ///
-/// A sea's transforms count toward whichever stage reads it first.
+/// Most of a sea's transforms are done ahead, on another thread, and are in none. The rest count toward
+/// whichever stage reads it first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum WaterStage {

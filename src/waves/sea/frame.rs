@@ -203,8 +203,11 @@ impl SeaFrame {
 
     fn mix(&self, cascade: usize) -> Option<Mix<'_>> {
         let Cascade { ticks, weights, is_flat, .. } = &self.cascades[cascade];
+        if *is_flat && !(cascade == 0 && self.is_warped()) {
+            return None;
+        }
         ticks[1].note_reading(0);
         let term = |i: usize| (ticks[i].displacement(&self.workshop).texels(), weights[i]);
-        (!is_flat || (cascade == 0 && self.is_warped())).then(|| Mix(std::array::from_fn(term)))
+        Some(Mix(std::array::from_fn(term)))
     }
 }

@@ -241,3 +241,37 @@ fn a_river_in_a_cave_does_not_join_the_sea_and_a_stone_in_a_mouth_rings_the_lake
         height(&mut app, 140.0, 0.0).unwrap() < -0.02 && app.get_mut::<Ripples>(sea).fields() == 1
     );
 }
+
+#[test]
+fn an_edited_river_keeps_its_meshes_and_is_drawn_as_a_new_one_would_be() {
+    let river = |length: f32, bend: f32| Water {
+        shape: WaterShape::river([
+            point(0.0, 2.0, 0.0, 6.0, 1.0),
+            point(length, 0.0, bend, 6.0, 2.0),
+        ]),
+        ..default()
+    };
+    let seen = |app: &mut App| {
+        app.updates(2);
+        type Parts<'w, 's> = Query<'w, 's, (Entity, &'static Mesh3d), With<bevy_swell::WaterMesh>>;
+        app.with::<(Parts, Res<Assets<Mesh>>), _>(|(parts, meshes)| {
+            let bytes = |mesh| meshes.get(mesh).unwrap().create_packed_vertex_buffer_data();
+            let mut all: Vec<_> = parts.iter().map(|(_, mesh)| bytes(mesh)).collect();
+            all.sort();
+            (parts.iter().map(|it| it.0).collect::<Vec<_>>(), all)
+        })
+    };
+    let watched = |water: Water| {
+        let mut app = rig::noop();
+        app.camera(vec3(0.0, 400.0, 9.0), 16);
+        (app.spawn(water), app)
+    };
+    let (body, mut app) = watched(river(80.0, 0.0));
+    let (first, _) = seen(&mut app);
+    for water in [river(120.0, 9.0), river(40.0, -5.0)] {
+        *app.get_mut(body) = water.clone();
+        let (parts, vertices) = seen(&mut app);
+        assert!(parts.len() != first.len() && parts.iter().any(|part| first.contains(part)));
+        assert!(vertices == seen(&mut watched(water).1).1);
+    }
+}

@@ -71,7 +71,7 @@ pub fn show(
 ) {
     println!("Drawing with {:?} on {}", adapter.backend, adapter.name);
     // A browser's name for it would fill the line.
-    let label = format!("{:?} on {:.40}", adapter.backend, adapter.name);
+    let label = format!("{:?}  {:.40}", adapter.backend, adapter.name);
     if !window.is_empty() {
         let corner = Node {
             position_type: PositionType::Absolute,

@@ -22,7 +22,7 @@ impl Plugin for WaterPlugin {
     fn build(&self, app: &mut App) {
         if cfg!(unoptimised) {
             warn!(
-                "bevy_swell is not optimised, so an ocean takes about a hundred times as long. Add this to the game's Cargo.toml:\n\n[profile.dev.package.bevy_swell]\nopt-level = 3\n"
+                "bevy_swell is not optimised, so an ocean takes about fifty times as long. Add this to the game's Cargo.toml:\n\n[profile.dev.package.bevy_swell]\nopt-level = 3\n"
             );
         }
         water::plugin(app);

@@ -328,3 +328,17 @@ fn a_fast_hull_leaves_foam_astern_and_a_splash_throws_spray_that_falls_again() {
     play(&mut studio, 10);
     assert_eq!(in_the_air(&mut studio), 0);
 }
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn the_water_is_drawn_before_the_atmosphere_hazes_the_scene() {
+    use bevy::{core_pipeline::schedule::Core3d, ecs::schedule::NodeId, render::RenderApp};
+    let app = crate::rig::gpu(default(), |_| ());
+    let graph = app.sub_app(RenderApp).get_schedule(Core3d).unwrap().graph();
+    let find =
+        |name| graph.systems.iter().find(|it| it.1.name().to_string().ends_with(name)).expect(name);
+    let (water, sky) =
+        (find("shading::pass::draw").0, find("render_sky").1.default_system_sets()[0]);
+    let sky = graph.system_sets.get_key(sky).unwrap();
+    assert!(graph.dependency().graph().contains_edge(NodeId::System(water), NodeId::Set(sky)));
+}

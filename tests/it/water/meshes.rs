@@ -237,16 +237,3 @@ fn water_whose_extension_has_no_plugin_is_drawn_plain() {
     let mut components = app.world().inspect_entity(mesh).unwrap();
     assert!(components.any(|it| it.name().to_string().contains("MeshMaterial3d")));
 }
-
-#[test]
-fn the_water_is_drawn_before_the_atmosphere_hazes_the_scene() {
-    use bevy::{core_pipeline::schedule::Core3d, ecs::schedule::NodeId, render::RenderApp};
-    let app = crate::rig::noop();
-    let graph = app.sub_app(RenderApp).get_schedule(Core3d).unwrap().graph();
-    let find =
-        |name| graph.systems.iter().find(|it| it.1.name().to_string().ends_with(name)).expect(name);
-    let (water, sky) =
-        (find("shading::pass::draw").0, find("render_sky").1.default_system_sets()[0]);
-    let sky = graph.system_sets.get_key(sky).unwrap();
-    assert!(graph.dependency().graph().contains_edge(NodeId::System(water), NodeId::Set(sky)));
-}

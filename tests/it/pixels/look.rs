@@ -333,7 +333,7 @@ fn a_fast_hull_leaves_foam_astern_and_a_splash_throws_spray_that_falls_again() {
 #[ignore = "needs a graphics driver"]
 fn the_water_is_drawn_before_the_atmosphere_hazes_the_scene() {
     use bevy::{core_pipeline::schedule::Core3d, ecs::schedule::NodeId, render::RenderApp};
-    let app = crate::rig::gpu(default(), |_| ());
+    let app = crate::rig::gpu(default(), |app| _ = app.add_plugins(WaterPlugin));
     let graph = app.sub_app(RenderApp).get_schedule(Core3d).unwrap().graph();
     let find =
         |name| graph.systems.iter().find(|it| it.1.name().to_string().ends_with(name)).expect(name);

@@ -39,9 +39,9 @@ pub struct Flags {
     /// Draw off-screen, save a picture and exit. Needs no display
     #[arg(long, value_name = "FILE.png")]
     shot: Option<PathBuf>,
-    /// The time to start at, or to picture
-    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = seconds, allow_negative_numbers = true)]
-    time: f64,
+    /// The time to start at, or to picture [default: 0 in a window, and a good moment for a picture]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
+    time: Option<f64>,
     /// The size of the window or picture, in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     size: UVec2,
@@ -58,7 +58,13 @@ pub struct Playhead {
 
 impl Flags {
     /// An app with Bevy's own plugins, which draws to a window or to a file.
+    #[allow(dead_code, reason = "some examples simulate")]
     pub fn app(&self, name: &str, asset_folder: Option<&Path>) -> App {
+        self.build(name, asset_folder, 0.0)
+    }
+
+    /// With no `--time`, a picture is taken `picture_time` seconds in.
+    fn build(&self, name: &str, asset_folder: Option<&Path>, picture_time: f64) -> App {
         let file_path = asset_folder.unwrap_or(Path::new(".")).display().to_string();
         let plugins = DefaultPlugins.set(AssetPlugin {
             file_path,
@@ -78,7 +84,8 @@ impl Flags {
         };
 
         let mut app = App::new();
-        app.insert_resource(Playhead { seconds: self.time });
+        let time = self.time.unwrap_or(if shot.is_some() { picture_time } else { 0.0 });
+        app.insert_resource(Playhead { seconds: time });
         if let Some(path) = shot {
             let no_window = WindowPlugin {
                 primary_window: None,
@@ -92,7 +99,7 @@ impl Flags {
             app.add_plugins((plugins, ScheduleRunnerPlugin::default())).insert_resource(
                 TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(shot::STEP)),
             );
-            shot::plugin(&mut app, path, self.size, self.time);
+            shot::plugin(&mut app, path, self.size, time);
         } else {
             let window = Window {
                 title: name.into(),
@@ -117,12 +124,12 @@ impl Flags {
 
     /// As [`app`](Self::app), for a scene with a history. It gets to `--time` by running its fixed steps.
     #[allow(dead_code, reason = "most examples have none")]
-    pub fn simulating_app(&self, name: &str) -> App {
-        if !(0.0..=3600.0).contains(&self.time) {
+    pub fn simulating_app(&self, name: &str, picture_time: f64) -> App {
+        if self.time.is_some_and(|time| !(0.0..=3600.0).contains(&time)) {
             eprintln!("error: --time must be from 0 to 3600 here, since all of it is simulated");
             std::process::exit(1);
         }
-        let mut app = self.app(name, None);
+        let mut app = self.build(name, None, picture_time);
         app.insert_resource(shot::Simulated)
             .add_systems(First, shot::catch_up.after(bevy::time::TimeSystems));
         app

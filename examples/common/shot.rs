@@ -38,11 +38,17 @@ pub fn plugin(app: &mut App, path: PathBuf, size: UVec2, time: f64) {
     app.sub_app_mut(RenderApp).add_systems(ExtractSchedule, wait_for_pipelines);
 }
 
-fn retarget(mut commands: Commands, cameras: Query<Entity, Added<Camera>>, shot: Res<Shot>) {
-    for camera in &cameras {
-        commands
-            .entity(camera)
-            .insert((RenderTarget::from(shot.target.clone()), IsDefaultUiCamera));
+/// With no window, Bevy's UI needs to be told which camera is its own. It gets the one that draws last.
+fn retarget(
+    mut commands: Commands,
+    cameras: Query<(Entity, &Camera), Added<Camera>>,
+    shot: Res<Shot>,
+) {
+    for (camera, _) in &cameras {
+        commands.entity(camera).insert(RenderTarget::from(shot.target.clone()));
+    }
+    if let Some((last, _)) = cameras.iter().max_by_key(|(_, camera)| camera.order) {
+        commands.entity(last).insert(IsDefaultUiCamera);
     }
 }
 

@@ -56,7 +56,7 @@ struct Source(Vec3);
 
 fn main() -> AppExit {
     let Args { view, stage, flags } = common::arguments();
-    let mut app = flags.simulating_app("island");
+    let mut app = flags.simulating_app("island", 25.0);
     app.add_plugins((WaterPlugin, PhysicsPlugins::default(), orbit::plugin, logs::plugin));
     stage.set(&mut app, view.framing());
     if app.is_plugin_added::<bevy::winit::WinitPlugin>() {

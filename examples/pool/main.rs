@@ -28,7 +28,7 @@ struct Args {
 
 fn main() -> AppExit {
     let Args { sea, flags } = common::arguments();
-    let mut app = flags.simulating_app("pool");
+    let mut app = flags.simulating_app("pool", 4.0);
     app.add_plugins((WaterPlugin, PhysicsPlugins::default(), orbit::plugin))
         .insert_resource(WaterSky { background: bevy_swell::SkyBackground::Always, ..default() })
         .insert_resource(GlobalAmbientLight { brightness: 600.0, ..default() })

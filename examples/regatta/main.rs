@@ -49,7 +49,7 @@ fn hour(text: &str) -> Result<f32, &'static str> {
 
 fn main() -> AppExit {
     let mut args: Args = common::arguments();
-    let mut app = args.flags.simulating_app("regatta");
+    let mut app = args.flags.simulating_app("regatta", 14.0);
     args.autopilot |= !app.is_plugin_added::<bevy::winit::WinitPlugin>();
     let phase = if args.autopilot { Phase::Countdown } else { Phase::Waiting };
     app.insert_resource(Race::new(phase, 1 + usize::from(args.two_players)))

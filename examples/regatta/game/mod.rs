@@ -27,6 +27,7 @@ pub fn plugin(app: &mut App) {
     );
     app.add_plugins(PhysicsPlugins::default())
         .init_resource::<race::Race>()
-        .add_systems(Startup, course::lay)
+        // The first frames have no fixed step, and must have boats to show.
+        .add_systems(Startup, (course::lay, race::restart).chain())
         .add_systems(FixedUpdate, rules.chain());
 }

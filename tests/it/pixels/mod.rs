@@ -5,6 +5,7 @@ mod batches;
 mod capture;
 mod coast;
 mod diving;
+mod examples;
 mod layouts;
 mod look;
 mod motion;

@@ -18,6 +18,7 @@ mod ocean;
 mod pixels;
 mod regatta;
 mod rig;
+mod stored;
 mod stream;
 mod water;
 #[path = "../../examples/common/wine.rs"]

@@ -77,6 +77,12 @@ impl<T: Copy> Boxes<T> {
         )
     }
 
+    /// Each thing whose box overlaps or touches `area`.
+    #[inline(always)]
+    pub fn touching(&self, area: Rect) -> impl Iterator<Item = T> {
+        self.passing(move |bounds| touches(*bounds, area))
+    }
+
     /// The thing with the least `squared` distance, which for none is less than that to its box.
     pub fn nearest(&self, point: Vec2, squared: impl Fn(T) -> f32) -> T {
         let mut best = (f32::INFINITY, self.things[0].1);
@@ -104,4 +110,9 @@ impl<T: Copy> Boxes<T> {
 
 pub(crate) fn distance_squared(Rect { min, max }: Rect, point: Vec2) -> f32 {
     Aabb2d { min, max }.closest_point(point).distance_squared(point)
+}
+
+#[inline(always)]
+pub(crate) fn touches(a: Rect, b: Rect) -> bool {
+    a.min.cmple(b.max).all() && a.max.cmpge(b.min).all()
 }

@@ -42,8 +42,10 @@ mod bounded;
 
 mod boxes;
 
+mod cpu_time;
 mod parallel;
-
+mod schedule;
+mod transforms;
 mod triangles;
 
 #[cfg(feature = "render")]
@@ -54,42 +56,52 @@ pub mod stream;
 
 pub mod waves;
 
-mod water;
+mod settings;
+
+mod bed;
+
+mod body;
 
 mod query;
 
 mod buoyancy;
 
 #[cfg(feature = "render")]
-mod surface;
+mod mesh;
 
 #[cfg(feature = "render")]
-mod shading;
+mod render;
+
+#[cfg(feature = "render")]
+mod effects;
 
 mod plugin;
 
 #[cfg(feature = "inspector")]
 mod inspector;
 
+pub use bed::Seabed;
+pub use body::{Ripples, WaterClock, WaterOrigin, WaveState};
 pub use buoyancy::{
     Bob, Buoyancy, BuoyancyError, EnteredWater, Hull, HullError, HullForces, HullMotion,
     Hydrostatics, LeftWater, Splash, Wake,
 };
+pub use cpu_time::WaterStage;
 #[cfg(feature = "inspector")]
 pub use inspector::{WaterInspector, WaterInspectorPlugin, WaterInspectorWindow};
+#[cfg(feature = "render")]
+pub use mesh::{SurfaceMaterial, WaterDebugView, WaterMesh, WaterQuality};
 pub use plugin::WaterPlugin;
 pub use query::{WaterHit, WaterQuery, WaterSample, WaterSnapshot, WaterSurface};
 #[cfg(feature = "render")]
-pub use shading::{ExtendedWater, HullMask, SkyBackground, WaterExtensionPlugin, WaterSky};
+pub use render::{ExtendedWater, HullMask, SkyBackground, WaterExtensionPlugin, WaterSky};
+pub use schedule::WaterSystems;
+pub use settings::{
+    Bed, Heightmap, Overlap, PresetError, RiverPoint, SettingError, Water, WaterError, WaterLook,
+    WaterPreset, WaterShape, limits,
+};
 #[cfg(feature = "render")]
 pub use stream::{MeshStreams, StreamPlugin};
-#[cfg(feature = "render")]
-pub use surface::{SurfaceMaterial, WaterDebugView, WaterMesh, WaterQuality};
-pub use water::{
-    Bed, Heightmap, Overlap, PresetError, Ripples, RiverPoint, Seabed, SettingError, Water,
-    WaterClock, WaterError, WaterLook, WaterOrigin, WaterPreset, WaterShape, WaterStage,
-    WaterSystems, WaveState, limits,
-};
 
 /// What most games need. No name clashes with Bevy's prelude.
 pub mod prelude {

@@ -1,6 +1,6 @@
 //! Shares work between the calling thread and Bevy's task pools.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bevy::tasks::{AsyncComputeTaskPool, ComputeTaskPool};
 
@@ -18,7 +18,7 @@ pub(crate) fn for_each<J>(
         return jobs.for_each(run);
     };
     let jobs = Mutex::new(jobs);
-    let next = || jobs.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let next = || lock(&jobs).next();
     let drain = || std::iter::from_fn(next).for_each(&run);
     pool.scope(|scope| {
         for _ in 0..pool.thread_num() {
@@ -39,4 +39,9 @@ pub(crate) fn ahead<T: Send + Sync + 'static>(
         let subject = Arc::downgrade(subject);
         pool.spawn(async move { subject.upgrade().as_deref().map(work) }).detach();
     }
+}
+
+/// Every lock here guards a cache or a queue, which a panic elsewhere leaves usable.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -2,7 +2,7 @@
 
 use bevy::{diagnostic::DiagnosticPath, prelude::*};
 
-use crate::water::{self, CpuTime, Water};
+use crate::{cpu_time::CpuTime, settings::Water};
 
 /// Simulates every [`Water`], answers queries, and draws it if the app can draw.
 ///
@@ -25,13 +25,19 @@ impl Plugin for WaterPlugin {
                 "bevy_swell is not optimised, so an ocean takes about fifty times as long. Add this to the game's Cargo.toml:\n\n[profile.dev.package.bevy_swell]\nopt-level = 3\n"
             );
         }
-        water::plugin(app);
+        crate::cpu_time::plugin(app);
+        if app.is_plugin_added::<AssetPlugin>() {
+            crate::settings::preset::plugin(app);
+        }
+        crate::bed::plugin(app);
+        crate::body::plugin(app);
         crate::buoyancy::plugin(app);
         #[cfg(feature = "render")]
         if app.is_plugin_added::<bevy::pbr::PbrPlugin>() {
             app.add_plugins(crate::StreamPlugin);
-            crate::surface::plugin(app);
-            crate::shading::plugin(app);
+            crate::mesh::plugin(app);
+            crate::render::plugin(app);
+            crate::effects::plugin(app);
         }
     }
 
@@ -42,6 +48,6 @@ impl Plugin for WaterPlugin {
             "WaterPlugin was added before Bevy's own plugins, so it could not draw or load presets: add it after them"
         );
         #[cfg(feature = "render")]
-        crate::shading::finish(app);
+        crate::render::finish(app);
     }
 }

@@ -5,17 +5,17 @@ use bevy::prelude::*;
 
 use super::{
     HullForces, HullMotion,
-    colliders::{Wrapped, unwrap, wrap},
+    colliders::{ColliderHull, build_hulls, release},
 };
-use crate::water::WaterSystems;
+use crate::schedule::WaterSystems;
 
 pub(super) fn plugin(app: &mut App) {
-    let between = (wrap, read).chain().before(WaterSystems::Float);
+    let between = (build_hulls, read).chain().before(WaterSystems::Float);
     let systems = (between, apply.after(WaterSystems::Float))
         .after(PhysicsSystems::Prepare)
         .before(PhysicsSystems::StepSimulation)
         .run_if(resource_exists::<Time<Physics>>);
-    app.add_observer(unwrap).add_systems(FixedPostUpdate, systems);
+    app.add_observer(release).add_systems(FixedPostUpdate, systems);
 }
 
 fn read(
@@ -24,7 +24,7 @@ fn read(
         (&RigidBody, Has<RigidBodyDisabled>, Option<&GravityScale>),
         (&Position, &Rotation, &LinearVelocity, &AngularVelocity),
         (&ComputedMass, &ComputedAngularInertia, &ComputedCenterOfMass),
-        (&GlobalTransform, Has<Wrapped>),
+        (&GlobalTransform, Has<ColliderHull>),
     )>,
     (gravity, substeps, time): (Res<Gravity>, Res<SubstepCount>, Res<Time<Physics>>),
     fixed: Res<Time<Fixed>>,
@@ -35,12 +35,17 @@ fn read(
     } else {
         time.relative_speed()
     };
-    for (mut motion, (kind, is_disabled, gravity_scale), pose, masses, (global, is_wrapped)) in
-        &mut bodies
+    for (
+        mut motion,
+        (kind, is_disabled, gravity_scale),
+        pose,
+        masses,
+        (global, has_collider_hull),
+    ) in &mut bodies
     {
         let ((position, rotation, linear, angular), (mass, inertia, centre)) = (pose, masses);
         // Colliders have the body's scale already.
-        let scale = if is_wrapped { Vec3::ONE } else { global.scale() };
+        let scale = if has_collider_hull { Vec3::ONE } else { global.scale() };
         *motion = HullMotion {
             transform: Transform { translation: position.0, rotation: rotation.0, scale },
             centre_of_mass: centre.0,

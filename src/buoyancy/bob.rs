@@ -2,14 +2,12 @@
 
 use bevy::{platform::time::Instant, prelude::*};
 
-use super::fit::Reporter;
+use super::prepare::Reporter;
 use crate::{
-    query::{Survey, WaterQuery},
-    water::{
-        CpuTime, WaterStage,
-        limits::{HULL_SIZE, SettingError, check},
-        world_transform,
-    },
+    cpu_time::{CpuTime, WaterStage},
+    query::WaterQuery,
+    settings::{SettingError, check, limits::HULL_SIZE},
+    transforms::{Transforms, world_transform},
 };
 
 /// Keeps an entity on the surface, tilted with it. It needs no physics, and makes no waves.
@@ -49,7 +47,7 @@ pub(super) struct Tilt(Option<(Quat, Quat)>);
 pub(super) fn bob(
     water: WaterQuery,
     mut props: Query<(Entity, Ref<Bob>, &mut Tilt, Option<&ChildOf>)>,
-    mut transforms: ParamSet<(Query<(&Transform, Option<&ChildOf>)>, Query<&mut Transform>)>,
+    mut transforms: ParamSet<(Transforms, Query<&mut Transform>)>,
     mut reporter: Reporter,
     mut cpu_time: ResMut<CpuTime>,
 ) {

@@ -11,58 +11,55 @@ use avian3d::{
 };
 use bevy::prelude::*;
 
-use super::{
-    Buoyancy, Hull, HullError,
-    fit::{Fitted, Reporter},
-};
-use crate::water::limits::{MAX_HULL_TRIANGLES, check};
+use super::{Buoyancy, Hull, HullError, components::HullState, prepare::Reporter};
+use crate::settings::{check, limits::MAX_HULL_TRIANGLES};
 
 /// Points of a rounded shape's surface that its hull is wrapped around.
 const SUPPORTS: u32 = 256;
 
 /// On a body whose [`Hull`] is made from its colliders.
 #[derive(Component, Clone)]
-pub(super) struct Wrapped {
+pub(super) struct ColliderHull {
     /// Those that were last tried.
     parts: Vec<(Transform, SharedShape)>,
     /// The last that was made. Any other is the game's.
     hull: Option<Hull>,
 }
 
-impl Wrapped {
+impl ColliderHull {
     fn has_made(&self, hull: &Hull) -> bool {
         self.hull.as_ref().is_some_and(|made| Arc::ptr_eq(&hull.0, &made.0))
     }
 }
 
 /// A body that no longer floats lets go of its colliders' shapes.
-pub(super) fn unwrap(
+pub(super) fn release(
     removed: On<Remove, Buoyancy>,
-    bodies: Query<(&Wrapped, Option<&Hull>)>,
+    bodies: Query<(&ColliderHull, Option<&Hull>)>,
     mut commands: Commands,
 ) {
-    if let Ok((wrapped, hull)) = bodies.get(removed.entity) {
+    if let Ok((built, hull)) = bodies.get(removed.entity) {
         let mut body = commands.entity(removed.entity);
-        body.try_remove::<Wrapped>();
-        if hull.is_some_and(|hull| wrapped.has_made(hull)) {
+        body.try_remove::<ColliderHull>();
+        if hull.is_some_and(|hull| built.has_made(hull)) {
             body.try_remove::<Hull>();
         }
     }
 }
 
-pub(super) fn wrap(
+pub(super) fn build_hulls(
     mut commands: Commands,
     mut bodies: Query<
-        (Entity, Option<&RigidBodyColliders>, Option<&Hull>, Option<&Wrapped>, &mut Fitted),
+        (Entity, Option<&RigidBodyColliders>, Option<&Hull>, Option<&ColliderHull>, &mut HullState),
         With<RigidBody>,
     >,
     colliders: Query<(&Collider, &ColliderTransform), Without<Sensor>>,
     mut reporter: Reporter,
 ) {
-    for (entity, own, hull, wrapped, mut fitted) in &mut bodies {
-        if hull.is_some_and(|hull| !wrapped.is_some_and(|it| it.has_made(hull))) {
-            if wrapped.is_some() {
-                commands.entity(entity).try_remove::<Wrapped>();
+    for (entity, own, hull, built, mut state) in &mut bodies {
+        if hull.is_some_and(|hull| !built.is_some_and(|it| it.has_made(hull))) {
+            if built.is_some() {
+                commands.entity(entity).try_remove::<ColliderHull>();
             }
             continue;
         }
@@ -72,7 +69,7 @@ pub(super) fn wrap(
                 (Transform { translation, rotation, scale: collider.scale() }, collider)
             })
         };
-        let mut old = wrapped.map_or(&[][..], |wrapped| &wrapped.parts).iter();
+        let mut old = built.map_or(&[][..], |built| &built.parts).iter();
         if parts().all(|part| old.next().is_some_and(|old| is_same(part, old))) && old.len() == 0 {
             continue;
         }
@@ -83,8 +80,8 @@ pub(super) fn wrap(
             Err(_) if parts().count() == 0 => None,
             Err(cause) => {
                 reporter.refuse(entity, cause);
-                fitted.waited = f32::INFINITY;
-                wrapped.and_then(|it| it.hull.clone())
+                state.waited = f32::INFINITY;
+                built.and_then(|it| it.hull.clone())
             }
         };
         let mut body = commands.entity(entity);
@@ -93,7 +90,7 @@ pub(super) fn wrap(
             None => body.try_remove::<Hull>(),
         };
         let parts = parts().map(|(place, collider)| (place, collider.shape().clone())).collect();
-        body.try_insert(Wrapped { parts, hull });
+        body.try_insert(ColliderHull { parts, hull });
     }
 }
 

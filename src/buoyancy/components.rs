@@ -1,24 +1,27 @@
 //! What a game and a physics engine put on a floating body, and what they get back.
 
-use bevy::{ecs::entity::MapEntities, prelude::*};
+use bevy::{ecs::entity::MapEntities, math::Vec3A, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use super::{HullError, dynamics::Entrained, fit::Fitted};
+use super::{Hull, spatial::Vector6};
 use crate::{
-    water::limits::{COEFFICIENT, RELATIVE_DENSITY, SettingError, check},
-    waves::{GRAVITY, ripples::Footprint},
+    settings::{
+        SettingError, check,
+        limits::{COEFFICIENT, RELATIVE_DENSITY},
+    },
+    waves::{GRAVITY, ripples::HullFootprint},
 };
 
 /// Makes a body float. The defaults come from its shape, so there is nothing to tune.
 ///
 /// With the feature `avian`, add it to a `RigidBody`, and its colliders are its hull. For any other
-/// engine, add a [`Hull`](super::Hull), keep the [`HullMotion`] up to date, and apply the [`HullForces`].
+/// engine, add a [`Hull`], keep the [`HullMotion`] up to date, and apply the [`HullForces`].
 ///
 /// Each coefficient multiplies what the shape gives, and can be from 0 to 10.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[require(HullMotion, HullForces, Fitted)]
+#[require(HullMotion, HullForces, HullState)]
 pub struct Buoyancy {
     /// Floats as if it were this many times as dense as the water, whatever its mass: 0.001 to 100.
     ///
@@ -149,44 +152,42 @@ pub struct HullForces {
     #[entities]
     pub water: Option<Entity>,
     pub(super) entrained: Option<Entrained>,
-    pub(super) footprint: Footprint,
+    pub(super) footprint: HullFootprint,
 }
 
-/// A body with [`Buoyancy`] has touched the water, or begun in it.
-#[derive(Message, Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct EnteredWater {
-    /// The body.
-    pub entity: Entity,
-    /// The entity with the [`Water`](crate::Water).
-    pub water: Entity,
-    /// Where, on the surface.
+/// The water that moved with a hull at the end of the last step.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Entrained {
+    /// Relative to the water around it, in the world.
+    pub motion: Vector6,
+    pub mass: f32,
+    /// How fast the centre of mass was to rise, to tell a load by.
+    pub rise: f32,
+    /// Where the centre of mass was heading, to tell a teleport by.
+    pub bound_for: Vec3A,
+}
+
+/// The last good hull and settings of a body, and what its last step left for wakes and spray.
+#[derive(Component, Clone, Default)]
+pub(crate) struct HullState {
+    /// With the scale that it was given.
+    pub hull: Option<Hull>,
+    pub scale: Vec3,
+    pub settings: Buoyancy,
+    /// Whether its motion is bad, and has been reported.
+    pub is_lost: bool,
+    pub before: HullForces,
+    pub contact: Contact,
+    /// Seconds without a hull. It is infinite once the reason has been reported.
+    pub waited: f32,
+}
+
+/// Where a hull last met the surface, and its speeds down into the water and through it.
+#[derive(Clone, Default)]
+pub(crate) struct Contact {
+    /// Whether the last step brought the hull here. One that appears, or is teleported, pushes no water aside.
+    pub is_continuous: bool,
     pub point: Vec3,
-    /// How fast it met the surface, in m/s. It is zero for a body that began in the water.
+    pub sinking: f32,
     pub speed: f32,
-    /// About half the body's width, in metres.
-    pub radius: f32,
-}
-
-/// A body with [`Buoyancy`] is clear of the water that it was in, or one of them is gone.
-#[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct LeftWater {
-    /// The body.
-    pub entity: Entity,
-    /// The entity that has or had the [`Water`](crate::Water).
-    pub water: Entity,
-}
-
-/// A body's hull, settings or motion were refused. It is also logged, once.
-///
-/// The last good hull and settings stay. With none, or with a bad motion, the body gets no forces.
-#[derive(Message, thiserror::Error, Clone, Debug, PartialEq)]
-#[error("floating body {entity}: {cause}")]
-#[non_exhaustive]
-pub struct BuoyancyError {
-    /// The entity with the [`Buoyancy`] or the [`Bob`](super::Bob).
-    pub entity: Entity,
-    /// What was wrong.
-    pub cause: HullError,
 }

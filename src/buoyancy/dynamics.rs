@@ -7,7 +7,6 @@
 //! Every coefficient is a pure number, so hulls of any size move alike by Froude's law, but for friction.
 
 use bevy::math::{Mat3A, Vec3A, Vec3Swizzles};
-use serde::{Deserialize, Serialize};
 
 use super::{
     Buoyancy,
@@ -36,18 +35,6 @@ const VISCOSITY: f32 = 1e-6;
 /// Between them, the first is fitted to the decay of a floating sphere.
 const BARGE_DAMPING: f32 = 0.155;
 const SPAR_DAMPING: f32 = 0.01;
-
-/// The water that moved with a hull at the end of the last step.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Entrained {
-    /// Relative to the water around it, in the world.
-    pub motion: Vector6,
-    pub mass: f32,
-    /// How fast the centre of mass was to rise, to tell a load by.
-    pub rise: f32,
-    /// Where the centre of mass was heading, to tell a teleport by.
-    pub bound_for: Vec3A,
-}
 
 /// One body's step. Everything is in the hull's frame, about the centre of mass.
 pub(super) struct Step {

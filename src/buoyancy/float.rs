@@ -2,11 +2,12 @@
 
 use bevy::{platform::time::Instant, prelude::*};
 
-use super::{Hull, HullForces, HullMotion, fit::Fitted, floater::Floater};
+use super::{Hull, HullForces, HullMotion, components::HullState, floater::Floater};
 use crate::{
+    body::WaterClock,
+    cpu_time::{CpuTime, WaterStage},
     parallel,
     query::WaterQuery,
-    water::{CpuTime, WaterClock, WaterStage},
 };
 
 /// Bodies from which a second thread saves more than it costs to wake, and bodies to a job.
@@ -14,7 +15,7 @@ const PARALLEL_BODIES: usize = 48;
 const JOB_BODIES: usize = 16;
 
 pub(super) fn float(
-    mut bodies: Query<(Entity, &HullMotion, &mut Fitted, &mut HullForces)>,
+    mut bodies: Query<(Entity, &HullMotion, &mut HullState, &mut HullForces)>,
     (water, parents): (WaterQuery, Query<&ChildOf>),
     (time, clock): (Res<Time>, Res<WaterClock>),
     mut cpu_time: ResMut<CpuTime>,
@@ -23,13 +24,13 @@ pub(super) fn float(
         return;
     }
     let start = Instant::now();
-    let step = |(entity, motion, fitted, forces): &mut (
+    let step = |(entity, motion, state, forces): &mut (
         Entity,
         &HullMotion,
-        Mut<Fitted>,
+        Mut<HullState>,
         Mut<HullForces>,
     )| {
-        let Fitted { hull, settings, is_lost, before, contact, .. } = &mut **fitted;
+        let HullState { hull, settings, is_lost, before, contact, .. } = &mut **state;
         *before = **forces;
         let seconds = time.delta_secs() * motion.time_scale;
         **forces = match hull {

@@ -3,24 +3,25 @@
 use std::cell::RefCell;
 
 use bevy::{
-    math::{FloatOrd, Mat3A, Vec3A},
+    math::{Mat3A, Vec3A},
     prelude::*,
 };
 use fearless_simd::{Level, dispatch};
 
 use super::{
     Buoyancy, HullForces, HullMotion,
-    dynamics::{Entrained, Step},
-    hull::Shape,
+    components::{Contact, Entrained},
+    dynamics::Step,
+    hull::HullShape,
     panels::Wetted,
     probes::Probes,
     spatial::{Matrix6, Vector6},
     statics::Statics,
 };
 use crate::{
-    query::{Survey, WaterQuery},
-    water::Moment,
-    waves::{GRAVITY, ripples::Footprint},
+    body::BodyFrame,
+    query::{Bodies, FilteredWater, WaterQuery, rank_at},
+    waves::{GRAVITY, ripples::HullFootprint},
 };
 
 /// A body of fewer kg/m³ than air has no real mass, and floats with this share of it under water.
@@ -36,19 +37,9 @@ const UNDER_WAY: f32 = 0.15;
 /// How quickly a hull stops making waves as it sinks: by `1/e` at its length over this.
 const WAVE_REACH: f32 = 6.0;
 
-/// Where a hull last met the surface, and its speeds down into the water and through it.
-#[derive(Clone, Default)]
-pub(super) struct Contact {
-    /// Whether the last step brought the hull here. One that appears, or is teleported, pushes no water aside.
-    pub is_continuous: bool,
-    pub point: Vec3,
-    pub sinking: f32,
-    pub speed: f32,
-}
-
 pub(super) struct Floater<'a> {
     entity: Entity,
-    shape: &'a Shape,
+    shape: &'a HullShape,
     motion: &'a HullMotion,
     seconds: f32,
     /// The hull's axes and its centre of mass, in the world.
@@ -61,7 +52,7 @@ pub(super) struct Floater<'a> {
 impl<'a> Floater<'a> {
     pub fn new(
         entity: Entity,
-        shape: &'a Shape,
+        shape: &'a HullShape,
         motion: &'a HullMotion,
         seconds: f32,
         before: &HullForces,
@@ -86,37 +77,35 @@ impl<'a> Floater<'a> {
         thread_local!(static SCRATCH: RefCell<(Probes, Wetted)> = default());
         contact.is_continuous = self.entrained.is_some();
         let wet = |body| {
-            let basin = (body, &*water.present(body)?, rate);
+            let basin = (body, &**water.frame(body)?, rate);
             SCRATCH.with_borrow_mut(|(probes, wetted)| {
                 dispatch!(Level::new(), _ => self.float(basin, settings, probes, wetted, contact))
             })
         };
-        self.basin(water, parents).and_then(wet).unwrap_or_else(|| self.dry())
+        self.body(water, parents).and_then(wet).unwrap_or_else(|| self.dry())
     }
 
     /// The water that the centre of mass is in, or else the nearest that the hull may touch.
     ///
     /// A pool on its deck, or a dry space in its hold, is not what it floats in.
-    fn basin(&self, water: &WaterQuery, parents: &Query<&ChildOf>) -> Option<Entity> {
+    fn body(&self, water: &WaterQuery, parents: &Query<&ChildOf>) -> Option<Entity> {
         let is_foreign =
             |body| body != self.entity && !parents.iter_ancestors(body).any(|it| it == self.entity);
         let (centre, mut best) = (Vec3::from(self.centre), None);
         let radius = self.shape.half.length()
             + self.shape.centre.distance(self.motion.centre_of_mass.into())
             + self.motion.gravity.length() * self.seconds.powi(2);
-        water.chart().at(centre.xz(), |body| {
-            let Some(now) = water.latest(body).filter(|now| !now.overlap.is_dry()) else { return };
-            let Some(site) = now.site(now.pose.localize(centre.xz().as_dvec2())) else { return };
-            let level = now.level + site.rise;
-            if (site.bed..now.level + now.range()[1] + radius).contains(&centre.y)
-                && is_foreign(body)
-                && !water.is_displaced_by(now, centre, is_foreign)
-                && (centre.y < level
-                    || !water.is_displaced_by(now, centre.with_y(level), is_foreign))
-            {
-                let rank =
-                    (centre.y < level, FloatOrd(now.precedence() - (level - centre.y).abs()));
-                best = best.max(Some((rank, body)));
+        let water = FilteredWater { all: water, passes: is_foreign };
+        water.index().at(centre.xz(), |body| {
+            let Some(frame) = water.frame(body) else { return };
+            let Some(site) = frame.site(frame.pose.localize(centre.xz().as_dvec2())) else {
+                return;
+            };
+            if (site.bed..frame.level + frame.extent.high + radius).contains(&centre.y) {
+                let rank = rank_at(centre, &frame, [site.bed, frame.level + site.level], |point| {
+                    water.is_displaced(&frame, point)
+                });
+                best = best.max(rank.zip(Some(body)));
             }
         });
         best.map(|(_, body)| body)
@@ -130,7 +119,7 @@ impl<'a> Floater<'a> {
     #[inline(always)]
     fn float(
         &self,
-        (water, now, rate): (Entity, &Moment, f32),
+        (water, frame, rate): (Entity, &BodyFrame, f32),
         settings: &Buoyancy,
         probes: &mut Probes,
         wetted: &mut Wetted,
@@ -138,26 +127,26 @@ impl<'a> Floater<'a> {
     ) -> Option<HullForces> {
         let (Self { shape, motion, .. }, origin) = (self, Vec3A::from(self.motion.centre_of_mass));
         // The hull's axes in the water's frame.
-        let axes = Mat3A::from(now.pose.rotation()).transpose() * self.axes;
+        let axes = Mat3A::from(frame.pose.rotation()).transpose() * self.axes;
         let (position, into_hull) =
-            (now.pose.localize(self.centre.xz().as_dvec2()), self.axes.transpose());
-        let (up, below) = (into_hull.y_axis, now.level - self.centre.y);
-        probes.lay(now, shape, &axes, (origin, position), self.entity.to_bits());
+            (frame.pose.localize(self.centre.xz().as_dvec2()), self.axes.transpose());
+        let (up, below) = (into_hull.y_axis, frame.level - self.centre.y);
+        probes.lay(frame, shape, &axes, (origin, position), self.entity);
         let surface = probes.surface();
         wetted.clip(shape, origin, below, |position| {
             let offset = axes * position;
             surface(offset.xz()) - offset.y
         });
         // In the body's seconds, which may pass at another rate than the water's.
-        let flow = |below| probes.flow(now, below) * (rate / motion.time_scale);
-        let density = self.density(settings, now.density);
+        let flow = |below| probes.flow(frame, below) * (rate / motion.time_scale);
+        let density = self.density(settings, frame.density);
         let Some(statics) = Statics::of(wetted, up) else {
             let force = Vec3::Y * self.cushion(wetted.depths, density, || flow(0.0).linear.y);
             return Some(HullForces { force, ..self.dry() });
         };
 
-        let (height, wavenumber) = (probes.mean_height(), now.wavenumber());
-        let current = now.current_at(position);
+        let (height, wavenumber) = (probes.mean_height(), frame.wavenumber());
+
         let depth = (below + height - statics.centre.dot(up)).max(0.0);
         let wave_share = (-wavenumber * depth).exp();
         let own = Vector6 {
@@ -178,12 +167,12 @@ impl<'a> Floater<'a> {
                     / (motion.gravity.length().max(1.0) * self.seconds)
             }),
             wave_share,
-            heave: (-wavenumber * (height - current.map_or(0.0, |it| it.0.level)) * wave_share)
-                .clamp(-0.5, 0.5),
+            heave: (-wavenumber * probes.mean_wave_height() * wave_share).clamp(-0.5, 0.5),
         };
         let outcome = step.take(settings, wetted, &statics);
         let Vector6 { linear: mut force, angular: torque } = outcome.load.turned(&self.axes);
-        if let Some((place, share)) = current {
+        if let Some(place) = frame.stream_at(position) {
+            let share = 1.0 - frame.joint_at(&place).map_or(0.0, |(_, weights)| weights.flow);
             // A real river's surface leans just enough to speed its water up and turn it, and its bed
             // takes the rest of the slope. What floats in it feels the same.
             let pace = rate / motion.time_scale;
@@ -192,7 +181,7 @@ impl<'a> Floater<'a> {
                 + place.slope * (motion.gravity.length() * wave_share)
                 - (axes * step.motion.linear).xz() * eddies;
             let mass = (density * statics.volume).min(motion.mass);
-            force += Vec3A::from(now.pose.rotation() * push.extend(0.0).xzy()) * mass * share;
+            force += Vec3A::from(frame.pose.rotation() * push.extend(0.0).xzy()) * mass * share;
         }
         if !(force.is_finite() && torque.is_finite()) {
             return None;
@@ -200,7 +189,7 @@ impl<'a> Floater<'a> {
 
         let centre_of_buoyancy = Vec3::from(self.centre + self.axes * statics.centre);
         let sinking = if self.entrained.is_some() { -step.motion.linear.dot(up) } else { 0.0 };
-        let point = centre_of_buoyancy.with_y(now.level + height);
+        let point = centre_of_buoyancy.with_y(frame.level + height);
         *contact = Contact {
             point,
             sinking: sinking.max(0.0),
@@ -210,12 +199,12 @@ impl<'a> Floater<'a> {
         let [low, high] = statics.bounds;
         let (ahead, gravity) =
             ((axes * step.motion.linear).xz().dot(probes.heading), GRAVITY as f32);
-        let (water, centre, heading) = now.among_ripples(
+        let (water, centre, heading) = frame.to_ripple_space(
             water,
             position + (axes * low.midpoint(high)).xz().as_dvec2(),
             probes.heading,
         );
-        let footprint = Footprint {
+        let footprint = HullFootprint {
             centre,
             heading,
             half: probes

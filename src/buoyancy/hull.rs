@@ -8,8 +8,11 @@ use bevy::{
 };
 
 use crate::{
+    settings::{
+        SettingError, check,
+        limits::{HULL_SIZE, MAX_HULL_TRIANGLES},
+    },
     triangles::Triangles,
-    water::limits::{HULL_SIZE, MAX_HULL_TRIANGLES, SettingError, check},
 };
 
 /// The waves are linear along an edge, so none is left longer than this many metres, or this share of
@@ -34,10 +37,10 @@ const CUT: f32 = 0.44;
 /// # Ok::<_, bevy_swell::HullError>(())
 /// ```
 #[derive(Component, Clone, Debug)]
-pub struct Hull(pub(super) Arc<Shape>);
+pub struct Hull(pub(super) Arc<HullShape>);
 
 #[derive(Debug)]
-pub(super) struct Shape {
+pub(super) struct HullShape {
     pub vertices: Vec<Vec3A>,
     pub triangles: Vec<[u32; 3]>,
     /// As they were given, before any was cut, and how many of the vertices those use.
@@ -106,7 +109,7 @@ impl Hull {
         let volume =
             enclosed(triangles.iter().map(|triangle| triangle.map(corner)), size.length().into())?;
         let (vertices, triangles) = without_strays(vertices, triangles);
-        let mut shape = Shape {
+        let mut shape = HullShape {
             whole: (triangles.clone(), vertices.len()),
             vertices,
             triangles,
@@ -147,20 +150,20 @@ impl Hull {
         Self::new(triangles.positions, &indices)
     }
 
+    /// That of a ball of the same volume.
+    pub(crate) fn radius(&self) -> f32 {
+        (0.24 * self.0.volume).cbrt()
+    }
+
     /// In cubic metres.
     pub fn volume(&self) -> f32 {
         self.0.volume
     }
 }
 
-impl Shape {
+impl HullShape {
     pub fn length(&self) -> f32 {
         2.0 * self.half.max_element()
-    }
-
-    /// Of a ball of the same volume.
-    pub fn radius(&self) -> f32 {
-        (0.24 * self.volume).cbrt()
     }
 
     /// Cuts triangles across their longest edges, as far as the limit on their number allows.

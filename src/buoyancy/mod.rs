@@ -15,31 +15,31 @@ mod bob;
 mod colliders;
 mod components;
 mod dynamics;
-mod fit;
 mod float;
 mod floater;
 mod hull;
+mod messages;
 mod panels;
+mod prepare;
 mod probes;
 mod shapes;
 mod spatial;
 mod splash;
 mod statics;
-mod stir;
+mod wakes;
 
 use bevy::prelude::*;
 
 pub use bob::Bob;
-pub use components::{
-    Buoyancy, BuoyancyError, EnteredWater, HullForces, HullMotion, LeftWater, Wake,
-};
 #[cfg(feature = "render")]
-pub(crate) use fit::Wetting;
+pub(crate) use components::HullState;
+pub use components::{Buoyancy, HullForces, HullMotion, Wake};
 pub use hull::{Hull, HullError};
+pub use messages::{BuoyancyError, EnteredWater, LeftWater};
 pub use splash::Splash;
 pub use statics::Hydrostatics;
 
-use crate::water::WaterSystems;
+use crate::schedule::WaterSystems;
 
 pub(crate) fn plugin(app: &mut App) {
     app.register_type::<Buoyancy>()
@@ -51,10 +51,10 @@ pub(crate) fn plugin(app: &mut App) {
         .add_message::<EnteredWater>()
         .add_message::<LeftWater>()
         .add_observer(splash::ring)
-        .add_observer(fit::remove)
+        .add_observer(prepare::remove)
         .add_systems(
             FixedPostUpdate,
-            (fit::fit, float::float, stir::stir).chain().in_set(WaterSystems::Float),
+            (prepare::prepare, float::float, wakes::disturb).chain().in_set(WaterSystems::Float),
         )
         .add_systems(PostUpdate, bob::bob.in_set(WaterSystems::Bob))
         .configure_sets(

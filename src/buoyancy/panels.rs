@@ -2,7 +2,7 @@
 
 use bevy::math::{Vec3A, Vec4};
 
-use super::hull::Shape;
+use super::hull::HullShape;
 
 /// A wet triangle. Each corner is a position in the hull's frame, and its depth.
 pub(super) struct Panel([Vec4; 3]);
@@ -37,7 +37,13 @@ pub(super) struct Wetted {
 impl Wetted {
     /// Positions are measured from `origin`. The depth of one is `below` plus its `rise`.
     #[inline(always)]
-    pub fn clip(&mut self, shape: &Shape, origin: Vec3A, below: f32, rise: impl Fn(Vec3A) -> f32) {
+    pub fn clip(
+        &mut self,
+        shape: &HullShape,
+        origin: Vec3A,
+        below: f32,
+        rise: impl Fn(Vec3A) -> f32,
+    ) {
         let corner = |vertex: &Vec3A| (*vertex - origin).extend(rise(*vertex - origin));
         self.corners.clear();
         self.corners.extend(shape.vertices.iter().map(corner));

@@ -1,16 +1,19 @@
 //! The waves under a hull, from a grid of points whose number depends on its size and not its triangles.
 
-use bevy::math::{DVec2, Mat3A, USizeVec2, Vec2, Vec3, Vec3A, Vec3Swizzles};
+use bevy::{
+    math::{DVec2, Mat3A, USizeVec2, Vec3A},
+    prelude::*,
+};
 
-use super::{hull::Shape, spatial::Vector6};
-use crate::{water::Moment, waves::WavePoint};
+use super::{hull::HullShape, spatial::Vector6};
+use crate::body::{BodyFrame, Sample, Slopes, Velocity};
 
 /// Probes are at least so many metres apart, and no more than so many go along a hull, or under it.
 const SPACING: f32 = 0.75;
 const MOST_ALONG: f32 = 24.0;
 const MOST: f32 = 96.0;
 
-/// Probes that are searched for side by side.
+/// Probes whose velocities are found together.
 const BATCH: usize = 8;
 
 /// A grid is at least so many metres across, or it would take the queries' rounding for slopes.
@@ -25,20 +28,20 @@ pub(super) struct Probes {
     middle: Vec2,
     counts: USizeVec2,
     offsets: Vec<Vec2>,
-    points: Vec<WavePoint>,
+    samples: Vec<Sample>,
     heights: Vec<f32>,
-    maker: Option<u64>,
+    maker: Option<Entity>,
 }
 
 impl Probes {
     /// `axes` are the hull's in the water's frame, and `origin` is its centre of mass in both.
     pub fn lay(
         &mut self,
-        now: &Moment,
-        shape: &Shape,
+        frame: &BodyFrame,
+        shape: &HullShape,
         axes: &Mat3A,
         origin: (Vec3A, DVec2),
-        maker: u64,
+        maker: Entity,
     ) {
         let sides = [0, 1, 2].map(|axis| axes.col(axis).xz() * shape.half[axis]);
         let longer = |a: Vec2, b: Vec2| if b.length_squared() > a.length_squared() { b } else { a };
@@ -60,19 +63,15 @@ impl Probes {
             self.offsets
                 .extend((0..self.counts.x).map(|column| self.heading.rotate(offset(column))));
         }
-        self.points.clear();
-        for offsets in self.offsets.chunks(BATCH) {
-            let mut positions = [origin.1; BATCH];
-            positions
-                .iter_mut()
-                .zip(offsets)
-                .for_each(|(at, offset)| *at += (self.middle + *offset).as_dvec2());
-            now.points_over::<BATCH>(&positions[..offsets.len()], self.maker, |_, point| {
-                self.points.push(point)
-            });
-        }
+        self.samples.clear();
+        self.samples.extend(
+            self.offsets
+                .iter()
+                .map(|offset| Sample::flat(origin.1 + (self.middle + *offset).as_dvec2())),
+        );
+        frame.sample(&mut self.samples, Slopes::None, self.maker);
         self.heights.clear();
-        self.heights.extend(self.points.iter().map(WavePoint::height));
+        self.heights.extend(self.samples.iter().map(Sample::height));
     }
 
     /// Half the length and width, along the grid's axes, of a box with these half sides.
@@ -87,6 +86,12 @@ impl Probes {
 
     pub fn mean_height(&self) -> f32 {
         self.heights.iter().sum::<f32>() / self.heights.len() as f32
+    }
+
+    /// The mean height of the waves, over whatever they ride on.
+    pub fn mean_wave_height(&self) -> f32 {
+        self.mean_height()
+            - self.samples.iter().map(|it| it.base.height).sum::<f32>() / self.samples.len() as f32
     }
 
     /// The height at any offset from the centre of mass: bilinear, and carried on past the outer probes.
@@ -107,21 +112,26 @@ impl Probes {
     }
 
     /// The rigid motion that is nearest to the water's, `below` metres down, at the centre of mass.
-    pub fn flow(&self, now: &Moment, below: f32) -> Vector6 {
-        let velocity = |point: &WavePoint| now.velocity_under(point, below, self.maker);
-        if let [first, _, _, last] = &self.points[..] {
-            return Vector6 { linear: velocity(&first.midway(last)).into(), angular: Vec3A::ZERO };
+    pub fn flow(&self, frame: &BodyFrame, below: f32) -> Vector6 {
+        if let [first, _, _, last] = &self.samples[..] {
+            let linear =
+                frame.velocity_under(&first.midway(last), below, self.maker).total().into();
+            return Vector6 { linear, angular: Vec3A::ZERO };
         }
         let (mut sum, mut moment, mut spread) = (Vec3::ZERO, Vec2::ZERO, Vec2::ZERO);
-        for (point, offset) in self.points.iter().zip(&self.offsets) {
-            let (velocity, offset) = (velocity(point), self.along(*offset));
-            sum += velocity;
-            moment += offset * velocity.y;
-            spread += offset * offset;
+        for (samples, offsets) in self.samples.chunks(BATCH).zip(self.offsets.chunks(BATCH)) {
+            let mut velocities = [Velocity::default(); BATCH];
+            frame.velocities(samples, below, self.maker, &mut velocities);
+            for (velocity, offset) in velocities.iter().zip(offsets) {
+                let (velocity, offset) = (velocity.total(), self.along(*offset));
+                sum += velocity;
+                moment += offset * velocity.y;
+                spread += offset * offset;
+            }
         }
         let tilting = self.heading.rotate(moment / spread);
         Vector6 {
-            linear: Vec3A::from(sum / self.points.len() as f32)
+            linear: Vec3A::from(sum / self.samples.len() as f32)
                 - Vec3A::Y * tilting.dot(self.middle),
             angular: Vec3A::new(-tilting.y, 0.0, tilting.x),
         }

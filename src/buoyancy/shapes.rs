@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use bevy::prelude::*;
 
 use super::{Hull, HullError};
-use crate::water::limits::{HULL_SIZE, check};
+use crate::settings::{check, limits::HULL_SIZE};
 
 /// Straight sides to a circle.
 const SIDES: u32 = 24;

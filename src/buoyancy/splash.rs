@@ -3,10 +3,11 @@
 use bevy::prelude::*;
 
 use crate::{
-    query::{Survey, WaterQuery, WaterSample},
-    water::{
-        Ripples,
-        limits::{SPLASH_RADIUS, SPLASH_STRENGTH, SettingError, check},
+    body::Ripples,
+    query::{Bodies, WaterQuery, WaterSurface},
+    settings::{
+        SettingError, check,
+        limits::{SPLASH_RADIUS, SPLASH_STRENGTH},
     },
 };
 
@@ -45,19 +46,19 @@ impl Splash {
     }
 
     /// The water that it falls on.
-    pub(crate) fn landing(&self, water: &WaterQuery) -> Result<Option<WaterSample>, SettingError> {
-        self.validate().map(|()| water.sample(self.point))
+    pub(crate) fn landing(&self, water: &WaterQuery) -> Result<Option<WaterSurface>, SettingError> {
+        self.validate().map(|()| water.nearest(self.point))
     }
 }
 
 pub(super) fn ring(splash: On<Splash>, water: WaterQuery, mut bodies: Query<&mut Ripples>) {
     let Splash { point, radius, strength } = *splash;
     if let Ok(Some(sample)) = splash.landing(&water).inspect_err(|error| error!("Splash: {error}"))
-        && let Some(now) = water.present(sample.body)
+        && let Some(frame) = water.frame(sample.body)
         && let (body, position, _) =
-            now.among_ripples(sample.body, now.pose.localize(point.xz().as_dvec2()), Vec2::X)
-        && let (Some(now), Ok(mut ripples)) = (water.present(body), bodies.get_mut(body))
+            frame.to_ripple_space(sample.body, frame.pose.localize(point.xz().as_dvec2()), Vec2::X)
+        && let (Some(frame), Ok(mut ripples)) = (water.frame(body), bodies.get_mut(body))
     {
-        ripples.splash(&now, position, radius, strength * radius);
+        ripples.splash(&frame, position, radius, strength * radius);
     }
 }

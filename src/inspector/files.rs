@@ -19,7 +19,7 @@ pub(super) struct Files {
     /// The presets in its folder, as they were last read.
     listing: Option<(PathBuf, Vec<PathBuf>)>,
     /// A file that is to be saved over, once the user agrees.
-    doubt: Option<PathBuf>,
+    tolerance: Option<PathBuf>,
     outcome: Option<Result<String, String>>,
 }
 
@@ -39,7 +39,7 @@ impl Files {
         let typed = self.path.get_or_insert_with(suggestion);
         let field = ui.add(egui::TextEdit::singleline(typed).desired_width(f32::INFINITY));
         if field.on_hover_text("From the folder that the game was started in").changed() {
-            self.doubt = None;
+            self.tolerance = None;
         }
         // Bevy finds the loader by the extension. A file manager copies a path with quotes.
         let bare = typed.trim().trim_matches('"');
@@ -62,19 +62,19 @@ impl Files {
             if ui.button("Save").on_hover_text("Asks before it replaces a file").clicked() {
                 match save(water, &path, false) {
                     Err(PresetError::Io(error)) if error.kind() == ErrorKind::AlreadyExists => {
-                        (self.doubt, self.outcome) = (Some(path.clone()), None);
+                        (self.tolerance, self.outcome) = (Some(path.clone()), None);
                     }
                     saved => self.conclude("Saved", &path, saved),
                 }
             }
         });
-        if let Some(path) = self.doubt.clone() {
+        if let Some(path) = self.tolerance.clone() {
             ui.colored_label(ui.visuals().warn_fg_color, format!("{} exists.", path.display()));
             ui.horizontal(|ui| {
                 if ui.button("Overwrite").clicked() {
                     self.conclude("Saved", &path, save(water, &path, true));
                 }
-                self.doubt.take_if(|_| ui.button("Cancel").clicked());
+                self.tolerance.take_if(|_| ui.button("Cancel").clicked());
             });
         }
         match &self.outcome {
@@ -89,7 +89,7 @@ impl Files {
     fn conclude(&mut self, verb: &str, path: &Path, result: Result<(), PresetError>) {
         let outcome = result.map(|()| format!("{verb} {}", path.display()));
         self.outcome = Some(outcome.map_err(|error| format!("{}: {error}", path.display())));
-        (self.doubt, self.listing) = (None, None);
+        (self.tolerance, self.listing) = (None, None);
     }
 
     fn list(&mut self, ui: &mut Ui, path: &Path) {
@@ -116,7 +116,7 @@ impl Files {
                 } else {
                     preset.join(path.file_name().unwrap_or_default())
                 };
-                (self.path, self.doubt) = (Some(picked.display().to_string()), None);
+                (self.path, self.tolerance) = (Some(picked.display().to_string()), None);
             }
         }
     }

@@ -13,12 +13,12 @@ const DEPTH: usize = 200;
 
 #[derive(Default)]
 pub(super) struct History {
-    stories: EntityHashMap<Story>,
+    bodies: EntityHashMap<EditHistory>,
     /// Whether the last edit is a drag or some typing that is still going on.
     pub is_in_gesture: bool,
 }
 
-pub(super) struct Story {
+pub(super) struct EditHistory {
     pub first: Water,
     past: Vec<Edit>,
     undone: Vec<Edit>,
@@ -30,8 +30,8 @@ struct Edit {
 }
 
 impl History {
-    pub fn of(&mut self, body: Entity, water: &Water) -> &mut Story {
-        self.stories.entry(body).or_insert_with(|| Story {
+    pub fn of(&mut self, body: Entity, water: &Water) -> &mut EditHistory {
+        self.bodies.entry(body).or_insert_with(|| EditHistory {
             first: water.clone(),
             past: Vec::new(),
             undone: Vec::new(),
@@ -40,7 +40,7 @@ impl History {
 
     pub fn note(&mut self, body: Entity, before: &Water, after: &Water) {
         let goes_on = std::mem::replace(&mut self.is_in_gesture, true);
-        let Story { past, undone, .. } = self.of(body, before);
+        let EditHistory { past, undone, .. } = self.of(body, before);
         undone.clear();
         let before = past.pop_if(|_| goes_on).map_or_else(|| before.clone(), |edit| edit.before);
         past.drain(..(past.len() + 1).saturating_sub(DEPTH));
@@ -48,11 +48,11 @@ impl History {
     }
 
     pub fn retain(&mut self, exists: impl Fn(Entity) -> bool) {
-        self.stories.retain(|body, _| exists(*body));
+        self.bodies.retain(|body, _| exists(*body));
     }
 }
 
-impl Story {
+impl EditHistory {
     pub fn can_undo(&self) -> bool {
         !self.past.is_empty()
     }

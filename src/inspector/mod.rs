@@ -61,11 +61,16 @@ impl Plugin for WaterInspectorPlugin {
             .after(EguiPreUpdateSet::ProcessInput)
             .run_if(has_first_pick);
         app.init_resource::<Session>()
+            .init_resource::<plots::Gauge>()
+            .init_resource::<overlays::Overlays>()
             .init_resource::<WaterInspectorWindow>()
             .register_type::<WaterInspectorWindow>()
             .add_systems(PreUpdate, keep_input)
             .add_systems(Update, (outlive_cameras, panel::forget, plots::read_gauge).chain())
-            .add_systems(EguiPrimaryContextPass, (window, overlays::draw).chain());
+            .add_systems(
+                EguiPrimaryContextPass,
+                (window, overlays::draw.run_if(|session: Res<Session>| session.was_shown)).chain(),
+            );
     }
 
     fn finish(&self, app: &mut App) {
@@ -80,7 +85,7 @@ fn has_first_pick(session: Res<Session>, buttons: Res<ButtonInput<MouseButton>>)
 }
 
 fn absorb_the_rest(
-    (egui, session): (Res<EguiWantsInput>, Res<Session>),
+    (egui, session, gauge): (Res<EguiWantsInput>, Res<Session>, Res<plots::Gauge>),
     (mut keys, mut buttons): (ResMut<ButtonInput<KeyCode>>, ResMut<ButtonInput<MouseButton>>),
     (mut scroll, mut motion): (ResMut<AccumulatedMouseScroll>, ResMut<AccumulatedMouseMotion>),
 ) {
@@ -88,7 +93,7 @@ fn absorb_the_rest(
     if egui.wants_any_pointer_input() {
         (scroll.delta, motion.delta) = default();
     }
-    if session.gauge.is_being_placed {
+    if gauge.is_being_placed {
         buttons.reset_all();
     }
     let commands =
@@ -96,10 +101,6 @@ fn absorb_the_rest(
     if session.has_undo_keys && keys.any_pressed(commands) {
         keys.reset(KeyCode::KeyZ);
     }
-}
-
-fn is_on_screen(camera: &Camera, target: &RenderTarget) -> bool {
-    camera.is_active && matches!(target, RenderTarget::Window(_))
 }
 
 /// `EguiPlugin` puts its context on the first camera, and makes no other when that is despawned.
@@ -112,7 +113,9 @@ fn outlive_cameras(
 ) {
     *has_existed |= !contexts.is_empty();
     if *has_existed && contexts.is_empty() && settings.auto_create_primary_context {
-        let on_screen = cameras.iter().filter(|(_, camera, target)| is_on_screen(camera, target));
+        let on_screen = cameras.iter().filter(|(_, camera, target)| {
+            camera.is_active && matches!(target, RenderTarget::Window(_))
+        });
         if let Some((entity, ..)) = on_screen.max_by_key(|(_, camera, _)| camera.order) {
             commands.entity(entity).try_insert(PrimaryEguiContext);
         }

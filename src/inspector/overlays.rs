@@ -7,10 +7,10 @@ use bevy_egui::{
 };
 
 use super::{
-    panel::Session,
+    plots::Gauge,
     widgets::{choice, row},
 };
-use crate::{HullForces, HullMotion, WaterDebugView, WaterQuery};
+use crate::{HullForces, HullMotion, WaterDebugView, WaterQuery, mesh::Cameras};
 
 /// Points of the screen between arrows of flow, and the furthest metres at which they are drawn.
 const FLOW_SPACING: usize = 52;
@@ -20,7 +20,7 @@ const FLOW_RANGE: f32 = 300.0;
 const FLOW_SCALE: f32 = 0.03;
 const FORCE_SCALE: f32 = 0.15;
 
-#[derive(Default)]
+#[derive(Resource, Default)]
 pub(super) struct Overlays {
     flow: bool,
     forces: bool,
@@ -82,12 +82,12 @@ impl Pane<'_> {
 }
 
 pub(super) fn draw(
-    (mut contexts, mut session, water): (EguiContexts, ResMut<Session>, WaterQuery),
-    cameras: Query<(&Camera, &GlobalTransform, &RenderTarget), With<Camera3d>>,
+    (mut contexts, water): (EguiContexts, WaterQuery),
+    (mut gauge, overlays): (ResMut<Gauge>, Res<Overlays>),
+    (cameras, targets): (Cameras, Query<&RenderTarget>),
     hulls: Query<(&HullMotion, &HullForces)>,
 ) {
-    let Some(context) = contexts.ctx_mut().ok().filter(|_| session.was_shown) else { return };
-    let Session { gauge, overlays, .. } = &mut *session;
+    let Ok(context) = contexts.ctx_mut() else { return };
     let click = gauge.is_being_placed.then(|| {
         let area = egui::Area::new("gauge".into())
             .order(egui::Order::Background)
@@ -99,9 +99,11 @@ pub(super) fn draw(
         sheet.interact_pointer_pos().filter(|_| sheet.clicked())
     });
 
-    for (camera, transform, target) in &cameras {
-        let Some(bounds) =
-            camera.logical_viewport_rect().filter(|_| super::is_on_screen(camera, target))
+    for view in cameras.active() {
+        let (camera, transform) = (view.camera, view.transform);
+        let Some(bounds) = camera
+            .logical_viewport_rect()
+            .filter(|_| matches!(targets.get(view.entity), Ok(RenderTarget::Window(_))))
         else {
             continue;
         };

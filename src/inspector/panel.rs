@@ -6,7 +6,7 @@ use bevy_egui::egui::{self, Key, Modifiers, Ui};
 use super::{
     body,
     files::Files,
-    history::{History, Story},
+    history::{EditHistory, History},
     look,
     overlays::Overlays,
     plots::{self, Gauge},
@@ -16,8 +16,8 @@ use super::{
     widgets::{choice, row, section, slider},
 };
 use crate::{
-    Ripples, Water, WaterClock, WaterDebugView, WaterQuality, WaterSky, stream::StreamStats,
-    water::Body, waves::Grid,
+    Ripples, Water, WaterClock, WaterDebugView, WaterQuality, WaterSky, body::Body,
+    stream::StreamStats, waves::Grid,
 };
 
 /// The inspector's contents, for a game's own egui window. It needs the
@@ -47,6 +47,8 @@ pub struct WaterInspector<'w, 's> {
         (NameOrEntity, &'static mut Water, &'static mut Ripples, Option<&'static Body>),
     >,
     session: ResMut<'w, Session>,
+    gauge: ResMut<'w, Gauge>,
+    overlays: ResMut<'w, Overlays>,
     clock: ResMut<'w, WaterClock>,
     diagnostics: Res<'w, DiagnosticsStore>,
     /// An app that cannot draw has none.
@@ -66,8 +68,7 @@ pub(super) struct Session {
     history: History,
     files: Files,
     text: Text,
-    pub gauge: Gauge,
-    pub overlays: Overlays,
+
     /// In this frame or the last.
     pub was_shown: bool,
     is_shown: bool,
@@ -101,8 +102,7 @@ impl WaterInspector<'_, '_> {
             return;
         };
         let Ok((name, mut water, mut ripples, body)) = self.bodies.get_mut(entity) else { return };
-        let Session { tab, history, files, text, gauge, overlays, has_undo_keys, .. } =
-            &mut *self.session;
+        let Session { tab, history, files, text, has_undo_keys, .. } = &mut *self.session;
         // Editing a copy leaves the component unchanged until something is.
         let mut edited = water.clone();
         // A text field has its own undo, and so may the game.
@@ -129,7 +129,7 @@ impl WaterInspector<'_, '_> {
         });
         ui.separator();
         // A shape can take milliseconds to check, so one that has been accepted is not checked again.
-        if body.is_none_or(|body| body.settings != edited)
+        if body.is_none_or(|body| *body.settings != edited)
             && let Err(error) = edited.validate()
         {
             ui.colored_label(ui.visuals().error_fg_color, error.to_string());
@@ -140,9 +140,9 @@ impl WaterInspector<'_, '_> {
             |ui| match shown {
                 Tab::Sea => sea::edit(ui, &mut edited),
                 Tab::Waves => {
-                    let is_one_grid = body.filter(|body| body.now.is_pool());
+                    let is_one_grid = body.filter(|body| body.basin().is_pool());
                     let grid = is_one_grid
-                        .map(|body| Grid::centred(body.now.pose.size, edited.resolution));
+                        .map(|body| Grid::centred(body.basin().pose.size, edited.resolution));
                     waves::edit(ui, &mut edited.waves, edited.depth, grid);
                 }
                 Tab::Body => {
@@ -157,11 +157,11 @@ impl WaterInspector<'_, '_> {
                 }
                 Tab::Plots => {
                     plots::spectrum(ui, &edited);
-                    gauge.ui(ui);
+                    self.gauge.ui(ui);
                     plots::costs(ui, &self.diagnostics, self.drawing.as_ref().map(|it| &*it.3));
                 }
                 Tab::Views => section(ui, "Views", |ui| {
-                    overlays.ui(ui, self.drawing.as_mut().map(|it| &mut it.1))
+                    self.overlays.ui(ui, self.drawing.as_mut().map(|it| &mut it.1))
                 }),
                 Tab::File if cfg!(target_family = "wasm") => text.ui(ui, &mut edited),
                 Tab::File => files.ui(ui, name.name.map_or("water", Name::as_str), &mut edited),
@@ -218,7 +218,7 @@ impl WaterInspector<'_, '_> {
 }
 
 /// Says whether an edit was undone or done again.
-fn undo_buttons(ui: &mut Ui, story: &mut Story, has_keys: bool, water: &mut Water) -> bool {
+fn undo_buttons(ui: &mut Ui, history: &mut EditHistory, has_keys: bool, water: &mut Water) -> bool {
     let is_pressed = |ui: &mut Ui, modifiers| {
         has_keys && ui.input_mut(|input| input.consume_key(modifiers, Key::Z))
     };
@@ -228,16 +228,16 @@ fn undo_buttons(ui: &mut Ui, story: &mut Story, has_keys: bool, water: &mut Wate
         let mut button = |is_enabled, label, tooltip| {
             ui.add_enabled(is_enabled, egui::Button::new(label)).on_hover_text(tooltip).clicked()
         };
-        let undoes = button(story.can_undo(), "Undo", "Ctrl+Z") || keys[1];
-        let redoes = button(story.can_redo(), "Redo", "Ctrl+Shift+Z") || keys[0];
+        let undoes = button(history.can_undo(), "Undo", "Ctrl+Z") || keys[1];
+        let redoes = button(history.can_redo(), "Redo", "Ctrl+Shift+Z") || keys[0];
         if button(
-            story.first != *water,
+            history.first != *water,
             "Reset",
             "Back to the settings that it had when it was first shown here",
         ) {
-            water.clone_from(&story.first);
+            water.clone_from(&history.first);
         }
-        (undoes && story.undo(water)) || (redoes && story.redo(water))
+        (undoes && history.undo(water)) || (redoes && history.redo(water))
     })
     .inner
 }

@@ -6,10 +6,7 @@ use bevy::{diagnostic::DiagnosticsStore, prelude::*};
 use bevy_egui::egui::{self, Color32, Ui};
 use egui_plot::{AxisHints, Line, Plot, VLine};
 
-use super::{
-    panel::Session,
-    widgets::{row, section},
-};
+use super::widgets::{row, section};
 use crate::{StreamPlugin, Water, WaterClock, WaterQuery, WaterStage, stream::StreamStats};
 
 const INK: Color32 = Color32::from_rgb(90, 190, 255);
@@ -51,7 +48,7 @@ pub(super) fn spectrum(ui: &mut Ui, water: &Water) {
     });
 }
 
-#[derive(Default)]
+#[derive(Resource, Default)]
 pub(super) struct Gauge {
     /// The next click on the water puts it there.
     pub is_being_placed: bool,
@@ -73,7 +70,7 @@ impl Gauge {
 
     pub fn ui(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
-            ui.toggle_value(&mut self.is_being_placed, "Place gauge")
+            ui.toggle_value(&mut self.is_being_placed, "StreamPoint gauge")
                 .on_hover_text("Then click on the water");
             if let Some(Vec3 { x, y, z }) = self.float() {
                 ui.label(format!("{y:+.2} m at ({x:.1}, {z:.1})"));
@@ -92,8 +89,8 @@ impl Gauge {
     }
 }
 
-pub(super) fn read_gauge(mut session: ResMut<Session>, water: WaterQuery, clock: Res<WaterClock>) {
-    let (Gauge { point, readings, .. }, now) = (&mut session.gauge, clock.seconds());
+pub(super) fn read_gauge(mut gauge: ResMut<Gauge>, water: WaterQuery, clock: Res<WaterClock>) {
+    let (Gauge { point, readings, .. }, now) = (&mut *gauge, clock.seconds());
     readings.retain(|[seconds, _]| (now - MEMORY..=now).contains(seconds));
     if readings.back().is_none_or(|[last, _]| now - last >= INTERVAL)
         && let Some(sample) = point.and_then(|point| water.sample(point))

@@ -1,18 +1,18 @@
-//! What each kind of query makes of one body's surface.
+//! What each kind of query makes of one body's surface, and which body wins where several have one.
 
 use bevy::{math::FloatOrd, prelude::*};
 
 use super::{WaterSample, WaterSurface};
-use crate::{water::Moment, waves::WavePoint};
+use crate::body::{BodyFrame, Sample};
 
-/// Where bodies overlap, the highest answers.
-pub(super) type Rank = (bool, FloatOrd);
+/// Where bodies overlap, the one with the highest rank answers.
+pub(crate) type Rank = (bool, FloatOrd);
 
 /// A body's water at a position.
 pub(super) struct Found<'a> {
     pub body: Entity,
-    pub moment: &'a Moment,
-    pub point: &'a WavePoint,
+    pub frame: &'a BodyFrame,
+    pub sample: &'a Sample,
     /// The world `y` of the surface, and of the bed.
     pub height: f32,
     pub bed: f32,
@@ -23,14 +23,36 @@ pub(super) trait Question: Sync {
 
     fn position(&self) -> Vec2;
 
-    /// `None` if this body cannot answer. It is displaced from the points of the world that are `gone`.
+    /// `None` if this body cannot answer. By default the topmost wins.
     #[inline(always)]
-    fn rank(&self, found: &Found, gone: impl Fn(Vec3) -> bool) -> Option<Rank> {
-        let is_there = !gone(self.position().extend(found.height).xzy());
-        is_there.then(|| (false, FloatOrd(found.height + found.moment.precedence())))
+    fn rank(&self, found: &Found, is_displaced: impl Fn(Vec3) -> bool) -> Option<Rank> {
+        let is_there = !is_displaced(self.position().extend(found.height).xzy());
+        is_there.then(|| (false, FloatOrd(found.height + found.frame.domain.precedence())))
     }
 
     fn answer(&self, found: &Found) -> Self::Answer;
+}
+
+/// The rule for which body a point is in: one that holds it, and of those, the one whose surface is nearest.
+pub(crate) fn rank_at(
+    point: Vec3,
+    frame: &BodyFrame,
+    [bed, surface]: [f32; 2],
+    is_displaced: impl Fn(Vec3) -> bool,
+) -> Option<Rank> {
+    let is_submerged = (bed..=surface).contains(&point.y);
+    let is_there = !is_displaced(point) && (is_submerged || !is_displaced(point.with_y(surface)));
+    let nearness = frame.domain.precedence() - (surface - point.y).abs();
+    (is_there && point.y.is_finite()).then_some((is_submerged, FloatOrd(nearness)))
+}
+
+impl Found<'_> {
+    #[inline(always)]
+    fn surface(&self) -> WaterSurface {
+        let Self { body, frame, sample, height, bed } = *self;
+        let normal = frame.pose.rotation() * sample.total().normal();
+        WaterSurface { body, height, normal, bed_depth: (height - bed).max(0.0) }
+    }
 }
 
 pub(super) struct Height(pub Vec2);
@@ -48,9 +70,9 @@ impl Question for Height {
     }
 }
 
-pub(super) struct Surface(pub Vec2);
+pub(super) struct Topmost(pub Vec2);
 
-impl Question for Surface {
+impl Question for Topmost {
     type Answer = WaterSurface;
 
     fn position(&self) -> Vec2 {
@@ -58,15 +80,12 @@ impl Question for Surface {
     }
 
     #[inline(always)]
-    fn answer(&self, &Found { body, moment, point, height, bed }: &Found) -> WaterSurface {
-        let normal = moment.pose.rotation() * point.normal();
-        WaterSurface { body, height, normal, bed_depth: (height - bed).max(0.0) }
+    fn answer(&self, found: &Found) -> WaterSurface {
+        found.surface()
     }
 }
 
-pub(super) struct Sample(pub Vec3);
-
-/// As [`Sample`], without the velocity, which takes transforms of its own.
+/// As [`AtPoint`], without the velocity, which takes transforms of its own.
 pub(super) struct Nearest(pub Vec3);
 
 impl Question for Nearest {
@@ -76,41 +95,34 @@ impl Question for Nearest {
         self.0.xz()
     }
 
-    fn rank(&self, found: &Found, gone: impl Fn(Vec3) -> bool) -> Option<Rank> {
-        Sample(self.0).rank(found, gone)
+    fn rank(&self, found: &Found, is_displaced: impl Fn(Vec3) -> bool) -> Option<Rank> {
+        AtPoint(self.0).rank(found, is_displaced)
     }
 
     fn answer(&self, found: &Found) -> WaterSurface {
-        Surface(self.position()).answer(found)
+        found.surface()
     }
 }
 
-impl Question for Sample {
+pub(super) struct AtPoint(pub Vec3);
+
+impl Question for AtPoint {
     type Answer = WaterSample;
 
     fn position(&self) -> Vec2 {
         self.0.xz()
     }
 
-    fn rank(&self, found: &Found, gone: impl Fn(Vec3) -> bool) -> Option<Rank> {
-        let is_submerged = (found.bed..=found.height).contains(&self.0.y);
-        let is_there = !gone(self.0) && (is_submerged || !gone(self.0.with_y(found.height)));
-        let nearness = found.moment.precedence() - (found.height - self.0.y).abs();
-        (is_there && self.0.y.is_finite()).then_some((is_submerged, FloatOrd(nearness)))
+    fn rank(&self, found: &Found, is_displaced: impl Fn(Vec3) -> bool) -> Option<Rank> {
+        rank_at(self.0, found.frame, [found.bed, found.height], is_displaced)
     }
 
     fn answer(&self, found: &Found) -> WaterSample {
-        let WaterSurface { body, height, normal, bed_depth } =
-            Surface(self.position()).answer(found);
-        let (depth, moment) = (height - self.0.y, found.moment);
-        WaterSample {
-            body,
-            height,
-            depth,
-            bed_depth,
-            submerged: (found.bed..=height).contains(&self.0.y),
-            normal,
-            velocity: moment.pose.rotation() * moment.velocity_under(found.point, depth, None),
-        }
+        let WaterSurface { body, height, normal, bed_depth } = found.surface();
+        let (depth, frame) = (height - self.0.y, found.frame);
+        let submerged = (found.bed..=height).contains(&self.0.y);
+        let velocity =
+            frame.pose.rotation() * frame.velocity_under(found.sample, depth, None).total();
+        WaterSample { body, height, depth, bed_depth, submerged, normal, velocity }
     }
 }

@@ -12,7 +12,7 @@ use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use super::{
     Harmonic, WaveSum,
     phase::{sin_cos, to_turns},
-    weights::Weights,
+    terms::Terms,
 };
 use crate::parallel;
 
@@ -72,7 +72,7 @@ struct Block {
 pub struct GridSampler {
     level: Level,
     threaded: bool,
-    weights: Vec<Weights<f32>>,
+    weights: Vec<Terms<f32>>,
     lift: f32,
     /// Every wave for the first block of columns, then every wave for the next.
     columns: Vec<Block>,
@@ -214,7 +214,7 @@ impl Band<'_> {
         normals: &mut [[f32; 3]],
     ) {
         let width = self.sampler.rest_x.len();
-        let mut totals = Weights::splat([0.0; SPAN]);
+        let mut totals = Terms::splat([0.0; SPAN]);
         for (span, rest_x) in self.sampler.rest_x.chunks(SPAN).enumerate() {
             for row in 0..positions.len() / width {
                 for lane in (0..rest_x.len()).step_by(S::f32s::LEN) {
@@ -245,13 +245,13 @@ impl Band<'_> {
         simd: S,
         row: usize,
         column: usize,
-    ) -> Weights<S::f32s> {
+    ) -> Terms<S::f32s> {
         let GridSampler { weights, columns, rows, .. } = self.sampler;
         let columns = &columns[column / BLOCK * weights.len()..];
         let rows = &rows[self.index * weights.len()..];
         let lanes = column % BLOCK..column % BLOCK + S::f32s::LEN;
 
-        let mut totals = Weights::splat(S::f32s::splat(simd, 0.0));
+        let mut totals = Terms::splat(S::f32s::splat(simd, 0.0));
         for ((wave, across), down) in weights.iter().zip(columns).zip(rows) {
             let sin_across = S::f32s::from_slice(simd, &across.sin[lanes.clone()]);
             let cos_across = S::f32s::from_slice(simd, &across.cos[lanes.clone()]);
@@ -270,9 +270,9 @@ impl Band<'_> {
 
 /// The totals of a span, and their way into a mesh. The compiler vectorises the two plain loops,
 /// shuffles into `[f32; 3]` included.
-impl Weights<[f32; SPAN]> {
+impl Terms<[f32; SPAN]> {
     #[inline(always)]
-    fn store<S: Simd, const NORMALS: bool>(&mut self, lane: usize, sums: &Weights<S::f32s>) {
+    fn store<S: Simd, const NORMALS: bool>(&mut self, lane: usize, sums: &Terms<S::f32s>) {
         let lanes = lane..lane + S::f32s::LEN;
         sums.height.store_slice(&mut self.height[lanes.clone()]);
         for axis in 0..2 {
@@ -283,7 +283,7 @@ impl Weights<[f32; SPAN]> {
                 sums.slope[axis].store_slice(&mut self.slope[axis][lanes.clone()]);
             }
             for entry in 0..3 {
-                sums.pinch[entry].store_slice(&mut self.pinch[entry][lanes.clone()]);
+                sums.compression[entry].store_slice(&mut self.compression[entry][lanes.clone()]);
             }
         }
     }
@@ -299,10 +299,14 @@ impl Weights<[f32; SPAN]> {
     #[inline(always)]
     fn write_normals(&self, normals: &mut [[f32; 3]]) {
         for (i, normal) in (0..SPAN).zip(normals) {
-            let vertex = Weights {
+            let vertex = Terms {
                 slope: [self.slope[0][i], self.slope[1][i]],
-                pinch: [self.pinch[0][i], self.pinch[1][i], self.pinch[2][i]],
-                ..Weights::splat(0.0)
+                compression: [
+                    self.compression[0][i],
+                    self.compression[1][i],
+                    self.compression[2][i],
+                ],
+                ..Terms::splat(0.0)
             };
             let [x, y, z] = vertex.normal();
             let scale = (x * x + y * y + z * z).sqrt().recip();

@@ -36,27 +36,29 @@
 //! assert!((point.height - y).abs() < 1e-4);
 //! ```
 
+pub(crate) mod fade;
 mod grid;
-#[cfg(feature = "render")]
-pub(crate) mod patch;
-mod phase;
+mod harmonic;
+mod open;
+pub(crate) mod phase;
 mod point;
 pub(crate) mod ripples;
 pub(crate) mod sea;
 pub(crate) mod shore;
 mod spline;
 mod sum;
+mod terms;
 #[cfg(test)]
 mod tests;
 mod wave;
-mod weights;
-mod whole;
 
 pub use grid::{Grid, GridSampler};
+pub use harmonic::Harmonic;
+pub(crate) use open::OpenWaves;
 pub use point::SurfacePoint;
+pub(crate) use point::decay;
 pub use sea::{Sea, Spectrum, Swell};
-pub use sum::{Harmonic, WaveSum};
-pub use wave::{GRAVITY, Pace, Wave};
+pub use sum::WaveSum;
 #[cfg(feature = "render")]
-pub(crate) use whole::normal_of;
-pub(crate) use whole::{WavePoint, Waves};
+pub(crate) use terms::Terms;
+pub use wave::{GRAVITY, Pace, Wave};

@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 
 /// An angle in radians as a fraction of a turn, from -0.5 to 0.5.
 #[inline(always)]
-pub(super) fn to_turns(angle: f64) -> f32 {
+pub(crate) fn to_turns(angle: f64) -> f32 {
     fraction(angle * (1.0 / TAU))
 }
 
@@ -21,7 +21,7 @@ pub(super) fn fraction(turns: f64) -> f32 {
 
 /// The sine and cosine of angles from -0.5 to 0.5 turns, within 3e-7.
 #[inline(always)]
-pub(super) fn sin_cos<S: Simd, V: SimdFloat<S, Element = f32>>(simd: S, turns: V) -> (V, V) {
+pub(crate) fn sin_cos<S: Simd, V: SimdFloat<S, Element = f32>>(simd: S, turns: V) -> (V, V) {
     // Both are reflected into a quarter turn either side of zero, where one polynomial serves.
     let to_peak = V::splat(simd, 0.25) - turns.abs();
     let to_zero = V::splat(simd, 0.25) - to_peak.abs();

@@ -4,9 +4,9 @@ use bevy::math::{DVec2, Vec2, Vec3};
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 
 use super::{
-    Harmonic, WaveSum,
+    WaveSum,
     phase::{sin_cos, to_turns},
-    weights::Weights,
+    terms::Terms,
 };
 
 /// The search ends this near to the point, as a share of the waves' sideways reach. That is about
@@ -27,35 +27,6 @@ pub struct SurfacePoint {
     pub normal: Vec3,
 }
 
-/// Eight waves side by side. Spare lanes weigh nothing.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Octet {
-    wavevector: [[f64; 8]; 2],
-    angular_frequency: [f64; 8],
-    phase: [f64; 8],
-    weights: Weights<[f32; 8]>,
-}
-
-impl Octet {
-    pub fn pack(harmonics: &[Harmonic]) -> impl Iterator<Item = Self> {
-        harmonics.chunks(8).map(|harmonics| {
-            let mut octet = Self::default();
-            for (lane, harmonic) in harmonics.iter().enumerate() {
-                octet.wavevector[0][lane] = harmonic.wavevector.x;
-                octet.wavevector[1][lane] = harmonic.wavevector.y;
-                octet.angular_frequency[lane] = harmonic.angular_frequency;
-                octet.phase[lane] = harmonic.phase;
-                let weights = harmonic.weights();
-                octet.weights = octet.weights.zip(&weights, |mut lanes, weight| {
-                    lanes[lane] = weight;
-                    lanes
-                });
-            }
-            octet
-        })
-    }
-}
-
 impl WaveSum {
     /// The surface over `position` at `time`, with the sideways motion of the water undone.
     pub fn point_over(&self, position: DVec2, time: f64) -> SurfacePoint {
@@ -72,15 +43,15 @@ impl WaveSum {
     }
 
     /// Where the water over `position` rests, and the sums there. The height has the lift in it.
-    pub(super) fn totals_over(&self, position: DVec2, time: f64) -> (DVec2, Weights<f32>) {
+    pub(crate) fn totals_over(&self, position: DVec2, time: f64) -> (DVec2, Terms<f32>) {
         dispatch!(Level::new(), simd => self.search(simd, position, time))
     }
 
     /// Each harmonic, with its weights.
     #[cfg(feature = "render")]
     #[inline(always)]
-    pub(super) fn terms(&self) -> impl Iterator<Item = (&Harmonic, Weights<f32>)> {
-        let weights = |index: usize| self.octets[index / 8].weights.map(|lanes| lanes[index % 8]);
+    pub(crate) fn terms(&self) -> impl Iterator<Item = (&super::Harmonic, Terms<f32>)> {
+        let weights = |index: usize| self.groups[index / 8].weights.map(|lanes| lanes[index % 8]);
         self.harmonics().iter().zip((0..).map(weights))
     }
 
@@ -93,7 +64,7 @@ impl WaveSum {
         self.velocity_at(point.rest, time, below, depth.max(0.0))
     }
 
-    pub(super) fn velocity_at(&self, rest: DVec2, time: f64, below: f32, depth: f32) -> Vec3 {
+    pub(crate) fn velocity_at(&self, rest: DVec2, time: f64, below: f32, depth: f32) -> Vec3 {
         let below = below.clamp(0.0, depth);
         let velocities = self.harmonics().iter().map(|harmonic| {
             let wavenumber = harmonic.wavevector.length() as f32;
@@ -112,10 +83,10 @@ impl WaveSum {
     /// The surface never folds, so there is one answer and the Jacobian is positive definite. A
     /// full step can still overshoot a sharp crest; a step that does not get nearer is halved.
     #[inline(always)]
-    fn search<S: Simd>(&self, simd: S, position: DVec2, time: f64) -> (DVec2, Weights<f32>) {
+    fn search<S: Simd>(&self, simd: S, position: DVec2, time: f64) -> (DVec2, Terms<f32>) {
         let tolerance = TOLERANCE * (self.reach().x + self.reach().z);
         let (mut offset, mut step, mut nearest) = (Vec2::ZERO, Vec2::ZERO, f32::INFINITY);
-        let mut found = Weights::default();
+        let mut found = Terms::default();
         for _ in 0..MAX_EVALUATIONS {
             let trial = offset + step;
             let totals = self.totals(simd, position + trial.as_dvec2(), time);
@@ -128,26 +99,26 @@ impl WaveSum {
             if nearest <= tolerance * tolerance {
                 break;
             }
-            let [xx, xz, zz] = totals.pinch;
+            let [xx, xz, zz] = totals.compression;
             let adjugate =
                 Vec2::new((1.0 - zz) * miss.x + xz * miss.y, xz * miss.x + (1.0 - xx) * miss.y);
             step = -adjugate / totals.normal()[1];
         }
-        (position + offset.as_dvec2(), Weights { height: found.height + self.lift, ..found })
+        (position + offset.as_dvec2(), Terms { height: found.height + self.lift, ..found })
     }
 
     #[inline(always)]
-    fn totals<S: Simd>(&self, simd: S, rest: DVec2, time: f64) -> Weights<f32> {
-        let mut totals = Weights::splat(f32x8::splat(simd, 0.0));
-        for octet in &self.octets {
+    fn totals<S: Simd>(&self, simd: S, rest: DVec2, time: f64) -> Terms<f32> {
+        let mut totals = Terms::splat(f32x8::splat(simd, 0.0));
+        for group in &self.groups {
             let mut turns = [0.0; 8];
             for (lane, turns) in turns.iter_mut().enumerate() {
-                let along = octet.wavevector[0][lane] * rest.x + octet.wavevector[1][lane] * rest.y;
-                *turns = to_turns(along - octet.angular_frequency[lane] * time + octet.phase[lane]);
+                let along = group.wavevector[0][lane] * rest.x + group.wavevector[1][lane] * rest.y;
+                *turns = to_turns(along - group.angular_frequency[lane] * time + group.phase[lane]);
             }
             let (sin, cos) = sin_cos(simd, f32x8::load_array(simd, turns));
             totals.add::<S, true>(
-                &octet.weights.map(
+                &group.weights.map(
                     #[inline(always)]
                     |lanes| f32x8::load_array(simd, lanes),
                 ),
@@ -163,7 +134,7 @@ impl WaveSum {
 }
 
 /// `cosh(h - d) / cosh(h)` and `sinh(h - d) / sinh(h)`, in a form that cannot overflow.
-pub(super) fn decay(d: f32, h: f32) -> (f32, f32) {
+pub(crate) fn decay(d: f32, h: f32) -> (f32, f32) {
     if d == 0.0 {
         return (1.0, 1.0);
     }

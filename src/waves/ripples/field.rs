@@ -6,7 +6,7 @@ use bevy::math::{DVec2, Vec2};
 use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Layout, Medium, RATE, layout::SIDE, propagator::Propagator, sheet::Sheet};
+use super::{Medium, RATE, RippleGrid, grid::SIDE, heights::RippleHeights, propagator::Propagator};
 use crate::waves::wave::dispersion;
 
 /// A wave of more cells in height than this breaks.
@@ -26,7 +26,8 @@ const BOW: f32 = 0.7;
 
 /// The water that a hull displaces, as a smooth hump.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Footprint {
+#[serde(rename = "Footprint")]
+pub(crate) struct HullFootprint {
     pub centre: DVec2,
     /// Along its length, with a length of 1.
     pub heading: Vec2,
@@ -41,8 +42,8 @@ pub(crate) struct Footprint {
 pub(crate) struct RippleField {
     /// At the next tick, with all that has disturbed it since.
     state: Vec<Vec2>,
-    #[serde(serialize_with = "write_shared", deserialize_with = "read_shared")]
-    pub(super) sheet: Arc<Sheet>,
+    #[serde(rename = "sheet", serialize_with = "write_shared", deserialize_with = "read_shared")]
+    pub(super) heights: Arc<RippleHeights>,
     /// Where the middle is to be at the next tick, in cells.
     middle: DVec2,
     foam: Vec<f32>,
@@ -51,35 +52,35 @@ pub(crate) struct RippleField {
 }
 
 // Serde's feature `rc` would do this, and would change how the whole game's `Arc`s derive.
-fn write_shared<S: Serializer>(sheet: &Sheet, serializer: S) -> Result<S::Ok, S::Error> {
-    sheet.serialize(serializer)
+fn write_shared<S: Serializer>(heights: &RippleHeights, serializer: S) -> Result<S::Ok, S::Error> {
+    heights.serialize(serializer)
 }
 
-fn read_shared<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<Sheet>, D::Error> {
-    Sheet::deserialize(deserializer).map(Arc::new)
+fn read_shared<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<RippleHeights>, D::Error> {
+    RippleHeights::deserialize(deserializer).map(Arc::new)
 }
 
 impl RippleField {
     /// Flat, and around `centre` if it is open.
-    pub fn new(layout: Layout, centre: DVec2) -> Self {
+    pub fn new(layout: RippleGrid, centre: DVec2) -> Self {
         let middle =
             if layout.is_walled() { layout.half() } else { centre / layout.cell().as_dvec2() };
         Self {
             state: vec![Vec2::ZERO; layout.nodes().element_product() as usize],
-            sheet: Arc::new(Sheet::flat(layout, middle)),
+            heights: Arc::new(RippleHeights::flat(layout, middle)),
             middle,
             foam: vec![0.0; SIDE * SIDE],
             propagator: None,
         }
     }
 
-    pub fn layout(&self) -> Layout {
-        self.sheet.layout
+    pub fn layout(&self) -> RippleGrid {
+        self.heights.layout
     }
 
     /// Whether one that was read from storage can be used.
     pub fn is_sound(&self) -> bool {
-        let (Layout::Open(x) | Layout::Walled(Vec2 { x, .. })) = self.layout();
+        let (RippleGrid::Open(x) | RippleGrid::Walled(Vec2 { x, .. })) = self.layout();
         let cell = || self.layout().cell().to_array();
         x > 0.0
             && cell().iter().all(|cell| (1e-6..1e4).contains(cell))
@@ -87,8 +88,8 @@ impl RippleField {
             && self.state.iter().all(|node| node.length() < 1e9)
             && self.foam.len() == SIDE * SIDE
             && self.foam.iter().all(|foam| (0.0..=1.0).contains(foam))
-            && self.middle.distance(self.sheet.middle) < 1e9
-            && self.sheet.is_sound()
+            && self.middle.distance(self.heights.middle) < 1e9
+            && self.heights.is_sound()
     }
 
     /// In joules, for water whose density times gravity is 1.
@@ -153,10 +154,10 @@ impl RippleField {
     }
 
     /// Moves a hull: the water fills what it leaves, and rises by what it takes. `froth` is 0 to 1.
-    pub fn displace(&mut self, before: Footprint, after: Footprint, froth: f32) {
+    pub fn displace(&mut self, before: HullFootprint, after: HullFootprint, froth: f32) {
         let cell = self.layout().cell();
         for (footprint, sign) in [(before, -1.0), (after, 1.0)] {
-            let Footprint { centre, heading, half, skew, volume } = footprint;
+            let HullFootprint { centre, heading, half, skew, volume } = footprint;
             if volume <= 0.0 {
                 continue;
             }
@@ -200,21 +201,21 @@ impl RippleField {
         let cell = layout.cell().max_element();
         let wavenumber = TAU / f64::from(8.0 * cell);
         let speed = dispersion(wavenumber, medium.depth) * 4.0 / TAU / RATE;
-        let soak = 0.7 * (speed + self.middle.distance(self.sheet.middle)) as f32;
+        let soak = 0.7 * (speed + self.middle.distance(self.heights.middle)) as f32;
         let kept = [self.middle.x, self.middle.y]
             .map(|middle| layout.soaked(middle).map(|soaked| (-soak * soaked * soaked).exp()));
 
-        let sheet = Arc::make_mut(&mut self.sheet);
-        sheet.middle = self.middle;
+        let heights = Arc::make_mut(&mut self.heights);
+        heights.middle = self.middle;
         dispatch!(Level::new(), _ => {
             let (peak, froth) = lose(&mut self.state, &mut self.foam, layout, &kept);
             let is_still = peak < STILL * cell && froth == 0.0;
-            let was_still = sheet.peak(1.0) == 0.0;
+            let was_still = heights.peak(1.0) == 0.0;
             if is_still {
                 self.state.fill(Vec2::ZERO);
             }
-            sheet.push(&self.state, if is_still { 0.0 } else { peak });
-            sheet.foam.copy_from_slice(&self.foam);
+            heights.push(&self.state, if is_still { 0.0 } else { peak });
+            heights.foam.copy_from_slice(&self.foam);
             !(is_still && was_still)
         })
     }
@@ -225,7 +226,7 @@ impl RippleField {
 fn lose(
     state: &mut [Vec2],
     foam: &mut [f32],
-    layout: Layout,
+    layout: RippleGrid,
     [across, down]: &[[f32; SIDE]; 2],
 ) -> (f32, f32) {
     let limit = BREAKING * layout.cell().max_element();

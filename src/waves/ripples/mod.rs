@@ -7,25 +7,19 @@
 //! make a field blow up.
 //!
 //! ```text
-//! splashes, hulls ─► RippleField ─► Sheet ─► RippleFrame ─► points and vertices
+//! splashes, hulls ─► RippleField ─► RippleHeights ─► RippleFrame ─► points and vertices
 //!                    its state      two ticks' heights
 //! ```
 
 mod field;
 mod frame;
-mod layout;
+mod grid;
+mod heights;
 mod propagator;
-mod sheet;
 
-pub(crate) use field::{Footprint, RippleField};
+pub(crate) use field::{HullFootprint, RippleField};
 pub(crate) use frame::RippleFrame;
-pub(crate) use layout::Layout;
+pub(crate) use grid::{RATE, RippleGrid};
 pub(crate) use propagator::Medium;
 #[cfg(feature = "render")]
-pub(crate) use {
-    frame::{Layer, Spacings},
-    layout::SIDE,
-};
-
-/// Ticks a second. Heights are linear in time between them.
-pub(crate) const RATE: f64 = 32.0;
+pub(crate) use {frame::FieldView, grid::SIDE};

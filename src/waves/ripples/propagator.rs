@@ -11,7 +11,7 @@ use rustfft::{
     num_complex::Complex32,
 };
 
-use super::{Layout, RATE};
+use super::{RATE, RippleGrid};
 use crate::waves::wave::dispersion;
 
 /// The least share of a wave that a tick takes, which is more than rounding can add.
@@ -31,13 +31,13 @@ pub(crate) struct Medium {
 #[derive(Clone)]
 pub(super) struct Propagator {
     pub medium: Medium,
-    layout: Layout,
+    layout: RippleGrid,
     /// What each wave is multiplied by, in columns of a whole period.
     turns: Vec<Complex32>,
 }
 
 impl Propagator {
-    pub fn new(layout: Layout, medium: Medium) -> Self {
+    pub fn new(layout: RippleGrid, medium: Medium) -> Self {
         let (nodes, period, cell) = (layout.nodes(), layout.period(), layout.cell().as_dvec2());
         let frequency = |wavenumber| dispersion(wavenumber, medium.depth);
         // Long waves die no slower than those of 16 cells, or a pool would never be still.

@@ -2,8 +2,8 @@
 
 use super::{
     Forecast,
+    cascades::{self, SHAPING},
     conditions::{Conditions, SEED_AXES},
-    ladder::{self, SHAPING},
 };
 
 /// A cascade's wavenumber, over that of the whole sea, at which it starts to be chop and is all chop.
@@ -29,8 +29,8 @@ impl Conditions {
         let (mut variances, mut each) = (self.variances(), [[1e-30; 2]; SHAPING]);
         let [mut whole, mut lengths] = [1e-30; 2];
         for (cascade, [own, steep]) in each.iter_mut().enumerate() {
-            for (ring, variance) in ladder::rings(cascade).zip(&mut variances) {
-                let wavenumber = ladder::middle_wavenumber(ring);
+            for (ring, variance) in cascades::rings(cascade).zip(&mut variances) {
+                let wavenumber = cascades::middle_wavenumber(ring);
                 (*own, *steep) = (*own + variance, *steep + variance * wavenumber);
                 (whole, lengths) = (whole + variance, lengths + variance / wavenumber);
             }
@@ -50,10 +50,10 @@ impl Forecast {
             let own = &conditions.systems[system];
             let [mut variance, mut lengths, mut squares] = [0.0, 1e-30, 1e-30];
             for (cascade, share) in shares.into_iter().enumerate() {
-                for ring in ladder::rings(cascade) {
+                for ring in cascades::rings(cascade) {
                     let all = f64::from(own.deviations[ring]).powi(2);
                     let (long, length) =
-                        (all * (1.0 - share * share), ladder::middle_wavenumber(ring).recip());
+                        (all * (1.0 - share * share), cascades::middle_wavenumber(ring).recip());
                     (chop, variance) = (chop + all - long, variance + long);
                     (lengths, squares) =
                         (lengths + long * length, squares + long * length * length);

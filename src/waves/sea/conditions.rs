@@ -3,7 +3,10 @@
 //! What lies between two [`Conditions`] is another. So weather can be retargeted in mid-change any
 //! number of times, and what must be remembered does not grow.
 
-use std::f32::consts::{PI, TAU};
+use std::{
+    f32::consts::{PI, TAU},
+    hash::Hasher,
+};
 
 use bevy::math::{FloatExt, Vec2};
 use rand_pcg::{
@@ -14,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Sea,
-    ladder::{self, Dispersion, RINGS},
+    cascades::{self, Dispersion, RINGS},
 };
 
 /// Dimensions of the space in which a seed is a point.
@@ -57,7 +60,7 @@ impl Conditions {
                 deviations: variances.iter().map(|variance| variance.sqrt() as f32).collect(),
                 heading: direction.to_angle(),
                 spread: spread as f32,
-                peak_wavenumber: ladder::wavenumber(peak + 1) as f32,
+                peak_wavenumber: cascades::wavenumber(peak + 1) as f32,
             }
         };
         let systems = [
@@ -96,6 +99,15 @@ impl Conditions {
         }
     }
 
+    pub fn feed(&self, hasher: &mut impl Hasher) {
+        for WaveSystem { deviations, heading, spread, peak_wavenumber } in &self.systems {
+            hasher.write(bytemuck::cast_slice(deviations));
+            hasher.write(bytemuck::bytes_of(&[*heading, *spread, *peak_wavenumber]));
+        }
+        hasher.write(bytemuck::bytes_of(&self.seed));
+        hasher.write(bytemuck::bytes_of(&[self.depth, self.choppiness.into()]));
+    }
+
     /// Whether settings could have given these. Anything else might put NaN in the surface.
     pub fn is_sound(&self) -> bool {
         let is_sound = |system: &WaveSystem| {
@@ -118,7 +130,7 @@ impl WaveSystem {
     /// Above the peak it falls as `ω^-2.5`, as Mitsuyasu and others measured in 1975.
     pub fn concentration(&self, ring: usize) -> f32 {
         let at_peak = self.spread.powi(-2);
-        let length = (self.peak_wavenumber / ladder::wavenumber(ring) as f32).min(1.0);
+        let length = (self.peak_wavenumber / cascades::wavenumber(ring) as f32).min(1.0);
         (at_peak * length * length.sqrt().sqrt()).max(LEAST_CONCENTRATION.min(at_peak))
     }
 
@@ -142,4 +154,29 @@ impl WaveSystem {
 /// Flat water has no direction to turn from or to, so the other end stands in for it.
 fn with_waves<'a, T>(from: &'a T, to: &'a T, is_flat: impl Fn(&T) -> bool) -> (&'a T, &'a T) {
     (if is_flat(from) { to } else { from }, if is_flat(to) { from } else { to })
+}
+
+impl Sea {
+    /// In metres, swell included, in water that is `depth` metres deep.
+    pub fn significant_height(&self, depth: f64) -> f64 {
+        4.0 * Conditions::of(Some(self), &Dispersion::new(depth)).variances().sum::<f64>().sqrt()
+    }
+
+    /// Rows of `(hertz, m²/Hz)` in rising order, swell included, as the waves really have it.
+    pub fn spectral_density(&self, depth: f64) -> Vec<(f64, f64)> {
+        let dispersion = Dispersion::new(depth);
+        let row = |(ring, variance): (usize, f64)| {
+            let band = dispersion.hertz(ring);
+            (band.start.midpoint(band.end), variance / (band.end - band.start))
+        };
+        Conditions::of(Some(self), &dispersion).variances().enumerate().map(row).collect()
+    }
+
+    /// The period with the most energy, in seconds and to about 3%. Flat water has none.
+    pub fn peak_period(&self, depth: f64) -> Option<f64> {
+        let dispersion = Dispersion::new(depth);
+        let peak = dispersion.peak_ring(Conditions::of(Some(self), &dispersion).variances())?;
+        let band = dispersion.hertz(peak);
+        Some(2.0 / (band.start + band.end))
+    }
 }

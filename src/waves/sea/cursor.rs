@@ -4,8 +4,8 @@ use bevy::math::{DVec2, Vec2};
 use fearless_simd::{f32x8, f32x16, i32x8, prelude::*};
 
 use super::{
+    cascades::{SHAPING, SIDE, SIZES},
     field::{Texel, Texels, fold, weigh, weights},
-    ladder::{SHAPING, SIDE, SIZES},
 };
 use crate::waves::phase::fraction;
 

@@ -1,12 +1,12 @@
 //! A cascade's texels, and the cubic B-spline through them.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Mutex;
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, dispatch, f32x4, f32x16, prelude::*};
 
-use super::ladder::SIDE;
-use crate::waves::spline;
+use super::cascades::SIDE;
+use crate::{parallel::lock, waves::spline};
 
 /// Texels from one row to the next. A field is stored from its last texel round to its second, along
 /// both axes, so that no lookup wraps.
@@ -20,38 +20,32 @@ pub(super) type Texel = [f32; 4];
 #[repr(C, align(64))]
 struct CacheLine([f32; 16]);
 
-/// The memory of fields that were dropped. A body makes dozens a second.
-#[derive(Clone, Default)]
-pub(super) struct Spares(Arc<Mutex<Vec<Vec<CacheLine>>>>);
+/// The memory of fields that were dropped, since a sea makes dozens a second.
+static POOL: Mutex<Vec<Vec<CacheLine>>> = Mutex::new(Vec::new());
 
-impl Spares {
-    /// More than a frame drops. Beyond that, what a burst of snapshots took is given back.
-    const MOST: usize = 16;
-
-    /// A field with any contents.
-    pub fn take(&self) -> Field {
-        let spare = self.0.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        let lines = spare.unwrap_or_else(|| vec![CacheLine::zeroed(); ROWS * STRIDE / 4]);
-        Field { lines, home: self.clone() }
-    }
-}
+/// More than a frame drops. Beyond that, what a burst of snapshots took is given back.
+const POOL_SIZE: usize = 16;
 
 /// The coefficients of a periodic vector field.
 pub(super) struct Field {
     lines: Vec<CacheLine>,
-    home: Spares,
 }
 
 impl Drop for Field {
     fn drop(&mut self) {
-        let mut spares = self.home.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if spares.len() < Spares::MOST {
-            spares.push(std::mem::take(&mut self.lines));
+        let mut pool = lock(&POOL);
+        if pool.len() < POOL_SIZE {
+            pool.push(std::mem::take(&mut self.lines));
         }
     }
 }
 
 impl Field {
+    /// A field with any contents.
+    pub fn from_pool() -> Self {
+        let pooled = lock(&POOL).pop();
+        Self { lines: pooled.unwrap_or_else(|| vec![CacheLine::zeroed(); ROWS * STRIDE / 4]) }
+    }
     #[inline(always)]
     pub fn set_row(&mut self, z: usize, texel: impl Fn(usize) -> Texel) {
         let texels: &mut [Texel] = bytemuck::cast_slice_mut(&mut self.lines);

@@ -4,12 +4,12 @@
 //! four texels to a vector. Each vertex then takes one load and one multiplication for a cascade.
 
 use bytemuck::Zeroable;
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::{dispatch, f32x4, f32x16, prelude::*};
 
 use super::{
     SeaFrame,
+    cascades::{self, SHAPING, SIDE, SIZES},
     field::{Stored, Texel, Texels, fold, weigh, weights},
-    ladder::{self, SHAPING, SIDE, SIZES},
 };
 
 /// The most vertices along a side of a patch.
@@ -20,7 +20,7 @@ const FULL_VERTICES: f32 = 6.0;
 
 /// What to take of the displacement.
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::waves) enum Derivative {
+pub(crate) enum Derivative {
     None,
     ByX,
     ByZ,
@@ -31,11 +31,11 @@ const STRIP: usize = SIDE / 4 + 2;
 
 /// How each cascade meets a patch. Kept between patches, since clearing it would cost a tenth of one.
 #[derive(Clone, Copy, Zeroable)]
-pub(in crate::waves) struct Footprints([Footprint; SHAPING]);
+pub(crate) struct ResampleScratch([CascadeWeights; SHAPING]);
 
 #[derive(Clone, Copy, Zeroable)]
 #[repr(align(64))]
-struct Footprint {
+struct CascadeWeights {
     /// The weights of each column and of each row.
     across: [[f32; 16]; PATCH_SIDE],
     down: [[f32; 16]; PATCH_SIDE],
@@ -49,27 +49,27 @@ struct Footprint {
 }
 
 impl SeaFrame {
-    /// Writes the displacement at the lattice coordinates `columns` by `rows`, row by row.
+    /// Adds to `out` the displacement at the lattice coordinates `columns` by `rows`, row by row.
     ///
     /// A cascade fades out where `spacings`, the metres between vertices around each, are too wide
     /// for it. A vertex has the same bits in any patch.
-    pub(in crate::waves) fn resample(
+    pub(crate) fn resample(
         &self,
         lattice: [&[f64]; 2],
         spacings: &[f32],
         derivative: Derivative,
-        footprints: &mut Footprints,
+        scratch: &mut ResampleScratch,
         out: &mut [Texel],
     ) {
-        dispatch!(self.workshop.level, simd => self.resample_with(simd, lattice, spacings, derivative, footprints, out));
+        dispatch!(self.synthesis.level, simd => self.resample_with(simd, lattice, spacings, derivative, scratch, out));
     }
 
     /// How much of the sea's height vertices so many metres apart show.
-    pub(in crate::waves) fn share_shown(&self, spacing: f32) -> f32 {
-        let recipes = self.cascades.iter().map(|cascade| &cascade.ticks[1].recipe);
-        let missing = recipes.map(|recipe| {
-            let share = recipe.own.height / recipe.whole.height.max(f32::MIN_POSITIVE);
-            (share * (1.0 - shown(spacing, fade(recipe.cascade)))).powi(2)
+    pub(crate) fn share_shown(&self, spacing: f32) -> f32 {
+        let spectra = self.cascades.iter().map(|cascade| &cascade.ticks[1].spectrum);
+        let missing = spectra.map(|spectrum| {
+            let share = spectrum.own.height / spectrum.whole.height.max(f32::MIN_POSITIVE);
+            (share * (1.0 - shown(spacing, fade(spectrum.cascade)))).powi(2)
         });
         1.0 - missing.sum::<f32>().sqrt()
     }
@@ -81,7 +81,7 @@ impl SeaFrame {
         [columns, rows]: [&[f64]; 2],
         spacings: &[f32],
         derivative: Derivative,
-        Footprints(footprints): &mut Footprints,
+        ResampleScratch(scratch): &mut ResampleScratch,
         out: &mut [Texel],
     ) {
         // Positive floats are in the order of their bits, and that vectorises.
@@ -91,40 +91,40 @@ impl SeaFrame {
         // A cascade that is too fine for the patch has only finer ones after it.
         let count = (0..SHAPING).take_while(|cascade| shown(finest, fade(*cascade)) > 0.0).count();
         let fields = &self.mixed()[..count];
-        for (cascade, (footprint, field)) in footprints.iter_mut().zip(fields).enumerate() {
-            footprint.place(simd, SIDE as f64 / SIZES[cascade], [columns, rows], derivative);
+        for (cascade, (cascade_weights, field)) in scratch.iter_mut().zip(fields).enumerate() {
+            cascade_weights.place(simd, SIDE as f64 / SIZES[cascade], [columns, rows], derivative);
             if let Some(field) = field {
-                footprint.weigh_row(simd, *field, 0);
+                cascade_weights.weigh_row(simd, *field, 0);
             }
         }
         let lines = out.chunks_exact_mut(columns.len()).zip(spacings.chunks_exact(columns.len()));
         for (row, (out, spacings)) in lines.enumerate() {
             let mut totals = [f32x16::splat(simd, 0.0); PATCH_SIDE];
-            for (cascade, (footprint, field)) in footprints.iter_mut().zip(fields).enumerate() {
+            for (cascade, (cascade_weights, field)) in scratch.iter_mut().zip(fields).enumerate() {
                 let Some(field) = field else { continue };
                 // A row ahead, since a load that straddles two recent stores would have to wait.
                 if row + 1 < rows.len() {
-                    footprint.weigh_row(simd, *field, row + 1);
+                    cascade_weights.weigh_row(simd, *field, row + 1);
                 }
                 let fade = fade(cascade);
                 if shown(widest, fade) == 1.0 {
-                    footprint.add_row(simd, row, &[1.0; PATCH_SIDE], &mut totals);
+                    cascade_weights.add_row(simd, row, &[1.0; PATCH_SIDE], &mut totals);
                 } else {
                     let mut shares = [0.0; PATCH_SIDE];
                     for (share, spacing) in shares.iter_mut().zip(spacings) {
                         *share = shown(*spacing, fade);
                     }
-                    footprint.add_row(simd, row, &shares, &mut totals);
+                    cascade_weights.add_row(simd, row, &shares, &mut totals);
                 }
             }
             for (texel, total) in out.iter_mut().zip(totals) {
-                *texel = fold(total).to_array();
+                *texel = (fold(total) + f32x4::load_array(simd, *texel)).to_array();
             }
         }
     }
 }
 
-impl Footprint {
+impl CascadeWeights {
     /// `density` is in texels to a metre.
     #[inline(always)]
     fn place<S: Simd>(
@@ -180,7 +180,7 @@ impl Footprint {
 /// How much less of a cascade is drawn for each metre between vertices.
 #[inline(always)]
 fn fade(cascade: usize) -> f32 {
-    FULL_VERTICES / ladder::longest_wave(cascade) as f32
+    FULL_VERTICES / cascades::longest_wave(cascade) as f32
 }
 
 #[inline(always)]

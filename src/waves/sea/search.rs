@@ -5,12 +5,12 @@ use fearless_simd::{Simd, dispatch};
 
 use super::{
     SeaFrame,
+    cascades::SHAPING,
     cursor::{Cursor, Taps},
     field::{Texel, Texels},
     frame::Displacements,
-    ladder::SHAPING,
     tangents::Tangents,
-    warp::Unbending,
+    warp::InverseWarp,
 };
 
 /// A step shorter than this, in metres, is the last, and is taken along the tangent plane. That is
@@ -25,7 +25,7 @@ const ABREAST: usize = 16;
 
 /// The sea directly above or below a horizontal position.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(in crate::waves) struct SeaPoint {
+pub(crate) struct SeaPoint {
     /// From the position to the lattice coordinates of the water that is there.
     pub offset: Vec2,
     pub height: f32,
@@ -38,26 +38,26 @@ pub(in crate::waves) struct SeaPoint {
 
 impl SeaFrame {
     #[inline]
-    pub(in crate::waves) fn point_over(&self, position: DVec2) -> SeaPoint {
+    pub(crate) fn point_over(&self, position: DVec2) -> SeaPoint {
         let mut point = [SeaPoint::default()];
         self.search::<1>(&[position], &mut point);
         point[0]
     }
 
     /// Has the bits of [`point_over`](Self::point_over).
-    pub(in crate::waves) fn points_over(&self, positions: &[DVec2], points: &mut [SeaPoint]) {
+    pub(crate) fn points_over(&self, positions: &[DVec2], points: &mut [SeaPoint]) {
         self.search::<ABREAST>(positions, points);
     }
 
     #[inline(always)]
     fn search<const N: usize>(&self, positions: &[DVec2], points: &mut [SeaPoint]) {
-        let (level, unbending) = (self.workshop.level, self.is_warped().then(Unbending::get));
+        let (level, inverse_warp) = (self.synthesis.level, self.is_warped().then(InverseWarp::get));
         match &self.displacements(positions.len()) {
             Displacements::Mixed(fields) => {
-                dispatch!(level, simd => search_all::<_, N>(simd, fields, unbending, positions, points))
+                dispatch!(level, simd => search_all::<_, N>(simd, fields, inverse_warp, positions, points))
             }
             Displacements::Ticks(fields) => {
-                dispatch!(level, simd => search_all::<_, N>(simd, fields, unbending, positions, points))
+                dispatch!(level, simd => search_all::<_, N>(simd, fields, inverse_warp, positions, points))
             }
         }
     }
@@ -68,7 +68,7 @@ impl SeaFrame {
 fn search_all<S: Simd, const N: usize>(
     simd: S,
     fields: &[Option<impl Texels>; SHAPING],
-    unbending: Option<&Unbending>,
+    inverse_warp: Option<&InverseWarp>,
     positions: &[DVec2],
     points: &mut [SeaPoint],
 ) {
@@ -77,8 +77,8 @@ fn search_all<S: Simd, const N: usize>(
         let mut searches = [Search::FRESH; N];
         for ((search, taps), position) in searches.iter_mut().zip(&mut taps).zip(positions) {
             search.start = Cursor::at(*position);
-            let unbent = unbending.map_or(Vec2::ZERO, |table| table.at(search.start.first()));
-            *taps = search.start.taps(simd, unbent);
+            let unwarped = inverse_warp.map_or(Vec2::ZERO, |table| table.at(search.start.first()));
+            *taps = search.start.taps(simd, unwarped);
         }
         // The first step is long, and would only be misled by the shortest waves.
         for (search, taps) in searches.iter_mut().zip(&taps).take(positions.len()) {

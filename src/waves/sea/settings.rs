@@ -3,8 +3,6 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{conditions::Conditions, ladder::Dispersion};
-
 /// Thousands of random waves, whose energy follows a [`Spectrum`].
 ///
 /// ```
@@ -138,29 +136,6 @@ impl Sea {
     /// A sea from rows of `(hertz, m²/Hz)`.
     pub fn measured(density: impl IntoIterator<Item = (f64, f64)>) -> Self {
         Spectrum::Measured { density: density.into_iter().collect() }.into()
-    }
-
-    /// In metres, swell included, in water that is `depth` metres deep.
-    pub fn significant_height(&self, depth: f64) -> f64 {
-        4.0 * Conditions::of(Some(self), &Dispersion::new(depth)).variances().sum::<f64>().sqrt()
-    }
-
-    /// Rows of `(hertz, m²/Hz)` in rising order, swell included, as the waves really have it.
-    pub fn spectral_density(&self, depth: f64) -> Vec<(f64, f64)> {
-        let dispersion = Dispersion::new(depth);
-        let row = |(ring, variance): (usize, f64)| {
-            let band = dispersion.hertz(ring);
-            (band.start.midpoint(band.end), variance / (band.end - band.start))
-        };
-        Conditions::of(Some(self), &dispersion).variances().enumerate().map(row).collect()
-    }
-
-    /// The period with the most energy, in seconds and to about 3%. Flat water has none.
-    pub fn peak_period(&self, depth: f64) -> Option<f64> {
-        let dispersion = Dispersion::new(depth);
-        let peak = dispersion.peak_ring(Conditions::of(Some(self), &dispersion).variances())?;
-        let band = dispersion.hertz(peak);
-        Some(2.0 / (band.start + band.end))
     }
 }
 

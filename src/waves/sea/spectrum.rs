@@ -6,7 +6,7 @@ use std::f64::consts::TAU;
 
 use super::{
     Spectrum, Swell,
-    ladder::{Dispersion, RINGS},
+    cascades::{Dispersion, RINGS},
     settings::usual_sharpness,
 };
 use crate::waves::GRAVITY;

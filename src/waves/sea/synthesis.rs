@@ -18,10 +18,10 @@ use rand_pcg::{
 use rustfft::{Fft, FftPlanner, num_complex::Complex32};
 
 use super::{
+    cascade_spectrum::CascadeSpectrum,
+    cascades::{self, Edge, MOST_WAVES, SIDE},
     conditions::SEED_AXES,
     field::Texel,
-    ladder::{self, Edge, MOST_WAVES, SIDE},
-    tick::Recipe,
     warp::BENDS,
 };
 use crate::waves::phase::{fraction, sin_cos};
@@ -139,7 +139,7 @@ pub(super) struct Phasors<S: Simd> {
     pub turns: [f32x16<S>; 2],
 }
 
-impl Recipe {
+impl CascadeSpectrum {
     /// Calls `visit` with every wave of the cascade, and the ring that it is in.
     #[inline(always)]
     pub(super) fn for_each_wave<S: Simd>(
@@ -151,8 +151,8 @@ impl Recipe {
         // The cascades share one table, and must not share their phases.
         seed.rotate_left(self.cascade);
         let headings = systems.each_ref().map(|system| Vec2::from_angle(system.heading));
-        for ring in ladder::rings(self.cascade) {
-            let blocks = &MODES[ladder::waves_across(self.cascade, ring)];
+        for ring in cascades::rings(self.cascade) {
+            let blocks = &MODES[cascades::waves_across(self.cascade, ring)];
             let mut lobes = [None; 2];
             for ((lobe, system), heading) in lobes.iter_mut().zip(systems).zip(headings) {
                 if system.deviations[ring] > 0.0 {
@@ -190,6 +190,30 @@ impl Recipe {
         }
     }
 
+    /// Calls `take` with each row of what a shader needs: the slope along `x`, the compression at a
+    /// choppiness of 1, and the slope along `z`.
+    #[cfg(feature = "render")]
+    #[inline(always)]
+    pub fn slopes(&self, mut take: impl FnMut(usize, &[[f32; SIDE]; 3])) {
+        let gains = |edge: &Edge| Gains { horizontal: edge.wavenumber, vertical: edge.wavenumber };
+        let transfer = Transfer { gains, lead: 0.0, for_spline: false, lift: 0.0, warped: false };
+        let mut channels = [[0.0; SIDE]; 3];
+        self.synthesize(
+            Level::new(),
+            &transfer,
+            #[inline(always)]
+            |z, row| {
+                for (channel, values) in channels.iter_mut().enumerate() {
+                    values
+                        .iter_mut()
+                        .enumerate()
+                        .for_each(|(x, value)| *value = row.texel(x)[channel]);
+                }
+                take(z, &channels);
+            },
+        );
+    }
+
     /// Calls `take` with each row of the cascade, in order.
     #[inline(always)]
     pub(super) fn synthesize(
@@ -213,7 +237,7 @@ impl Recipe {
         transfer: &Transfer<impl Fn(&Edge) -> Gains>,
         spectra: &mut [Complex32],
     ) {
-        let rings = ladder::rings(self.cascade);
+        let rings = cascades::rings(self.cascade);
         let mut gains = [[0.0; 2]; MOST_WAVES];
         for (gains, edge) in gains.iter_mut().zip(&self.dispersion.edges[rings.start..=rings.end]) {
             let Gains { horizontal, vertical } = (transfer.gains)(edge);

@@ -4,7 +4,7 @@ use bevy::math::Vec2;
 
 use super::field::Texel;
 
-pub(in crate::waves) struct Tangents {
+pub(crate) struct Tangents {
     /// Of the height and of its chop, by the lattice coordinates.
     pub gradient: Vec2,
     pub chop_gradient: Vec2,

@@ -9,9 +9,9 @@ use proptest::prelude::*;
 
 use super::{
     Forecast, Sea, SeaFrame, Spectrum, Swell, Weather,
-    ladder::{Edge, SHAPING, SIDE, SIZES},
+    cascades::{Edge, SHAPING, SIDE, SIZES},
     synthesis::{Gains, Transfer},
-    tick::Workshop,
+    tick::Synthesis,
     warp::BENDS,
 };
 use crate::waves::{GRAVITY, tests::levels};
@@ -58,8 +58,8 @@ impl Direct {
     fn new(forecast: &Forecast, depth: f64, time: f64) -> Self {
         let mut waves = Vec::new();
         for (cascade, size) in SIZES.into_iter().enumerate().take(SHAPING) {
-            let recipe = forecast.recipe(cascade, time);
-            dispatch!(Level::new(), simd => recipe.for_each_wave(simd, |_, modes, phasors| {
+            let spectrum = forecast.spectrum(cascade, time);
+            dispatch!(Level::new(), simd => spectrum.for_each_wave(simd, |_, modes, phasors| {
                 for lane in (0..16).filter(|lane| modes.present[*lane] > 0.0) {
                     let cell = usize::from(modes.cell[lane]);
                     let crests = DVec2::new((cell / SIDE) as f64, ((cell + 64) % SIDE) as f64 - 64.0);
@@ -70,7 +70,7 @@ impl Direct {
                 }
             }));
         }
-        Self { waves, depth, choppiness: forecast.recipe(0, time).choppiness }
+        Self { waves, depth, choppiness: forecast.spectrum(0, time).choppiness }
     }
 
     fn position(&self, lattice: DVec2, warped: bool) -> DVec3 {
@@ -126,13 +126,7 @@ fn every_simd_level_gives_the_surface_of_the_direct_sum() {
         };
         let expected: Vec<_> = scatter(40).map(surface).collect();
         for level in levels() {
-            let frame = SeaFrame::with(
-                &forecast,
-                time,
-                Workshop { level, spares: Default::default(), warped },
-                None,
-                false,
-            );
+            let frame = SeaFrame::with(&forecast, time, Synthesis { level, warped }, None);
             for &(lattice, position, slope) in &expected {
                 let over = DVec2::new(position.x, position.z);
                 let point = frame.point_over(over);
@@ -168,7 +162,7 @@ fn a_cascades_transform_is_its_direct_sum_to_rounding() {
         lift: 0.0,
         warped: false,
     };
-    forecast.recipe(2, time).synthesize(Level::new(), &transfer, |z, row| {
+    forecast.spectrum(2, time).synthesize(Level::new(), &transfer, |z, row| {
         let x = z * 37 % SIDE;
         let lattice = DVec2::new(x as f64, z as f64) * SIZES[2] / SIDE as f64;
         let waves = direct.waves.iter().filter(|(k, ..)| band.contains(&k.length()));
@@ -187,8 +181,8 @@ fn a_cascades_transform_is_its_direct_sum_to_rounding() {
 fn every_simd_level_agrees_to_a_tenth_of_a_millimetre() {
     let forecast = forecast(&Sea::beaufort(10.0), DEEP);
     let heights = |level| {
-        let workshop = Workshop { level, spares: Default::default(), warped: true };
-        let frame = SeaFrame::with(&forecast, THOUSAND_HOURS, workshop, None, false);
+        let synthesis = Synthesis { level, warped: true };
+        let frame = SeaFrame::with(&forecast, THOUSAND_HOURS, synthesis, None);
         scatter(5000).map(|position| frame.point_over(position).height).collect::<Vec<_>>()
     };
     let best = heights(Level::new());
@@ -204,10 +198,8 @@ fn velocity_is_within_a_tenth_of_the_direct_sum_down_to_half_a_wavelength() {
     let seas = [wind_and_swell(), Sea::wind(4.0), Sea::peak(1.0, 4.2), Sea::peak(6.0, 20.0)];
     for (sea, depth) in seas.iter().map(|sea| (sea, DEEP)).chain([(&seas[0], 25.0)]) {
         let (forecast, time) = (forecast(sea, depth), 100.04);
-        let (frame, direct) = (
-            SeaFrame::new(&forecast, time, true, None, false),
-            Direct::new(&forecast, depth, time),
-        );
+        let (frame, direct) =
+            (SeaFrame::new(&forecast, time, true, None), Direct::new(&forecast, depth, time));
         let wavelength = GRAVITY * sea.peak_period(depth).unwrap().powi(2) / TAU;
         for share in [0.0, 0.004, 0.02, 0.05, 0.1, 0.17, 0.25, 0.33, 0.42, 0.5] {
             let below = (share * wavelength).min(depth);
@@ -230,10 +222,10 @@ fn velocity_is_within_a_tenth_of_the_direct_sum_down_to_half_a_wavelength() {
 fn a_few_queries_many_queries_and_a_batch_have_the_same_bits() {
     let forecast = forecast(&wind_and_swell(), DEEP);
     let positions: Vec<_> = scatter(1000).collect();
-    let frame = SeaFrame::new(&forecast, 3.21, true, None, false);
+    let frame = SeaFrame::new(&forecast, 3.21, true, None);
     let singly: Vec<_> = positions.iter().map(|position| frame.point_over(*position)).collect();
     let mut together = vec![Default::default(); positions.len()];
-    SeaFrame::new(&forecast, 3.21, true, None, false).points_over(&positions, &mut together);
+    SeaFrame::new(&forecast, 3.21, true, None).points_over(&positions, &mut together);
     assert!(singly == together);
 }
 
@@ -295,7 +287,7 @@ proptest! {
         weather.retarget(Some(&Sea::wind(8.0)), depth, time, 0.0);
         for (wait, wind, duration, new_depth) in edits {
             (time, depth) = (time + wait, new_depth.unwrap_or(depth));
-            let showing = |weather: &Weather| [-0.1875, 0.0, 0.1875].map(|ahead| weather.forecast().unwrap().recipe(1, time + ahead));
+            let showing = |weather: &Weather| [-0.1875, 0.0, 0.1875].map(|ahead| weather.forecast().unwrap().spectrum(1, time + ahead));
             let before = showing(&weather);
             weather.retarget(Some(&Sea::wind(wind)), depth, time, duration);
             weather.settle(time);

@@ -9,36 +9,27 @@ use fearless_simd::{Simd, dispatch};
 
 use super::{
     SeaFrame,
+    cascades::{self, Edge, SHAPING},
     cursor::Cursor,
     field::{Field, Mix},
-    frame::Cascade,
-    ladder::{self, Edge, SHAPING},
+    frame::CascadeTicks,
     synthesis::{Gains, Transfer},
-    tick::{Tick, Workshop},
+    tick::{DEPTHS, LAYERS, SeaTick, Synthesis},
 };
 use crate::waves::point::decay;
-
-/// The layers' depths, times the cascade's base wavenumber.
-const DEPTHS: [f32; 7] = [0.0, 0.2, 0.5, 1.0, 2.0, 4.0, 8.0];
-pub(super) const LAYERS: usize = DEPTHS.len();
 
 impl SeaFrame {
     /// Of the water `below` metres under the surface at `lattice`, in m/s.
     ///
     /// It has so much of the `long` waves, and of the `chop`.
-    pub(in crate::waves) fn velocity(
-        &self,
-        lattice: DVec2,
-        below: f32,
-        [long, chop]: [f32; 2],
-    ) -> Vec3 {
+    pub(crate) fn velocity(&self, lattice: DVec2, below: f32, [long, chop]: [f32; 2]) -> Vec3 {
         let mut layers = [[None; SHAPING]; 2];
         for (index, cascade) in self.cascades.iter().enumerate().filter(|(_, it)| !it.is_flat) {
-            let share = long + (chop - long) * cascade.ticks[1].recipe.chop;
+            let share = long + (chop - long) * cascade.ticks[1].spectrum.chop;
             [layers[0][index], layers[1][index]] =
-                cascade.layers_around(below, share, &self.workshop);
+                cascade.layers_around(below, share, &self.synthesis);
         }
-        dispatch!(self.workshop.level, simd => sum(simd, &layers, lattice))
+        dispatch!(self.synthesis.level, simd => sum(simd, &layers, lattice))
     }
 }
 
@@ -50,21 +41,21 @@ fn sum<S: Simd>(simd: S, layers: &[[Option<Mix>; SHAPING]; 2], lattice: DVec2) -
     total.truncate()
 }
 
-impl Cascade {
+impl CascadeTicks {
     /// The layers above and below a depth, with their weights.
-    fn layers_around(&self, below: f32, share: f32, workshop: &Workshop) -> [Option<Mix<'_>>; 2] {
+    fn layers_around(&self, below: f32, share: f32, synthesis: &Synthesis) -> [Option<Mix<'_>>; 2] {
         let layer = |layer: usize, weight: f32| {
             self.ticks[1].note_reading(1 + layer);
             let term = |i: usize| {
                 (
-                    self.ticks[i].velocity(layer, workshop).0.texels(),
+                    self.ticks[i].velocity(layer, synthesis).0.texels(),
                     self.weights[i] * weight * share,
                 )
             };
             Some(Mix(std::array::from_fn(term)))
         };
         let tick = &self.ticks[1];
-        let below = below.min(tick.recipe.dispersion.depth as f32);
+        let below = below.min(tick.spectrum.dispersion.depth as f32);
         if below <= 0.0 {
             return [layer(0, 1.0), None];
         }
@@ -75,22 +66,22 @@ impl Cascade {
         let (top, bottom) = (tick.depth_of(lower - 1), tick.depth_of(lower));
         let share = (below - top) / (bottom - top);
         let ratio =
-            tick.velocity(lower, workshop).1 / tick.velocity(lower - 1, workshop).1.max(1e-20);
+            tick.velocity(lower, synthesis).1 / tick.velocity(lower - 1, synthesis).1.max(1e-20);
         let ratio = ratio.clamp(1e-6, 1.0);
         let fallen = ratio.powf(share);
         [layer(lower - 1, (1.0 - share) * fallen), layer(lower, share * fallen / ratio)]
     }
 }
 
-impl Tick {
+impl SeaTick {
     fn depth_of(&self, layer: usize) -> f32 {
-        let depth = DEPTHS[layer] / ladder::base_wavenumber(self.recipe.cascade) as f32;
-        depth.min(self.recipe.dispersion.depth as f32)
+        let depth = DEPTHS[layer] / cascades::base_wavenumber(self.spectrum.cascade) as f32;
+        depth.min(self.spectrum.dispersion.depth as f32)
     }
 
-    pub(super) fn velocity(&self, layer: usize, workshop: &Workshop) -> &(Field, f32) {
+    pub(super) fn velocity(&self, layer: usize, synthesis: &Synthesis) -> &(Field, f32) {
         self.velocities[layer].get_or_init(|| {
-            let (below, depth) = (self.depth_of(layer), self.recipe.dispersion.depth as f32);
+            let (below, depth) = (self.depth_of(layer), self.spectrum.dispersion.depth as f32);
             let gains = |edge: &Edge| {
                 let wavenumber = edge.wavenumber as f32;
                 let (sideways, upwards) = decay(wavenumber * below, wavenumber * depth);
@@ -99,11 +90,11 @@ impl Tick {
                     vertical: edge.angular_frequency * f64::from(upwards),
                 }
             };
-            let deviation = self.recipe.moment(|edge| gains(edge).horizontal.powi(2)).sqrt();
+            let deviation = self.spectrum.moment(|edge| gains(edge).horizontal.powi(2)).sqrt();
             // The rate of change of `cos(θ - ω t)` is `ω cos(θ - ω t - π/2)`.
             let transfer =
                 Transfer { gains, lead: -0.25, for_spline: true, lift: 0.0, warped: false };
-            (self.field(workshop, transfer), deviation as f32)
+            (self.field(synthesis, transfer), deviation as f32)
         })
     }
 }

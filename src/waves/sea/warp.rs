@@ -12,7 +12,7 @@ use std::{f64::consts::TAU, sync::LazyLock};
 use bevy::math::{DVec2, IVec2, Vec2};
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 
-use super::ladder::{SIDE, SIZES};
+use super::cascades::{SIDE, SIZES};
 use crate::waves::phase::{sin_cos, to_turns};
 
 /// Crests across the first cascade, along `x` and `z`. The long ones unsettle the second cascade,
@@ -58,12 +58,6 @@ impl Warp {
     /// side 1 to any of it.
     pub const STRAIN: f32 = 0.14;
 
-    /// If these waves are warped.
-    #[cfg(feature = "render")]
-    pub fn of(waves: &crate::waves::Waves) -> Option<&'static Self> {
-        waves.sea.as_ref().filter(|sea| sea.is_warped()).map(|_| Self::get())
-    }
-
     pub fn get() -> &'static Self {
         static WARP: LazyLock<Warp> = LazyLock::new(|| {
             fn lanes<T: Default>(of: impl Fn(&Bend) -> T) -> [T; 16] {
@@ -106,17 +100,17 @@ impl Warp {
 }
 
 /// A table of the way back from where water rests to its lattice coordinates, good to 10 cm.
-pub(super) struct Unbending(Box<[[Vec2; SIDE]; SIDE]>);
+pub(super) struct InverseWarp(Box<[[Vec2; SIDE]; SIDE]>);
 
-impl Unbending {
+impl InverseWarp {
     pub fn get() -> &'static Self {
-        static TABLE: LazyLock<Unbending> = LazyLock::new(|| {
+        static TABLE: LazyLock<InverseWarp> = LazyLock::new(|| {
             let back = |x: usize, z: usize| {
                 let rest = DVec2::new(x as f64, z as f64) * (SIZES[0] / SIDE as f64);
                 (Warp::get().undo(rest) - rest).as_vec2()
             };
             let rows: Box<[_]> = (0..SIDE).map(|z| std::array::from_fn(|x| back(x, z))).collect();
-            Unbending(rows.try_into().expect("there are `SIDE` rows"))
+            InverseWarp(rows.try_into().expect("there are `SIDE` rows"))
         });
         &TABLE
     }

@@ -1,31 +1,29 @@
-//! A sea through its changes.
+//! A sea through its changes of weather.
 
-use std::{f64::consts::TAU, sync::Arc};
+use std::{
+    f64::consts::TAU,
+    hash::{DefaultHasher, Hash, Hasher},
+    sync::Arc,
+};
 
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Sea,
+    CascadeSpectrum, Sea,
+    cascades::{Dispersion, LOOKAHEAD, RINGS, TICK},
     conditions::Conditions,
-    ladder::{Dispersion, RINGS},
-    tick::{LOOKAHEAD, Recipe, TICK},
 };
-
-/// A clock this many seconds before a change is a client's that lags, and waits for it to start. One
-/// further back has been set, and gets the change's result.
-pub(crate) const MAX_LAG: f64 = 5.0;
-
-/// Seconds for which the past is kept: for the ticks behind the present, and for clients that lag.
-pub(crate) const MEMORY: f64 = 1.0;
+use crate::waves::fade::{Fade, MEMORY};
 
 /// What a sea remembers of its edits. It is empty for water that has no sea.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub(crate) struct Weather(Vec<Spell>);
+pub(crate) struct Weather(Vec<WeatherChange>);
 
 /// The sea from one edit to the next.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Spell {
+#[serde(rename = "Spell")]
+struct WeatherChange {
     sea: Option<Sea>,
     depth: f64,
     /// Those of [`Dispersion`], or none while they are all zero.
@@ -37,11 +35,11 @@ struct Spell {
 struct Ease {
     start: f64,
     end: f64,
-    /// Where the spell before had got to, once that has been forgotten.
+    /// Where the change before had got to, once that has been forgotten.
     from: Option<Conditions>,
 }
 
-impl Spell {
+impl WeatherChange {
     fn dispersion(&self) -> Dispersion {
         let mut dispersion = Dispersion::new(self.depth);
         for (edge, anchor) in dispersion.edges.iter_mut().zip(&self.anchors) {
@@ -60,8 +58,11 @@ impl Spell {
         edges.map(|(old, new)| old.angle(time) - new.angle(time)).collect()
     }
 
-    fn start(&self) -> f64 {
-        self.ease.as_ref().map_or(f64::NEG_INFINITY, |ease| ease.start)
+    /// Weather that has always been so has an empty fade, infinitely long ago.
+    fn fade(&self) -> Fade {
+        let (start, end) =
+            self.ease.as_ref().map_or((f64::MIN, f64::MIN), |ease| (ease.start, ease.end));
+        Fade { start, end }
     }
 }
 
@@ -75,29 +76,31 @@ impl Weather {
     }
 
     pub fn is_changing(&self, time: f64) -> bool {
-        self.0.last().and_then(|last| last.ease.as_ref()).is_some_and(|ease| time < ease.end)
+        self.0.last().is_some_and(|last| time < last.fade().end)
     }
 
     /// Heads for `sea` over `duration` seconds, from wherever the weather is at `time`.
     pub fn retarget(&mut self, sea: Option<&Sea>, depth: f64, time: f64, duration: f64) {
-        let spells = &mut self.0;
+        let changes = &mut self.0;
         let (sea, flat) =
-            (sea.cloned(), Spell { sea: None, depth, anchors: Vec::new(), ease: None });
+            (sea.cloned(), WeatherChange { sea: None, depth, anchors: Vec::new(), ease: None });
         if duration == 0.0 {
-            let present = spells.iter().rfind(|spell| spell.start() <= time).or(spells.first());
+            let present =
+                changes.iter().rfind(|change| change.fade().start <= time).or(changes.first());
             let anchors = present.unwrap_or(&flat).anchors_for(depth, time);
-            *spells = Vec::from_iter(sea.is_some().then_some(Spell { sea, anchors, ..flat }));
+            *changes =
+                Vec::from_iter(sea.is_some().then_some(WeatherChange { sea, anchors, ..flat }));
             return;
         }
-        if spells.is_empty() {
-            spells.push(flat);
+        if changes.is_empty() {
+            changes.push(flat);
         }
         // The ticks that show now must stay as they are. Of the edits within a tick, the last counts.
         let start = ((time + LOOKAHEAD) / TICK).ceil() * TICK;
-        spells.truncate(spells.partition_point(|spell| spell.start() < start).max(1));
-        let anchors = spells[spells.len() - 1].anchors_for(depth, start);
+        changes.truncate(changes.partition_point(|change| change.fade().start < start).max(1));
+        let anchors = changes[changes.len() - 1].anchors_for(depth, start);
         let ease = Some(Ease { start, end: start + duration, from: None });
-        spells.push(Spell { sea, depth, anchors, ease });
+        changes.push(WeatherChange { sea, depth, anchors, ease });
     }
 
     pub fn can_settle(&self, time: f64) -> bool {
@@ -108,7 +111,7 @@ impl Weather {
     pub fn settle(&mut self, time: f64) {
         if self.is_over(time) {
             let last = self.0.pop().filter(|last| last.sea.is_some());
-            self.0 = Vec::from_iter(last.map(|last| Spell { ease: None, ..last }));
+            self.0 = Vec::from_iter(last.map(|last| WeatherChange { ease: None, ..last }));
         } else if let outdated @ 1.. = self.outdated(time) {
             let from = Conditions::clone(&self.periods()[outdated].from);
             self.0.drain(..outdated);
@@ -119,13 +122,12 @@ impl Weather {
     }
 
     fn is_over(&self, time: f64) -> bool {
-        let ease = self.0.last().and_then(|last| last.ease.as_ref());
-        ease.is_some_and(|ease| !(ease.start - MAX_LAG..ease.end + MEMORY).contains(&time))
+        !self.is_steady() && self.0.last().is_some_and(|last| last.fade().is_over(time))
     }
 
-    /// How many spells gave way to another before all that is remembered.
+    /// How many changes gave way to another before all that is remembered.
     fn outdated(&self, time: f64) -> usize {
-        self.0.partition_point(|spell| spell.start() + MEMORY < time).saturating_sub(1)
+        self.0.partition_point(|change| change.fade().start + MEMORY < time).saturating_sub(1)
     }
 
     /// `None` if there is no sea.
@@ -135,43 +137,47 @@ impl Weather {
 
     fn periods(&self) -> Vec<Period> {
         let mut periods: Vec<Period> = Vec::with_capacity(self.0.len());
-        for spell in &self.0 {
-            let dispersion = Arc::new(spell.dispersion());
-            let to = Arc::new(Conditions::of(spell.sea.as_ref(), &dispersion));
-            let (start, ease) = (spell.start(), spell.ease.as_ref());
+        for change in &self.0 {
+            let dispersion = Arc::new(change.dispersion());
+            let to = Arc::new(Conditions::of(change.sea.as_ref(), &dispersion));
+            let (fade, ease) = (change.fade(), change.ease.as_ref());
             let from = match periods.last() {
-                Some(before) => before.conditions(start),
+                Some(before) => before.conditions(fade.start),
                 None => {
                     ease.and_then(|ease| ease.from.clone()).map_or_else(|| to.clone(), Arc::new)
                 }
             };
-            periods.push(Period {
-                start,
-                end: ease.map_or(start, |ease| ease.end),
-                from,
-                to,
-                dispersion,
+            let fingerprints = [&from, &to].map(|conditions| {
+                let mut hasher = DefaultHasher::new();
+                conditions.feed(&mut hasher);
+                change
+                    .anchors
+                    .iter()
+                    .chain([&change.depth])
+                    .for_each(|it| it.to_bits().hash(&mut hasher));
+                hasher.finish()
             });
+            periods.push(Period { fade, from, to, dispersion, fingerprints });
         }
         periods
     }
 
-    /// The sea and depth of each spell, for checking a stored state.
+    /// The sea and depth of each change, for checking a stored state.
     pub fn settings(&self) -> impl ExactSizeIterator<Item = (Option<&Sea>, f64)> {
-        self.0.iter().map(|spell| (spell.sea.as_ref(), spell.depth))
+        self.0.iter().map(|change| (change.sea.as_ref(), change.depth))
     }
 
     /// Whether edits could have made the rest of it. Anything else might put NaN in the surface.
     pub fn is_sound(&self) -> bool {
-        let is_sound = |spell: &Spell| {
-            [0, RINGS + 1].contains(&spell.anchors.len())
-                && spell.anchors.iter().all(|anchor| anchor.abs() < TAU * 1e12)
-                && spell.ease.as_ref().is_none_or(|ease| {
+        let is_sound = |change: &WeatherChange| {
+            [0, RINGS + 1].contains(&change.anchors.len())
+                && change.anchors.iter().all(|anchor| anchor.abs() < TAU * 1e12)
+                && change.ease.as_ref().is_none_or(|ease| {
                     (0.0..=1e9).contains(&(ease.end - ease.start))
                         && ease.from.as_ref().is_none_or(Conditions::is_sound)
                 })
         };
-        self.0.iter().all(is_sound) && self.0.iter().skip(1).all(|spell| spell.ease.is_some())
+        self.0.iter().all(is_sound) && self.0.iter().skip(1).all(|change| change.ease.is_some())
     }
 }
 
@@ -181,36 +187,45 @@ pub(crate) struct Forecast(Arc<[Period]>);
 
 #[derive(Debug)]
 struct Period {
-    start: f64,
-    end: f64,
+    fade: Fade,
     from: Arc<Conditions>,
     to: Arc<Conditions>,
     dispersion: Arc<Dispersion>,
+    /// Hashes of `from` and of `to`, each with the dispersion.
+    fingerprints: [u64; 2],
 }
 
 impl Period {
-    /// Linear, since a sea that was retargeted in every frame would never get going on an S-curve.
     fn conditions(&self, time: f64) -> Arc<Conditions> {
-        if time >= self.end {
-            self.to.clone()
-        } else if time <= self.start {
-            self.from.clone()
-        } else {
-            Arc::new(
-                self.from.lerp(&self.to, ((time - self.start) / (self.end - self.start)) as f32),
-            )
+        match self.fade.progress(time) {
+            0.0 => self.from.clone(),
+            1.0 => self.to.clone(),
+            progress => Arc::new(self.from.lerp(&self.to, progress as f32)),
         }
     }
 }
 
 impl Forecast {
-    pub fn recipe(&self, cascade: usize, time: f64) -> Recipe {
+    /// A hash of all that the sea's spectra depend on at a time.
+    pub(super) fn fingerprint(&self, time: f64) -> u64 {
+        let Period { fade, fingerprints, .. } = self.period(time);
+        match fade.progress(time) {
+            0.0 => fingerprints[0],
+            1.0 => fingerprints[1],
+            progress => {
+                let mut hasher = DefaultHasher::new();
+                (fingerprints, progress.to_bits()).hash(&mut hasher);
+                hasher.finish()
+            }
+        }
+    }
+    pub fn spectrum(&self, cascade: usize, time: f64) -> CascadeSpectrum {
         let period = self.period(time);
         let (conditions, mut dispersion) = (period.conditions(time), period.dispersion.clone());
         if conditions.depth != dispersion.depth {
             Arc::make_mut(&mut dispersion).widen_orbits(conditions.depth);
         }
-        Recipe::new(cascade, time, conditions, dispersion)
+        CascadeSpectrum::new(cascade, time, conditions, dispersion)
     }
 
     pub(super) fn conditions(&self, time: f64) -> Arc<Conditions> {
@@ -218,7 +233,7 @@ impl Forecast {
     }
 
     fn period(&self, time: f64) -> &Period {
-        self.0.iter().rfind(|period| period.start < time).unwrap_or(&self.0[0])
+        self.0.iter().rfind(|period| period.fade.start < time).unwrap_or(&self.0[0])
     }
 
     /// Whether this is a clone of `other`.

@@ -5,21 +5,21 @@ use std::sync::{Arc, OnceLock};
 use super::{Lanes, Shoal, Shoals, rays, shoal::Table, train::Train};
 use crate::{
     parallel,
-    waves::{Waves, phase::to_turns},
+    waves::{OpenWaves, phase::to_turns},
 };
 
 /// Metres between the tides that rays are traced for. In between, two tables are mixed.
 const TIDE_STEP: f32 = 0.5;
 
 /// Nothing is traced until it is read.
-pub(crate) struct Shore {
-    pub(in crate::waves) shoals: Arc<Shoals>,
+pub(crate) struct SurfFrame {
+    pub(crate) shoals: Arc<Shoals>,
     pub(super) tide: f32,
     time: f64,
     trains: Vec<Train>,
     pub(super) typical: Typical,
     /// For each shoal.
-    passages: Box<[OnceLock<Vec<Passage>>]>,
+    traced_trains: Box<[OnceLock<Vec<TracedTrain>>]>,
 }
 
 /// Of all the trains together, in open water.
@@ -33,10 +33,10 @@ pub(super) struct Typical {
 }
 
 /// A train over a shoal.
-pub(super) struct Passage {
+pub(super) struct TracedTrain {
     /// At the tide below, and at any above with its share.
     pub tables: (Arc<Table>, Option<(Arc<Table>, f32)>),
-    /// In turns, at the origin of the shoal's net.
+    /// In turns, at the origin of the shoal's grid.
     pub phases: Lanes,
     pub amplitudes: Lanes,
     /// Each wave's part in the energy of all the trains.
@@ -44,12 +44,12 @@ pub(super) struct Passage {
     pub are_placed: bool,
 }
 
-impl Shore {
+impl SurfFrame {
     /// How many times as high as in open water a train can get.
     pub const REACH: f32 = 1.5 * rays::MOST_GAIN;
 
     /// `depth` is that of open water.
-    pub fn new(shoals: &Arc<Shoals>, open: &Waves, depth: f64, tide: f32) -> Self {
+    pub fn new(shoals: &Arc<Shoals>, open: &OpenWaves, depth: f64, tide: f32) -> Self {
         let (trains, chop) = trains(open, depth, open.time);
         let [mut energy, mut wavenumber, mut frequency] = [1e-30; 3];
         for wave in trains.iter().flat_map(|train| &train.waves) {
@@ -63,12 +63,12 @@ impl Shore {
             angular_frequency: (frequency / energy) as f32,
             chop,
         };
-        let passages = shoals.iter().map(|_| OnceLock::new()).collect();
-        Self { shoals: shoals.clone(), tide, time: open.time, trains, typical, passages }
+        let traced_trains = shoals.iter().map(|_| OnceLock::new()).collect();
+        Self { shoals: shoals.clone(), tide, time: open.time, trains, typical, traced_trains }
     }
 
     /// Starts to trace, in the background, what a sea will need at a later time and tide.
-    pub fn foresee(&self, open: &Waves, depth: f64, (time, tide): (f64, f32)) {
+    pub fn trace_ahead(&self, open: &OpenWaves, depth: f64, (time, tide): (f64, f32)) {
         for shoal in self.shoals.iter().filter(|it| it.has_been_read()) {
             for train in trains(open, depth, time).0 {
                 let (below, above) = tides(tide);
@@ -83,9 +83,9 @@ impl Shore {
     }
 
     #[inline(always)]
-    pub(super) fn passages(&self, index: usize) -> &[Passage] {
-        self.passages[index].get_or_init(|| {
-            self.trains.iter().map(|train| self.passage(&self.shoals[index], train)).collect()
+    pub(super) fn traced_trains(&self, index: usize) -> &[TracedTrain] {
+        self.traced_trains[index].get_or_init(|| {
+            self.trains.iter().map(|train| self.traced_train(&self.shoals[index], train)).collect()
         })
     }
 
@@ -94,13 +94,13 @@ impl Shore {
         4 * self.trains.len() + 2
     }
 
-    fn passage(&self, shoal: &Shoal, train: &Train) -> Passage {
+    fn traced_train(&self, shoal: &Shoal, train: &Train) -> TracedTrain {
         let table = |tide| shoal.table(train.rays(), tide, self.kept()).0;
         let (below, above) = tides(self.tide);
         let amplitudes = train.waves.map(|wave| wave.amplitude as f32);
-        Passage {
+        TracedTrain {
             tables: (table(below), above.map(|(tide, share)| (table(tide), share))),
-            phases: train.waves.map(|wave| to_turns(wave.angle(shoal.net.origin, self.time))),
+            phases: train.waves.map(|wave| to_turns(wave.angle(shoal.grid.origin, self.time))),
             amplitudes,
             shares: amplitudes.map(|amplitude| (amplitude / self.typical.amplitude).powi(2)),
             are_placed: train.are_placed,
@@ -109,7 +109,7 @@ impl Shore {
 }
 
 /// Those that have any height, and the sea's chop.
-fn trains(open: &Waves, depth: f64, time: f64) -> (Vec<Train>, f32) {
+fn trains(open: &OpenWaves, depth: f64, time: f64) -> (Vec<Train>, f32) {
     let (breakers, chop) = open.sea.as_ref().map(|sea| sea.forecast.breakers(time)).unzip();
     let of_sea = breakers.iter().flatten().flatten().map(|it| Train::of_sea(it, depth, open.drift));
     let trains = Train::of_placed(open.placed.harmonics()).chain(of_sea);

@@ -13,7 +13,7 @@ use bevy::math::USizeVec2;
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 
-use super::{Lanes, load, shoal::Net};
+use super::{Lanes, load, ray_grid::RayGrid};
 
 /// Waves cross shallower water, and land, as if it were so many metres deep.
 pub(super) const SHALLOWEST: f32 = 0.25;
@@ -62,7 +62,7 @@ pub(super) struct Node {
     pub gain: Lanes,
     /// About the least depth that the wave has come over, which is what limits it behind a reef.
     pub sill: Lanes,
-    /// In turns, from that at the net's origin.
+    /// In turns, from that at the grid's origin.
     pub phase: Lanes,
     /// From 0 in open water to 1 where it is all surf.
     pub shoaled: Lanes,
@@ -82,11 +82,11 @@ struct Work {
     shortening: Lanes,
 }
 
-/// `depths` are those of the net's nodes, and `floor` is that of open water.
-pub(super) fn trace(waves: &Incoming, net: Net, depths: &[f32], floor: f32) -> Vec<Node> {
+/// `depths` are those of the grid's nodes, and `floor` is that of open water.
+pub(super) fn trace(waves: &Incoming, grid: RayGrid, depths: &[f32], floor: f32) -> Vec<Node> {
     let mut tracer = Tracer {
         waves,
-        net,
+        grid,
         depths,
         nodes: bytemuck::zeroed_vec(depths.len()),
         work: bytemuck::zeroed_vec(depths.len()),
@@ -104,7 +104,7 @@ pub(super) fn trace(waves: &Incoming, net: Net, depths: &[f32], floor: f32) -> V
 
 struct Tracer<'a> {
     waves: &'a Incoming,
-    net: Net,
+    grid: RayGrid,
     depths: &'a [f32],
     nodes: Vec<Node>,
     work: Vec<Work>,
@@ -114,7 +114,7 @@ impl Tracer<'_> {
     /// Gives each node what its depth decides, and lets plane waves in at the edges that they meet.
     #[inline(always)]
     fn start<S: Simd>(&mut self, simd: S, [x, z]: [f32x8<S>; 2], wavenumber: f32x8<S>, floor: f32) {
-        let (Net { cell, nodes: size, .. }, zero) = (self.net, f32x8::splat(simd, 0.0));
+        let (RayGrid { cell, nodes: size, .. }, zero) = (self.grid, f32x8::splat(simd, 0.0));
         let deep = wavenumber.to_array().map(|k| k * (k * floor).tanh());
         let deep = load(simd, deep);
         let (open_wavenumber, open_speed) = in_depth(simd, deep, floor);
@@ -148,10 +148,10 @@ impl Tracer<'_> {
     /// Godunov's upwind update.
     #[inline(always)]
     fn find_phases<S: Simd>(&mut self, simd: S, wavenumber: f32x8<S>) {
-        let Self { net, nodes, work, .. } = self;
-        let (width, turns) = (net.nodes.x, wavenumber * (net.cell / TAU));
+        let Self { grid, nodes, work, .. } = self;
+        let (width, turns) = (grid.nodes.x, wavenumber * (grid.cell / TAU));
         sweep(
-            net.nodes,
+            grid.nodes,
             #[inline(always)]
             |index| {
                 let [west, east, north, south] = phases_around(simd, nodes, index, width);
@@ -173,7 +173,7 @@ impl Tracer<'_> {
                 nodes[index].phase = phase.min(nodes[index].phase).to_array();
             },
         );
-        for index in (1..net.nodes.y - 1).flat_map(|z| z * width + 1..(z + 1) * width - 1) {
+        for index in (1..grid.nodes.y - 1).flat_map(|z| z * width + 1..(z + 1) * width - 1) {
             let [west, east, north, south] = phases_around(simd, nodes, index, width);
             let own = load(simd, nodes[index].phase);
             let (x, z) = (
@@ -188,11 +188,11 @@ impl Tracer<'_> {
     /// Each node takes what its neighbours send its way.
     #[inline(always)]
     fn carry_energy<S: Simd>(&mut self, simd: S, wavenumber: f32x8<S>) {
-        let Self { waves, net, depths, nodes, work } = self;
-        let (width, zero) = (net.nodes.x, f32x8::splat(simd, 0.0));
+        let Self { waves, grid, depths, nodes, work } = self;
+        let (width, zero) = (grid.nodes.x, f32x8::splat(simd, 0.0));
         let (cycles, lag) = (wavenumber / TAU, (zero + LAG * TAU) / wavenumber);
         sweep(
-            net.nodes,
+            grid.nodes,
             #[inline(always)]
             |index| {
                 let (mut total, mut flux, mut sill, mut shoaled) = (zero + 1e-9, zero, zero, zero);
@@ -212,7 +212,7 @@ impl Tracer<'_> {
                 let (sill, shoaled) = (sill * mean, shoaled * mean);
                 let across = load(simd, own.heading[0]).abs() + load(simd, own.heading[1]).abs();
                 let narrowing = (zero + 1.0) / across.max(1.0);
-                let (metres, flux) = (narrowing * net.cell, flux * narrowing);
+                let (metres, flux) = (narrowing * grid.cell, flux * narrowing);
                 let way = metres * cycles;
 
                 let flux = flux + (-flux + 1.0) * (way / REGROWTH).min(1.0);

@@ -3,7 +3,7 @@
 use bevy::math::{Rect, USizeVec2, Vec2};
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Relief {
+pub(crate) struct HeightGrid {
     /// The outer nodes lie on its edges.
     pub bounds: Rect,
     /// At least two each way.
@@ -12,7 +12,7 @@ pub(crate) struct Relief {
     pub heights: Vec<f32>,
 }
 
-impl Relief {
+impl HeightGrid {
     /// The height of a node with no ground under it: that of the deepest water.
     pub const NOTHING: f32 = -11_000.0;
 

@@ -1,15 +1,18 @@
 //! One relief under one body, and the rays that have been traced over it.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{
+    Arc, Mutex, OnceLock,
+    atomic::{AtomicU32, Ordering},
+};
 
 use bevy::math::{DAffine2, DVec2, Rect, USizeVec2, Vec2};
 
 use super::{
-    LANES, Lanes, Places, Relief,
+    HeightGrid, LANES, Lanes, PointLanes,
+    ray_grid::RayGrid,
     rays::{self, Incoming, Node},
-    relief::whole,
-    soundings::Cells,
 };
+use crate::parallel::lock;
 
 /// About the nodes that rays are traced on: a few milliseconds' work, and 5 MB. A bed so large that its
 /// cells would be wider than `WIDE_CELL` metres gets up to `MOST_NODES`.
@@ -17,14 +20,11 @@ const NODES: f32 = 40_000.0;
 const WIDE_CELL: f32 = 6.0;
 const MOST_NODES: f32 = 160_000.0;
 
-/// A bounded body's net ends at its edge, and its waves can carry water so many cells past that.
-const OFF_NET: f32 = 16.0;
-
 /// How steeply the ground falls away past a relief's edge, as far as waves can tell.
 const OUTER_SLOPE: f32 = 0.3;
 
 pub(crate) struct Shoal {
-    relief: Arc<Relief>,
+    relief: Arc<HeightGrid>,
     /// From the body's frame to the relief's cells, and how many metres such a cell spans.
     to_cells: DAffine2,
     relief_cell: Vec2,
@@ -33,17 +33,11 @@ pub(crate) struct Shoal {
     datum: f32,
     /// The depth of the flat bed, which the ground counts only above.
     floor: f32,
-    pub(super) net: Net,
+    pub(super) grid: RayGrid,
     /// The last used is last.
     tables: Mutex<Vec<Arc<Table>>>,
-}
-
-/// The square cells that rays are traced on, in the body's frame. The outer nodes only let waves in.
-#[derive(Clone, Copy)]
-pub(super) struct Net {
-    pub origin: DVec2,
-    pub cell: f32,
-    pub nodes: USizeVec2,
+    /// Calls of [`age`](Self::age) since a table was asked for.
+    idle: AtomicU32,
 }
 
 /// Some waves over the shoal at one tide. They are traced when they are first read.
@@ -56,7 +50,7 @@ pub(super) struct Table {
 impl Shoal {
     /// `None` if the relief stays under the flat bed all over `water`, which endless water has none of.
     pub fn new(
-        relief: &Arc<Relief>,
+        relief: &Arc<HeightGrid>,
         to_relief: DAffine2,
         datum: f32,
         floor: f32,
@@ -68,7 +62,7 @@ impl Shoal {
         let to_body = to_cells.inverse();
         let relief_cell = DVec2::new(to_body.x_axis.length(), to_body.y_axis.length()).as_vec2();
         let last = (relief.nodes - 1).as_vec2();
-        let margin = Relief::margin(Rect::from_corners(Vec2::ZERO, last * relief_cell));
+        let margin = HeightGrid::margin(Rect::from_corners(Vec2::ZERO, last * relief_cell));
 
         let mut region = around(to_body, -margin / relief_cell, last + margin / relief_cell);
         if let Some(water) = water {
@@ -92,13 +86,23 @@ impl Shoal {
             .clamp(cell_for(MOST_NODES), cell_for(NODES))
             .max(size.max_element() / 2048.0)
             .max((size.min_element() / 48.0).min(2.0));
-        let net = Net {
+        let grid = RayGrid {
             origin: region[0] - f64::from(cell),
             cell,
             nodes: (size / cell).as_usizevec2() + 4,
         };
         let (relief, tables) = (relief.clone(), Mutex::default());
-        Some(Self { relief, to_cells, relief_cell, margin, datum, floor, net, tables })
+        Some(Self {
+            relief,
+            to_cells,
+            relief_cell,
+            margin,
+            datum,
+            floor,
+            grid,
+            tables,
+            idle: 0.into(),
+        })
     }
 
     /// The height of the ground over the body's origin, where the relief has any.
@@ -110,7 +114,7 @@ impl Shoal {
 
     /// The depth that waves feel with no tide, and how far they feel it: from 1 to 0 across the margin.
     #[inline(always)]
-    pub(super) fn sound(&self, places: &Places) -> (Lanes, Lanes) {
+    pub(super) fn sound(&self, places: &PointLanes) -> (Lanes, Lanes) {
         let [mut x, mut z, mut beyond] = [[0.0; LANES]; 3];
         for lane in 0..LANES {
             let (cells, past) = self.locate(DVec2::new(places.x[lane], places.z[lane]));
@@ -125,7 +129,7 @@ impl Shoal {
     }
 
     /// Whether this was made from that relief.
-    pub fn is_of(&self, relief: &Arc<Relief>) -> bool {
+    pub fn is_of(&self, relief: &Arc<HeightGrid>) -> bool {
         Arc::ptr_eq(&self.relief, relief)
     }
 
@@ -137,13 +141,21 @@ impl Shoal {
         (nearest, (cells - nearest) * self.relief_cell)
     }
 
+    /// Frees the tables once none has been asked for over ten calls. They are slow to trace again.
+    pub fn age(&self) {
+        if self.idle.fetch_add(1, Ordering::Relaxed) == 10 {
+            lock(&self.tables).clear();
+        }
+    }
+
     pub(super) fn has_been_read(&self) -> bool {
-        !self.tables.lock().unwrap_or_else(PoisonError::into_inner).is_empty()
+        !lock(&self.tables).is_empty()
     }
 
     /// The table for these waves, and whether it is new. Only the last few that were asked for are kept.
     pub(super) fn table(&self, waves: Incoming, tide: f32, kept: usize) -> (Arc<Table>, bool) {
-        let mut tables = self.tables.lock().unwrap_or_else(PoisonError::into_inner);
+        self.idle.store(0, Ordering::Relaxed);
+        let mut tables = lock(&self.tables);
         let known = tables.iter().position(|table| (table.waves, table.tide) == (waves, tide));
         let table = known.map_or_else(
             || Arc::new(Table { waves, tide, nodes: OnceLock::new() }),
@@ -158,47 +170,18 @@ impl Shoal {
     #[inline(always)]
     pub(super) fn traced<'a>(&self, table: &'a Table) -> &'a [Node] {
         table.nodes.get_or_init(|| {
-            let Net { origin, cell, nodes } = self.net;
+            let RayGrid { origin, cell, nodes } = self.grid;
             let place = |index: usize| {
                 origin
                     + USizeVec2::new(index % nodes.x, index / nodes.x).as_dvec2() * f64::from(cell)
             };
             let depths = (0..nodes.element_product()).step_by(LANES).flat_map(|first| {
-                self.sound(&Places::new(&std::array::from_fn::<_, LANES, _>(|lane| {
-                    place(first + lane)
-                })))
-                .0
+                self.sound(&PointLanes::new(LANES, |lane| place(first + lane))).0
             });
             let depths: Vec<_> =
                 depths.take(nodes.element_product()).map(|it| it + table.tide).collect();
-            rays::trace(&table.waves, self.net, &depths, self.floor + table.tide)
+            rays::trace(&table.waves, self.grid, &depths, self.floor + table.tide)
         })
-    }
-}
-
-impl Net {
-    /// The corners of the box outside which no place is on it.
-    pub fn cover(&self) -> [DVec2; 2] {
-        let (cell, past) = (f64::from(self.cell), f64::from(OFF_NET));
-        [self.origin - past * cell, self.origin + (self.nodes.as_dvec2() + past) * cell]
-    }
-
-    /// `None` if all the places are off it.
-    #[inline(always)]
-    pub fn cells(&self, places: &Places) -> Option<Cells> {
-        let (last, density) = ((self.nodes.as_ivec2() - 2).as_vec2() - 1e-3, self.cell.recip());
-        let (mut cells, mut is_on) =
-            (Cells { count: places.count, firsts: [0; LANES], shares: [[0.0; LANES]; 2] }, false);
-        for lane in 0..LANES {
-            let exact =
-                (DVec2::new(places.x[lane], places.z[lane]) - self.origin).as_vec2() * density;
-            let at = exact.max(Vec2::ONE).min(last);
-            is_on |= (exact - at).abs().max_element() < OFF_NET;
-            cells.firsts[lane] = whole(at.y.floor() * self.nodes.x as f32 + at.x.floor());
-            (cells.shares[0][lane], cells.shares[1][lane]) =
-                (at.x - at.x.floor(), at.y - at.y.floor());
-        }
-        is_on.then_some(cells)
     }
 }
 

@@ -4,7 +4,7 @@ use std::{ops::Deref, sync::Arc};
 
 use bevy::math::{DVec2, Rect};
 
-use super::{LANES, Places, Shoal};
+use super::{LANES, PointLanes, Shoal};
 use crate::boxes::Boxes;
 
 #[derive(Default)]
@@ -16,7 +16,7 @@ pub(crate) struct Shoals {
 
 impl Shoals {
     pub fn new(all: Vec<Arc<Shoal>>) -> Self {
-        let boxes = all.iter().map(|shoal| rounded(shoal.net.cover())).zip(0..).collect();
+        let boxes = all.iter().map(|shoal| rounded(shoal.grid.cover())).zip(0..).collect();
         Self { tree: Boxes::new(boxes), all }
     }
 
@@ -26,16 +26,14 @@ impl Shoals {
         near.find_map(|index| self.all[index].ground(position))
     }
 
-    /// Whether any is in a box of the body's frame.
-    #[cfg(feature = "render")]
-    pub fn is_any_in(&self, corners: [DVec2; 2]) -> bool {
-        let Rect { min, max } = rounded(corners);
-        self.tree.passing(|it| it.min.cmple(max).all() && it.max.cmpge(min).all()).next().is_some()
+    /// Whether any is in an area of the body's frame.
+    pub fn is_any_in(&self, area: Rect) -> bool {
+        self.tree.touching(area).next().is_some()
     }
 
     /// Those that may be under some places.
     #[inline(always)]
-    pub(super) fn near(&self, places: &Places) -> impl Iterator<Item = usize> {
+    pub(super) fn near(&self, places: &PointLanes) -> impl Iterator<Item = usize> {
         let [mut x, mut z] = [[0.0; LANES]; 2];
         for lane in 0..LANES {
             (x[lane], z[lane]) = (places.x[lane] as f32, places.z[lane] as f32);

@@ -8,7 +8,7 @@ use std::f32::consts::TAU;
 use bevy::math::Vec2;
 use fearless_simd::{f32x8, f32x16, prelude::*};
 
-use super::{LANES, Lanes, Places, Shore, load, rays::Node};
+use super::{LANES, PointLanes, SurfFrame, load, ray_grid::Cells, rays::Node};
 use crate::waves::phase::sin_cos;
 
 /// No swash gets to land that is so many metres up.
@@ -27,10 +27,10 @@ pub(super) struct Soundings<S: Simd> {
     pub sums: [[f32x8<S>; 2]; 3],
 }
 
-impl Shore {
+impl SurfFrame {
     /// `None` if all the points are in open water.
     #[inline(always)]
-    pub(super) fn sound<S: Simd>(&self, simd: S, places: &Places) -> Option<Soundings<S>> {
+    pub(super) fn sound<S: Simd>(&self, simd: S, places: &PointLanes) -> Option<Soundings<S>> {
         let zero = f32x8::splat(simd, 0.0);
         let mut all = Soundings {
             depth: zero,
@@ -43,7 +43,7 @@ impl Shore {
         let mut is_any_felt = false;
         for index in self.shoals.near(places) {
             let shoal = &self.shoals[index];
-            let Some(cells) = shoal.net.cells(places) else { continue };
+            let Some(cells) = shoal.grid.cells(places) else { continue };
             let (depth, felt) = shoal.sound(places);
             let (depth, felt) = (load(simd, depth) + self.tide, load(simd, felt));
             let is_new = felt.simd_gt(0.0) & all.felt.simd_eq(0.0);
@@ -69,9 +69,9 @@ impl Shore {
         all: &mut Soundings<S>,
     ) {
         let (shoal, zero) = (&self.shoals[index], f32x8::splat(simd, 0.0));
-        let (width, per_metre) = (shoal.net.nodes.x, wanted * (TAU / shoal.net.cell));
-        for passage in self.passages(index) {
-            let (below, above) = &passage.tables;
+        let (width, per_metre) = (shoal.grid.nodes.x, wanted * (TAU / shoal.grid.cell));
+        for traced_train in self.traced_trains(index) {
+            let (below, above) = &traced_train.tables;
             let tables = Tables {
                 below: shoal.traced(below),
                 above: above.as_ref().map(
@@ -80,7 +80,7 @@ impl Shore {
                 ),
                 width,
             };
-            let (shares, none) = (load(simd, passage.shares), f32x16::splat(simd, 0.0));
+            let (shares, none) = (load(simd, traced_train.shares), f32x16::splat(simd, 0.0));
             let ([mut sheltered, mut changed], mut waves) =
                 ([[none; LANES]; 2], [[zero; 4]; LANES]);
             for point in 0..cells.count {
@@ -89,13 +89,14 @@ impl Shore {
                 let (phase, mut surf) = both.split();
                 // A placed wave is in step with itself, and keeps its height. A sea keeps its energy.
                 let mut left = -surf + 1.0;
-                if !passage.are_placed {
+                if !traced_train.are_placed {
                     surf *= (surf * surf).mul_add(-0.5, 1.5);
                     left *= (left * left).mul_add(-0.5, 1.5);
                 }
                 sheltered[point] = gain_and_sill * twice(shares);
                 changed[point] = (left * shares).combine(surf);
-                let amplitude = surf * gain_and_sill.split().0 * load(simd, passage.amplitudes);
+                let amplitude =
+                    surf * gain_and_sill.split().0 * load(simd, traced_train.amplitudes);
                 waves[point] = [amplitude, phase, by_x.split().0, by_z.split().0];
             }
             let ([gain, sill], [open, surf]) = (totals(&sheltered), totals(&changed));
@@ -107,7 +108,7 @@ impl Shore {
             }
 
             // The real part is the sine, and the imaginary part is the sine of a quarter turn before.
-            let phases = load(simd, passage.phases);
+            let phases = load(simd, traced_train.phases);
             let (phases, mut terms) = (phases.combine(phases - 0.25), [[none; LANES]; 3]);
             for (point, [amplitude, phase, by_x, by_z]) in (0..cells.count).zip(waves) {
                 let turns = twice(phase) + phases;
@@ -122,14 +123,6 @@ impl Shore {
             }
         }
     }
-}
-
-/// Where some points are among a net's nodes.
-pub(super) struct Cells {
-    pub count: usize,
-    /// Each cell's first node, and the way across it along `x` and `z`.
-    pub firsts: [i32; LANES],
-    pub shares: [Lanes; 2],
 }
 
 /// Those of the tide below, and of any above with its share.
@@ -167,7 +160,7 @@ fn bilinear<S: Simd>(
     pair: usize,
 ) -> [f32x16<S>; 3] {
     let pairs: &[[[f32; 2 * LANES]; 2]] = bytemuck::cast_slice(nodes);
-    let [a, b, .., c, d] = pairs else { unreachable!("a net is at least two nodes wide") };
+    let [a, b, .., c, d] = pairs else { unreachable!("a grid is at least two nodes wide") };
     let (a, c) = (f32x16::load_array(simd, a[pair]), f32x16::load_array(simd, c[pair]));
     let (near, far) =
         (f32x16::load_array(simd, b[pair]) - a, f32x16::load_array(simd, d[pair]) - c);

@@ -8,11 +8,10 @@ use std::{
     ops::{Mul, Sub},
 };
 
-use bevy::math::Vec2;
 use fearless_simd::{f32x8, prelude::*};
 
 use super::{
-    Lanes, Places, Shore,
+    Lanes, PointLanes, SurfFrame,
     frame::Typical,
     load,
     rays::{LAG, SHALLOWEST},
@@ -32,7 +31,7 @@ const SHALLOW_METRES: f32 = 3.0;
 
 /// The open water at each point.
 #[derive(Default)]
-pub(in crate::waves) struct Open {
+pub(crate) struct Open {
     pub height: Lanes,
     /// The part of that which is a sea's short waves.
     pub chop: Lanes,
@@ -40,7 +39,7 @@ pub(in crate::waves) struct Open {
     pub spacing: Lanes,
 }
 
-pub(in crate::waves) struct Surf {
+pub(crate) struct Surf {
     pub height: Lanes,
     /// What is left of the open water's long waves, of its chop, and of ripples: from 0 to 1.
     pub long: Lanes,
@@ -51,10 +50,8 @@ pub(in crate::waves) struct Surf {
     /// The trains' own, at the surface, and their wavenumber.
     pub velocity: [Lanes; 3],
     pub wavenumber: Lanes,
-    #[cfg_attr(not(feature = "render"), expect(dead_code))]
     pub foam: Lanes,
     /// From 1 at the waterline toward 0 in deep water.
-    #[cfg_attr(not(feature = "render"), expect(dead_code))]
     pub shallowness: Lanes,
     felt: Lanes,
 }
@@ -65,24 +62,12 @@ impl Surf {
     pub fn is_felt(&self, lane: usize) -> bool {
         self.felt[lane] > 0.0
     }
-
-    /// The slope where the open water has `open`, of which `chop` is chop.
-    #[inline(always)]
-    pub fn slope_on(&self, lane: usize, open: Vec2, chop: Vec2) -> Vec2 {
-        let own = Vec2::new(self.slope[0][lane], self.slope[1][lane]);
-        own + (open - chop) * self.long[lane] + chop * self.chop[lane]
-    }
 }
 
-impl Shore {
+impl SurfFrame {
     /// `None` if all the places are in open water.
     #[inline(always)]
-    pub(in crate::waves) fn surf<S: Simd>(
-        &self,
-        simd: S,
-        places: &Places,
-        open: &Open,
-    ) -> Option<Surf> {
+    pub(crate) fn surf<S: Simd>(&self, simd: S, places: &PointLanes, open: &Open) -> Option<Surf> {
         Some(shape(simd, &self.sound(simd, places)?, open, self.typical))
     }
 }

@@ -338,7 +338,7 @@ fn the_water_is_drawn_before_the_atmosphere_hazes_the_scene() {
     let find =
         |name| graph.systems.iter().find(|it| it.1.name().to_string().ends_with(name)).expect(name);
     let (water, sky) =
-        (find("shading::pass::draw").0, find("render_sky").1.default_system_sets()[0]);
+        (find("render::pass::draw").0, find("render_sky").1.default_system_sets()[0]);
     let sky = graph.system_sets.get_key(sky).unwrap();
     assert!(graph.dependency().graph().contains_edge(NodeId::System(water), NodeId::Set(sky)));
 }

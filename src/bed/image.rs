@@ -1,0 +1,119 @@
+//! Height images, read as they are stored.
+//!
+//! They are an asset of their own and not an `Image`, so that a server can load one, no GPU is sent a
+//! format that it lacks, and the game can load the same file as a texture with other settings.
+
+use std::{io::Cursor, sync::Arc};
+
+use bevy::{
+    asset::{AssetLoader, AsyncReadExt, LoadContext, RenderAssetUsages, io::Reader},
+    image::{CompressedImageFormats, ImageSampler, ImageType},
+    prelude::*,
+};
+use image::ImageReader;
+
+use crate::{
+    schedule::WaterSystems,
+    settings::{
+        Bed, GreyLevels, Heightmap, Reporter, SettingError, Water, WaterError, check,
+        check_image_size, limits::MAX_BED_BYTES, preset,
+    },
+    waves::shore::HeightGrid,
+};
+
+pub(super) fn plugin(app: &mut App) {
+    if app.is_plugin_added::<AssetPlugin>() {
+        app.init_asset::<GreyLevels>().init_asset_loader::<GreyLevelsLoader>();
+    }
+    app.add_systems(PostUpdate, load.before(WaterSystems::Step).after(preset::apply));
+}
+
+#[derive(Default, TypePath)]
+struct GreyLevelsLoader;
+
+impl AssetLoader for GreyLevelsLoader {
+    type Asset = GreyLevels;
+    type Settings = ();
+    type Error = BevyError;
+
+    async fn load(
+        &self,
+        reader: &mut dyn Reader,
+        _: &(),
+        context: &mut LoadContext<'_>,
+    ) -> Result<GreyLevels> {
+        let mut bytes = Vec::new();
+        reader.take(MAX_BED_BYTES as u64 + 1).read_to_end(&mut bytes).await?;
+        check("the file's bytes", bytes.len(), 0..=MAX_BED_BYTES)?;
+        // Bevy decodes with no limit, and a small file can hold gigabytes of pixels.
+        if let Ok(size) =
+            ImageReader::new(Cursor::new(&bytes)).with_guessed_format()?.into_dimensions()
+        {
+            check_image_size(size.into())?;
+        }
+        let extension = context.path().path().extension().unwrap_or_default().to_string_lossy();
+        let image = Image::from_buffer(
+            &bytes,
+            ImageType::Extension(&extension),
+            CompressedImageFormats::all(),
+            false,
+            ImageSampler::Default,
+            RenderAssetUsages::MAIN_WORLD,
+        )?;
+        Ok(GreyLevels::of(&image)?)
+    }
+}
+
+/// On every body: the last good bed that it had from an image.
+#[derive(Component, Default)]
+pub(crate) struct LoadedBed {
+    pub relief: Option<Arc<HeightGrid>>,
+    /// What was last asked for.
+    wanted: Option<(Bed, Handle<GreyLevels>)>,
+}
+
+fn load(
+    mut bodies: Query<(Entity, Ref<Water>, &mut LoadedBed)>,
+    assets: Option<(
+        Res<AssetServer>,
+        Res<Assets<GreyLevels>>,
+        MessageReader<AssetEvent<GreyLevels>>,
+    )>,
+    mut reporter: Reporter<WaterError>,
+) {
+    let (mut assets, mut arrived) = (assets, Vec::new());
+    for event in assets.iter_mut().flat_map(|(_, _, events)| events.read()) {
+        if let AssetEvent::Added { id } | AssetEvent::Modified { id } = event {
+            arrived.push(*id);
+        }
+    }
+    for (entity, water, mut loaded) in &mut bodies {
+        let is_new = water.is_changed()
+            && loaded.wanted.as_ref().is_none_or(|(bed, _)| *bed != water.bed)
+            // Only then, since a shape can take milliseconds to check.
+            && (loaded.wanted.is_some() || matches!(water.bed, Bed::Image { .. }))
+            && water.validate().is_ok();
+        if is_new && let Bed::Image { path, .. } = &water.bed {
+            let handle = assets.as_ref().map(|(server, ..)| server.load(path.clone()));
+            if handle.is_none() {
+                let cause = SettingError::new("bed", "an image", "in an app with `AssetPlugin`");
+                reporter.report(entity, WaterError { entity, cause });
+            }
+            loaded.wanted = Some((water.bed.clone(), handle.unwrap_or_default()));
+        } else if is_new && loaded.wanted.is_some() {
+            *loaded = default();
+        }
+
+        if let Some((Bed::Image { size, heights, .. }, handle)) = &loaded.wanted
+            && (is_new || arrived.contains(&handle.id()))
+            && let Some(samples) = assets.as_ref().and_then(|(_, assets, _)| assets.get(handle))
+        {
+            match Heightmap::from_samples(samples, *size, *heights) {
+                Ok(heights) => loaded.relief = Some(heights.0),
+                Err(cause) => {
+                    reporter.report(entity, WaterError { entity, cause: cause.within("bed") })
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! The interface of everything that moves a body's surface.
+
+use bevy::prelude::*;
+
+#[cfg(feature = "render")]
+use super::patch::{Patch, Vertices};
+use super::{
+    course::StreamPoint,
+    sample::{Sample, Velocity},
+};
+
+/// One contribution to a body's surface, at one time. Positions are in the body's frame.
+///
+/// A layer that only changes heights implements [`raise`](Self::raise), which serves meshes and queries
+/// alike. One that moves water sideways instead implements `displace` for meshes, and its inverse
+/// [`undo`](Self::undo) for queries. A sample must get the same bits in any batch.
+pub(crate) trait Layer: Send + Sync {
+    /// How far the surface can get within an area, if the layers before this one take it as far as `below`.
+    fn extent(&self, area: Rect, below: Extent) -> Extent;
+
+    /// Whether it is the same at all times, so that a mesh need not be written again.
+    fn is_still(&self) -> bool;
+
+    /// Whether [`raise`](Self::raise) has work in an area. Meshes skip the layer elsewhere.
+    #[cfg_attr(not(feature = "render"), expect(dead_code))]
+    fn covers(&self, _area: Rect) -> bool {
+        false
+    }
+
+    /// Changes the surface over each sample.
+    fn raise(&self, _batch: &mut Batch) {}
+
+    /// Moves a patch's vertices on from where the layers before have put them.
+    #[cfg(feature = "render")]
+    fn displace(&self, _patch: &Patch, _vertices: &mut Vertices) {}
+
+    /// Moves each sample's source back to where this layer took the water from, and adds the height there.
+    fn undo(&self, _batch: &mut Batch) {}
+
+    /// Adds its motion at `below` metres under finished samples. A hull does not feel the ripples of `except`.
+    fn add_velocity(
+        &self,
+        samples: &[Sample],
+        below: f32,
+        except: Option<Entity>,
+        velocities: &mut [Velocity],
+    );
+}
+
+/// Some samples, and what their reader wants of them.
+pub(crate) struct Batch<'a> {
+    pub samples: &'a mut [Sample],
+    /// On a river, where each lies in the stream. Elsewhere it is empty.
+    pub stream: &'a [StreamPoint],
+    pub slopes: Slopes,
+    /// The hull whose own wake is left out.
+    pub except: Option<Entity>,
+}
+
+/// Which slopes a reader wants.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(feature = "render"), expect(dead_code))]
+pub(crate) enum Slopes {
+    None,
+    /// Not those of the sea or of ripples, which our material reads from textures.
+    Coarse,
+    All,
+}
+
+/// Bounds on the surface, for culling meshes and marching rays.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Extent {
+    /// The least and the greatest height over the mean level.
+    pub low: f32,
+    pub high: f32,
+    /// The greatest horizontal displacement along each axis.
+    pub sideways: Vec2,
+    /// The greatest slope.
+    pub steepest: f32,
+}
+
+/// The area to ask for to get the extent of a whole body.
+pub(crate) const EVERYWHERE: Rect = Rect { min: Vec2::NEG_INFINITY, max: Vec2::INFINITY };
+
+impl Extent {
+    /// With waves on top that move the water up to `reach` along each axis, and add so much slope.
+    pub fn widened(self, reach: Vec3, steepest: f32) -> Self {
+        Self {
+            low: self.low - reach.y,
+            high: self.high + reach.y,
+            sideways: self.sideways + reach.xz(),
+            steepest: self.steepest + steepest,
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Rings and wakes as a layer.
+
+use bevy::prelude::*;
+use fearless_simd::{Level, dispatch};
+
+use crate::{
+    body::{
+        layer::{Batch, Extent, Layer, Slopes},
+        sample::{Elevation, Sample, Velocity, area_of},
+    },
+    waves::ripples::RippleFrame,
+};
+
+/// Samples that are located together.
+const RUN: usize = 16;
+
+impl Layer for RippleFrame {
+    fn extent(&self, area: Rect, below: Extent) -> Extent {
+        self.fields_in(area, None).fold(below, |extent, field| {
+            let peak = field.heights.peak(self.share);
+            extent.widened(Vec3::Y * peak, peak * field.window.scale.max_element() as f32)
+        })
+    }
+
+    fn is_still(&self) -> bool {
+        false
+    }
+
+    fn covers(&self, area: Rect) -> bool {
+        self.fields_in(area, None).next().is_some()
+    }
+
+    fn raise(&self, Batch { samples, slopes, except, .. }: &mut Batch) {
+        dispatch!(Level::new(), _ => {
+            for field in self.fields_in(area_of(samples), except.map(Entity::to_bits)) {
+                for samples in samples.chunks_mut(RUN) {
+                    let mut read = [Vec4::ZERO; RUN];
+                    let (point, take) = (|i: usize| (samples[i].position, samples[i].spacing), |i: usize, it| read[i] = it);
+                    match slopes {
+                        Slopes::All => field.read::<RUN, true>(self.share, samples.len(), point, take),
+                        _ => field.read::<RUN, false>(self.share, samples.len(), point, take),
+                    }
+                    for (sample, read) in samples.iter_mut().zip(read) {
+                        sample.ripples = sample.ripples + Elevation { height: read.x, slope: read.yz() } * sample.gains.ripples;
+                    }
+                }
+            }
+        });
+    }
+
+    fn add_velocity(
+        &self,
+        samples: &[Sample],
+        below: f32,
+        except: Option<Entity>,
+        velocities: &mut [Velocity],
+    ) {
+        for field in self.fields_in(area_of(samples), except.map(Entity::to_bits)) {
+            let left = (-field.wavenumber() * below.max(0.0)).exp();
+            for (samples, velocities) in samples.chunks(RUN).zip(velocities.chunks_mut(RUN)) {
+                let add = |i: usize, read: Vec4| {
+                    velocities[i].orbit.y += read.w * left * samples[i].gains.ripples
+                };
+                field.read::<RUN, true>(
+                    self.share,
+                    samples.len(),
+                    |i| (samples[i].position, 0.0),
+                    add,
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! All that a body's surface is a function of, besides the time, and how a frame is composed from it.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use bevy::prelude::*;
+
+use super::{
+    basin::Basin,
+    frame::{BodyFrame, Joint},
+    layer::EVERYWHERE,
+    layers::{JointLayer, PlacedLayer, SeaLayer, SurfLayer},
+    span::Span,
+    stack::LayerStack,
+    state::WaveModel,
+};
+use crate::{
+    parallel::lock,
+    waves::{ripples::RippleFrame, shore::SurfFrame},
+};
+
+/// Seconds ahead for which a changing sea has its surf traced.
+const LOOKAHEAD: f64 = 0.5;
+
+/// The step edits a copy whenever this is shared, so a snapshot that holds one never changes.
+#[derive(Clone)]
+pub(crate) struct BodyModel {
+    pub basin: Arc<Basin>,
+    pub(super) waves: Arc<WaveModel>,
+    pub(super) ripples: Option<Arc<RippleFrame>>,
+    pub(super) joints: [Option<Joined>; 2],
+    /// Counts all edits, and those that change the surface in the body's frame.
+    pub(super) edits: u64,
+    pub(super) revision: u64,
+    pub(super) cache: Arc<Mutex<FrameCache>>,
+}
+
+/// The body that an end of a river joins.
+#[derive(Clone)]
+pub(super) struct Joined {
+    pub body: Entity,
+    /// With no joints of its own.
+    pub other: Arc<BodyModel>,
+    pub span: Span,
+    /// The river as it was when the span was measured.
+    pub river: Arc<Basin>,
+}
+
+/// The last frames of a body, each with its model's `edits`. They keep alive the sea's ticks, which the next will share.
+#[derive(Default)]
+pub(super) struct FrameCache {
+    /// For any other time, and for the clock's.
+    pub frames: [Option<(u64, Arc<BodyFrame>)>; 2],
+    pub was_read: bool,
+}
+
+impl BodyModel {
+    pub(super) fn new(basin: Arc<Basin>, waves: Arc<WaveModel>) -> Self {
+        Self {
+            basin,
+            waves,
+            ripples: None,
+            joints: default(),
+            edits: 0,
+            revision: 0,
+            cache: default(),
+        }
+    }
+
+    /// The world `y` of the mean level.
+    pub fn level(&self, time: f64) -> f32 {
+        self.basin.pose.origin.y + self.waves.state.flow.tide(time) as f32
+    }
+
+    /// A frame that `is_live` follows the clock, and starts work on the next in the background.
+    pub fn frame(&self, time: f64, is_live: bool) -> Arc<BodyFrame> {
+        let previous = {
+            let mut cache = lock(&self.cache);
+            cache.was_read = true;
+            let mut usable = cache.frames[usize::from(is_live)..].iter().flatten();
+            if let Some((_, frame)) =
+                usable.find(|(edits, frame)| (*edits, frame.waves.time) == (self.edits, time))
+            {
+                return frame.clone();
+            }
+            cache.frames[1].clone().filter(|_| is_live)
+        };
+        let frame =
+            Arc::new(self.compose(time, is_live, previous.as_ref().map(|(_, frame)| &**frame)));
+        lock(&self.cache).frames[usize::from(is_live)] = Some((self.edits, frame.clone()));
+        frame
+    }
+
+    /// Lists the layers, in order. Each builds on those before it.
+    fn compose(&self, time: f64, is_live: bool, previous: Option<&BodyFrame>) -> BodyFrame {
+        let (basin, state, level) = (&self.basin, &self.waves.state, self.level(time));
+        let waves =
+            self.waves.at(time, basin.pose.is_endless(), previous.map(|frame| &frame.waves));
+        let has_surf = !basin.shoals.is_empty() && basin.domain.levels().is_none();
+
+        let mut layers = LayerStack::default();
+        if let Some(sea) = waves.sea.clone() {
+            layers.push(SeaLayer { sea, drift: waves.drift });
+        }
+        if !waves.placed.harmonics().is_empty() {
+            layers.push(PlacedLayer { waves: waves.placed.clone(), time });
+        }
+        let is_carried = !layers.0.is_empty() || basin.pose.is_endless();
+        if has_surf {
+            let (depth, tide) = (basin.depth.into(), |time| state.flow.tide(time) as f32);
+            let surf = SurfFrame::new(&basin.shoals, &waves, depth, tide(time));
+            if is_live && !state.is_steady() {
+                surf.trace_ahead(&waves, depth, (time + LOOKAHEAD, tide(time + LOOKAHEAD)));
+            }
+            layers.push(SurfLayer::new(surf, &waves));
+        }
+        if let Some(ripples) = &self.ripples {
+            layers.0.push(ripples.clone());
+        }
+        let mut layers = basin.domain.carry(layers);
+
+        let (own, [_, top]) =
+            (layers.extent(EVERYWHERE), basin.domain.levels().unwrap_or_default());
+        let reach = own.sideways.extend(own.high - top).xzy();
+        let joints = self.joints_at(time, is_live);
+        for (joint, course) in
+            joints.iter().flatten().zip(basin.domain.course().into_iter().cycle())
+        {
+            layers.push(JointLayer {
+                joint: joint.clone(),
+                course: course.clone(),
+                pose: basin.pose,
+                level,
+            });
+        }
+
+        BodyFrame {
+            basin: basin.clone(),
+            extent: if joints.iter().any(Option::is_some) {
+                layers.extent(EVERYWHERE)
+            } else {
+                own
+            },
+            revision: self.revision
+                + joints.iter().flatten().map(|it| it.other.revision).sum::<u64>(),
+            is_changing: state.is_blending(time) || (is_carried && state.flow.is_drifting()),
+            flow: state.flow.velocity(time).as_vec3(),
+            ripples: self.ripples.clone(),
+            wavenumber: OnceLock::new(),
+            layers,
+            level,
+            reach,
+            waves,
+            has_surf,
+            joints,
+        }
+    }
+
+    /// A river too short for two joints eases each over its own part.
+    fn joints_at(&self, time: f64, is_live: bool) -> [Option<Joint>; 2] {
+        let room = match &self.joints {
+            [Some(source), Some(mouth)] => {
+                Some((mouth.span.end / (source.span.eased + mouth.span.eased)).min(1.0))
+            }
+            _ => None,
+        };
+        self.joints.each_ref().map(|joined| {
+            let Joined { body, other, span, .. } = joined.as_ref()?;
+            Some(Joint {
+                body: *body,
+                other: other.frame(time, is_live),
+                span: room.map_or(*span, |room| span.shortened(room)),
+            })
+        })
+    }
+}

@@ -1,0 +1,205 @@
+//! A bounded body as one grid of vertices.
+
+use bevy::{math::DVec2, mesh::Indices, prelude::*};
+use fearless_simd::{Level, dispatch};
+
+use super::format::{MeshFormat, VertexSlices, narrow, to_bytes};
+use crate::{
+    body::{BodyFrame, EVERYWHERE, PATCH_VERTICES, Patch, Slopes, Vertices},
+    parallel,
+    settings::geometry::Outline,
+    waves::{Grid, GridSampler, sea::PATCH_SIDE},
+};
+
+/// Vertices from which a second thread saves more than it costs to wake.
+const PARALLEL_VERTICES: usize = 20_000;
+
+#[derive(Default)]
+pub(super) struct GridMesh {
+    rim: Option<Rim>,
+    /// Whether the user has been told that it is too coarse.
+    pub warned: bool,
+}
+
+/// Our own material cuts an outline out pixel by pixel. For any other, the mesh itself must have it.
+struct Rim {
+    outline: Outline,
+    stretch: Vec2,
+    /// The vertices on or outside the outline that a triangle still uses, each with its place on the edge.
+    pins: Vec<(usize, Vec2)>,
+}
+
+impl GridMesh {
+    /// Leaves out the triangles that are outside the outline.
+    pub fn cut(frame: &BodyFrame, format: MeshFormat, mesh: &mut Mesh) -> Self {
+        let (Some(outline), Some(indices)) = (cut_outline(frame), mesh.indices()) else {
+            return default();
+        };
+        let (grid, stretch) = (spanning(frame, format.points, Vec2::ZERO), frame.pose.stretch.xz());
+        let rest = |index: usize| {
+            let point = UVec2::new(index as u32 % grid.points.x, index as u32 / grid.points.x);
+            (grid.origin + grid.spacing * point.as_dvec2()).as_vec2()
+        };
+        let is_inside = |at: Vec2| {
+            frame.is_near(at.as_dvec2(), Vec2::splat(-1e-3))
+                && frame.column(at.as_dvec2()).is_some()
+        };
+        let is_inside: Vec<_> = (0..grid.vertices()).map(|i| is_inside(rest(i))).collect();
+        let indices: Vec<_> = indices.iter().collect();
+        let primitives = indices.chunks(if format.wireframe { 2 } else { 3 });
+        let kept = primitives.filter(|corners| corners.iter().any(|corner| is_inside[*corner]));
+        let kept: Vec<_> = kept.flatten().map(|index| *index as u32).collect();
+        // A grid too coarse to have a vertex inside is pulled in whole.
+        let kept = if kept.is_empty() {
+            indices.iter().map(|index| *index as u32).collect()
+        } else {
+            kept
+        };
+
+        let mut outside: Vec<_> =
+            kept.iter().map(|i| *i as usize).filter(|i| !is_inside[*i]).collect();
+        outside.sort_unstable();
+        outside.dedup();
+        let pins = outside
+            .into_iter()
+            .map(|index| (index, outline.nearest(rest(index) / stretch) * stretch))
+            .collect();
+        mesh.insert_indices(Indices::U32(kept));
+        Self { rim: Some(Rim { outline: outline.clone(), stretch, pins }), warned: false }
+    }
+
+    /// Whether it was cut to the outline as that is now.
+    pub fn is_cut_to(&self, frame: &BodyFrame) -> bool {
+        match (&self.rim, cut_outline(frame)) {
+            (Some(rim), Some(outline)) => {
+                rim.outline == *outline
+                    && (rim.stretch / frame.pose.stretch.xz()).abs_diff_eq(Vec2::ONE, 1e-4)
+            }
+            (rim, outline) => rim.is_none() && outline.is_none(),
+        }
+    }
+
+    /// An outline that is cut out by the pixel stands still, so the grid must cover it however it sways.
+    pub fn grid(&self, frame: &BodyFrame, points: UVec2) -> Grid {
+        let is_padded = self.rim.is_none() && cut_outline(frame).is_some();
+        spanning(frame, points, if is_padded { frame.reach.xz() } else { Vec2::ZERO })
+    }
+
+    pub fn fill(
+        &self,
+        frame: &BodyFrame,
+        format: MeshFormat,
+        sampler: &mut GridSampler,
+        vertices: VertexSlices,
+    ) {
+        let (VertexSlices { positions, normals, extras }, grid) =
+            (vertices, self.grid(frame, format.points));
+        // Placed waves alone have a faster kernel for a whole grid.
+        let is_displaced = frame.waves.sea.is_none();
+        if is_displaced {
+            let wanted = Some(&mut *normals).filter(|normals| !normals.is_empty());
+            sampler.fill(&frame.waves.placed, frame.waves.time, &grid, positions, wanted);
+        }
+        if !is_displaced || frame.layers.covers(EVERYWHERE) {
+            let bands = VertexSlices { positions, normals, extras }
+                .chunks(PATCH_SIDE * grid.points.x as usize);
+            parallel::for_each(
+                grid.vertices() >= PARALLEL_VERTICES,
+                bands.enumerate(),
+                |(band, vertices)| {
+                    let rows = (&grid, band * PATCH_SIDE);
+                    Vertices::with(
+                        |scratch| dispatch!(Level::new(), _ => fill_band(frame, rows, format.normals, is_displaced, scratch, vertices)),
+                    );
+                },
+            );
+        }
+        if let Some(rim) = &self.rim {
+            let Rect { min, max } = frame.pose.bounds().unwrap_or_default();
+            for [x, _, z] in positions.iter_mut() {
+                [*x, *z] = Vec2::new(*x, *z).clamp(min, max).into();
+            }
+            rim.pins
+                .iter()
+                .for_each(|&(index, at)| positions[index] = [at.x, positions[index][1], at.y]);
+        }
+    }
+}
+
+/// Up to [`PATCH_SIDE`] rows from the row `top`, a patch at a time. Vertices that are displaced already are only raised.
+#[inline(always)]
+fn fill_band(
+    frame: &BodyFrame,
+    (grid, top): (&Grid, usize),
+    slopes: Slopes,
+    is_displaced: bool,
+    scratch: &mut Vertices,
+    vertices: VertexSlices,
+) {
+    let (VertexSlices { positions, normals, extras }, drift) = (vertices, frame.waves.drift);
+    let lattice = |axis: usize, first: usize| -> [f64; PATCH_SIDE] {
+        std::array::from_fn(|i| {
+            grid.origin[axis] + grid.spacing[axis] * (first + i) as f64 - drift[axis]
+        })
+    };
+    let width = grid.points.x as usize;
+    let rows = &lattice(1, top)[..positions.len() / width];
+    let spacings = [grid.spacing.max_element() as f32; PATCH_VERTICES];
+    for left in (0..width).step_by(PATCH_SIDE) {
+        let columns = &lattice(0, left)[..PATCH_SIDE.min(width - left)];
+        let (side, spacings) = (columns.len(), &spacings[..columns.len() * rows.len()]);
+        if is_displaced {
+            for (to, from) in scratch.positions.chunks_mut(side).zip(positions.chunks(width)) {
+                to.iter_mut().zip(&from[left..]).for_each(|(to, &[x, y, z])| *to = [x, y, z, 0.0]);
+            }
+            for (to, from) in scratch.normals.chunks_mut(side).zip(normals.chunks(width)) {
+                to.iter_mut()
+                    .zip(&from[left..])
+                    .for_each(|(to, &[x, y, z])| *to = [-x / y, -z / y, 0.0, 0.0]);
+            }
+            frame.layers.raise_vertices(DVec2::ZERO, spacings, slopes, scratch);
+        } else {
+            let patch = Patch {
+                columns,
+                rows,
+                spacings,
+                origin: DVec2::ZERO,
+                has_fine_slopes: slopes == Slopes::All,
+            };
+            frame.layers.fill_patch(&patch, drift, slopes, scratch);
+        }
+        for (from, to) in [(&scratch.positions, &mut *positions), (&scratch.normals, &mut *normals)]
+        {
+            from.chunks(side)
+                .zip(to.chunks_mut(width))
+                .for_each(|(from, to)| narrow(from, &mut to[left..]));
+        }
+        scratch
+            .surf
+            .chunks(side)
+            .zip(extras.chunks_mut(width))
+            .for_each(|(from, to)| to_bytes(from, &mut to[left..]));
+    }
+}
+
+/// Whether a grid leaves out more than a quarter of the placed waves' height, or of the sea's.
+pub(super) fn is_too_coarse(grid: &Grid, frame: &BodyFrame) -> bool {
+    let excess = frame
+        .waves
+        .placed
+        .harmonics()
+        .iter()
+        .map(|wave| wave.amplitude * (0.75 - grid.shows(wave)));
+    let spacing = grid.spacing.max_element() as f32;
+    excess.sum::<f64>() > 0.0
+        || frame.waves.sea.as_ref().is_some_and(|sea| sea.share_shown(spacing) < 0.75)
+}
+
+fn cut_outline(frame: &BodyFrame) -> Option<&Outline> {
+    frame.domain.outline().filter(|_| !frame.has_free_edge())
+}
+
+pub(super) fn spanning(frame: &BodyFrame, points: UVec2, padding: Vec2) -> Grid {
+    let grid = Grid::centred(frame.pose.size + 2.0 * padding, points);
+    Grid { origin: grid.origin + frame.pose.centre.as_dvec2(), ..grid }
+}

@@ -1,0 +1,63 @@
+//! Gives each body a mesh, and rewrites its positions from the waves in every frame that shows it.
+
+mod build;
+mod cameras;
+mod choose;
+mod choose_format;
+mod debug;
+mod deform;
+mod demand;
+mod format;
+mod grid;
+mod material;
+mod meshes;
+mod ribbon;
+mod tiles;
+
+use bevy::{
+    asset::AssetEventSystems,
+    camera::{CameraUpdateSystems, visibility::VisibilitySystems},
+    prelude::*,
+};
+
+pub(crate) use build::{build, level};
+pub(crate) use cameras::Cameras;
+pub use debug::WaterDebugView;
+pub(crate) use deform::deform;
+pub(crate) use format::{ATTRIBUTE_RIVER, ATTRIBUTE_SURF};
+pub use material::SurfaceMaterial;
+pub(crate) use meshes::BodyMeshes;
+pub use meshes::WaterMesh;
+pub use tiles::WaterQuality;
+
+use crate::{schedule::WaterSystems, stream::StreamSystems};
+
+pub(crate) fn plugin(app: &mut App) {
+    let build = WaterSystems::Build
+        .after(WaterSystems::Bob)
+        .after(CameraUpdateSystems)
+        .before(TransformSystems::Propagate)
+        .before(AssetEventSystems);
+    // The bounds do not come from the vertices, so those can wait until it is known who sees them.
+    let deform = WaterSystems::Deform.after(VisibilitySystems::MarkNewlyHiddenEntitiesInvisible);
+    let level = build::level
+        .after(TransformSystems::Propagate)
+        .after(VisibilitySystems::CalculateBounds)
+        .before(StreamSystems::Bounds);
+    let choose = choose::choose_tiles
+        .after(VisibilitySystems::UpdateFrusta)
+        .before(VisibilitySystems::VisibilityPropagate);
+    app.init_resource::<WaterQuality>()
+        .init_resource::<WaterDebugView>()
+        .register_type::<WaterQuality>()
+        .register_type::<WaterDebugView>()
+        .register_type::<WaterMesh>()
+        .add_observer(build::remove)
+        .add_observer(build::remove_parts)
+        .configure_sets(PostUpdate, (build, deform))
+        .add_systems(
+            PostUpdate,
+            (build::build.in_set(WaterSystems::Build), (choose, level).chain()),
+        )
+        .add_systems(PostUpdate, deform::deform.in_set(WaterSystems::Deform));
+}

@@ -1,0 +1,58 @@
+#import bevy_pbr::{mesh_functions, mesh_view_bindings::view, view_transformations::position_world_to_clip}
+#import bevy_swell::surface::{FragmentOutput, VertexOutput, read_surface, shade}
+
+// A share of the distance to the camera.
+const NEARER = 0.002;
+
+struct Vertex {
+    @builtin(instance_index) instance_index: u32,
+    @location(0) position: vec3<f32>,
+#ifdef VERTEX_NORMALS
+    @location(1) normal: vec3<f32>,
+#endif
+    @location(2) uv: vec2<f32>,
+    @location(5) color: vec4<f32>,
+#ifdef SURF
+    @location(8) extras: vec4<f32>,
+#endif
+#ifdef RIVER
+    @location(9) extras: vec4<f32>,
+#endif
+#ifdef PREVIOUS_POSITION
+    @location(#{PREVIOUS_POSITION}) previous_position: vec3<f32>,
+#endif
+}
+
+@vertex
+fn vertex(in: Vertex) -> VertexOutput {
+    let world_from_local = mesh_functions::get_world_from_local(in.instance_index);
+    var out: VertexOutput;
+    out.world_position = (world_from_local * vec4(in.position, 1.0)).xyz;
+    out.position = position_world_to_clip(out.world_position);
+#ifdef EXTRAS
+    out.extras = in.extras;
+#endif
+#ifdef RIVER
+    // Where it lies in another body's surface it must win the depth test, until it has faded out.
+    let nearer = position_world_to_clip(mix(out.world_position, view.world_position, NEARER * saturate(20.0 * in.extras.w)));
+    out.position.z = nearer.z / nearer.w * out.position.w;
+#endif
+    out.offset = out.world_position - view.world_position;
+    out.uv = in.uv;
+    out.color = in.color;
+#ifdef VERTEX_NORMALS
+    out.world_normal = (world_from_local * vec4(in.normal, 0.0)).xyz;
+#else
+    out.world_normal = vec3(0.0, 1.0, 0.0);
+#endif
+#ifdef PREVIOUS_POSITION
+    let before = mesh_functions::get_previous_world_from_local(in.instance_index) * vec4(in.previous_position, 1.0);
+    out.motion = out.world_position - before.xyz;
+#endif
+    return out;
+}
+
+@fragment
+fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> FragmentOutput {
+    return shade(in, is_front, read_surface(in));
+}

@@ -1,0 +1,28 @@
+//! What a user sets about a body of water: its limits, its presets and its stored formats.
+
+mod bed;
+mod error;
+pub(crate) mod geometry;
+mod heightmap;
+pub mod limits;
+mod look;
+pub(crate) mod preset;
+mod preset_file;
+mod report;
+mod shape;
+pub(crate) mod stored;
+pub(crate) mod validation;
+mod water;
+
+pub use bed::Bed;
+pub use error::SettingError;
+pub(crate) use error::check;
+pub use heightmap::Heightmap;
+pub(crate) use heightmap::{GreyLevels, check_image_size};
+pub use look::WaterLook;
+pub use preset::WaterPreset;
+pub use preset_file::PresetError;
+pub(crate) use report::Reporter;
+pub use report::WaterError;
+pub use shape::{Overlap, RiverPoint, WaterShape};
+pub use water::Water;

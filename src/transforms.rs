@@ -1,0 +1,16 @@
+//! World transforms before Bevy has propagated them.
+
+use bevy::prelude::*;
+
+pub(crate) type Transforms<'w, 's> = Query<'w, 's, (&'static Transform, Option<&'static ChildOf>)>;
+
+/// `GlobalTransform` is a frame late in `Update`, and `MinimalPlugins` never fills it in.
+///
+/// Unlike Bevy's `TransformHelper`, this stops at an ancestor with no `Transform`, and does not fail.
+pub(crate) fn world_transform(transforms: &Transforms, entity: Entity) -> GlobalTransform {
+    let (mut world, mut next) = (GlobalTransform::IDENTITY, Some(entity));
+    while let Some(Ok((transform, parent))) = next.map(|entity| transforms.get(entity)) {
+        (world, next) = (*transform * world, parent.map(ChildOf::parent));
+    }
+    world
+}

@@ -45,8 +45,11 @@ mod error;
 mod extent;
 mod gpu;
 mod image;
+mod limits;
 mod mesh;
 mod ranges;
+mod schedule;
+mod streaming;
 mod upload;
 
 use bevy::{
@@ -54,16 +57,16 @@ use bevy::{
     mesh::mark_3d_meshes_as_changed_if_their_assets_changed, prelude::*,
 };
 
-pub use batch::{
-    BatchStyle, BatchVertex, BatchVertexType, BatchWriter, Batches, MAX_BATCH_INDICES,
-    MAX_BATCH_VERTICES,
-};
+pub use batch::{BatchStyle, BatchVertex, BatchVertexType, BatchWriter, Batches};
 pub use buffer::BufferStreams;
 pub use error::StreamError;
 pub use gpu::{StreamPhaseAppExt, StreamPhaseItem};
 pub(crate) use gpu::{WANTS_PREVIOUS_POSITION, pipeline_descriptor};
 pub use image::{ImageRegion, ImageStreams, Texels};
-pub use mesh::{MeshEdited, MeshStreams, Stream, Streaming};
+pub use limits::{MAX_BATCH_INDICES, MAX_BATCH_VERTICES};
+pub use mesh::{MeshEdited, MeshStreams};
+pub use schedule::StreamSystems;
+pub use streaming::{Stream, Streaming};
 pub use upload::{StreamBytes, StreamReadback, StreamStats};
 
 /// Adds [`MeshStreams`], [`Batches`], [`ImageStreams`] and [`BufferStreams`], and the render node
@@ -75,23 +78,9 @@ pub struct StreamPlugin;
 
 impl StreamPlugin {
     /// The diagnostic for [`StreamStats::uploaded_bytes`].
-    pub const UPLOADED_BYTES: DiagnosticPath = DiagnosticPath::const_new("stream/uploaded_bytes");
+    pub const UPLOADED_BYTES: DiagnosticPath = upload::UPLOADED_BYTES;
     /// The diagnostic for [`StreamStats::staging_time`], in milliseconds.
-    pub const CPU_TIME: DiagnosticPath = DiagnosticPath::const_new("stream/cpu_time");
-}
-
-/// The plugin's system sets, in the order in which they run.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum StreamSystems {
-    /// In `PostUpdate`: takes the [`Batches`] that were submitted so far, for this frame.
-    Batches,
-    /// In `PostUpdate`: refits the `Aabb` of entities whose mesh has moved. Edit before this.
-    Bounds,
-    /// In `Last`: copies the edited bytes to the staging ring. Later edits wait a frame.
-    Stage,
-    /// In `Last`: fills in [`StreamStats`].
-    Report,
+    pub const CPU_TIME: DiagnosticPath = upload::CPU_TIME;
 }
 
 impl Plugin for StreamPlugin {

@@ -1,10 +1,16 @@
 //! The batches of one style and type of vertex, on their way into pages.
 
-use bevy::{asset::AssetHandleProvider, mesh::MeshVertexAttribute, prelude::*};
+use std::any::TypeId;
+
+use bevy::{
+    asset::AssetHandleProvider, mesh::MeshVertexAttribute, platform::collections::HashMap,
+    prelude::*,
+};
 
 use super::{
     BatchStyle, BatchVertexType,
-    page::{Counts, Page, PageWorld},
+    counts::Counts,
+    page::{Page, PageWorld},
 };
 use crate::stream::{
     StreamError,
@@ -144,4 +150,30 @@ impl Group {
             page.allocate(page.capacity, &self.style, self.attributes, world);
         }
     }
+}
+
+#[derive(Resource)]
+pub(super) struct Groups {
+    /// By style and type of vertex.
+    pub groups: HashMap<(BatchStyle, TypeId), Group>,
+    /// A page's id is needed for its first write, before its size is known.
+    pub handles: AssetHandleProvider,
+    /// 0, 1, 2 and so on: the indices of batches that have none.
+    pub ascending: Vec<u32>,
+}
+
+pub(super) fn close(groups: ResMut<Groups>, mut uploads: ResMut<Uploads>, mut world: PageWorld) {
+    let Groups { groups, ascending, .. } = groups.into_inner();
+    uploads.doubt_device();
+    groups.retain(|_, group| group.close(&mut uploads, &mut world));
+    uploads.close_pages(groups.values().flat_map(Group::draws));
+
+    let largest = groups.values().map(|group| group.largest_page().vertices).max().unwrap_or(0);
+    ascending.truncate(largest);
+    ascending.shrink_to(2 * largest);
+}
+
+/// Pages keep no data in the main world for Bevy to recover them from.
+pub(super) fn remake(mut groups: ResMut<Groups>, mut world: PageWorld) {
+    groups.groups.values_mut().for_each(|group| group.remake(&mut world));
 }

@@ -1,7 +1,5 @@
 //! A mesh that holds a frame's batches, and the entity that draws it.
 
-use std::ops::Add;
-
 use bevy::{
     asset::{AssetHandleProvider, RenderAssetUsages},
     camera::{primitives::Aabb, visibility::NoAutoAabb},
@@ -10,48 +8,16 @@ use bevy::{
     prelude::*,
 };
 
-use super::{BatchStyle, repeats::Repeats};
+use super::{BatchStyle, counts::Counts, repeats::Repeats};
 use crate::stream::{
     extent::Extent,
+    limits::IDLE_FRAMES,
     mesh::zeroed,
-    upload::{Field, IDLE_FRAMES, Packed, PageDraw, Target, Uploads},
+    upload::{Field, Packed, PageDraw, Target, Uploads},
 };
 
 /// The least room that a page is made with.
 const MIN_CAPACITY: usize = 256;
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Counts {
-    pub vertices: usize,
-    pub indices: usize,
-}
-
-impl Counts {
-    #[inline]
-    pub fn is_within(self, limit: Self) -> bool {
-        self.vertices <= limit.vertices && self.indices <= limit.indices
-    }
-
-    pub fn max(self, other: Self) -> Self {
-        Self {
-            vertices: self.vertices.max(other.vertices),
-            indices: self.indices.max(other.indices),
-        }
-    }
-
-    fn map(self, f: impl Fn(usize) -> usize) -> Self {
-        Self { vertices: f(self.vertices), indices: f(self.indices) }
-    }
-}
-
-impl Add for Counts {
-    type Output = Self;
-
-    #[inline]
-    fn add(self, other: Self) -> Self {
-        Self { vertices: self.vertices + other.vertices, indices: self.indices + other.indices }
-    }
-}
 
 /// Marks the entity of a page.
 #[derive(Component)]

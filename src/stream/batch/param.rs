@@ -5,13 +5,12 @@ use std::{any::TypeId, marker::PhantomData};
 use bevy::{ecs::system::SystemParam, prelude::*};
 use fearless_simd::{Level, dispatch};
 
-use super::{BatchStyle, BatchVertex, BatchVertexType, Group, Groups, vertex};
-use crate::stream::{StreamError, upload::Uploads};
-
-/// The most vertices in one batch. A frame can have any number of batches.
-pub const MAX_BATCH_VERTICES: usize = 1 << 20;
-/// The most indices in one batch.
-pub const MAX_BATCH_INDICES: usize = 1 << 23;
+use super::{
+    BatchStyle, BatchVertex, BatchVertexType,
+    group::{Group, Groups},
+    vertex,
+};
+use crate::stream::{MAX_BATCH_INDICES, MAX_BATCH_VERTICES, StreamError, upload::Uploads};
 
 /// Draws small pieces of geometry for one frame, lit and casting shadows like any mesh.
 ///

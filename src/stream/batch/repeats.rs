@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::page::Counts;
+use super::counts::Counts;
 
 /// Longer lists are not worth keeping a copy of.
 const MAX_PATTERN: usize = 4096;

@@ -51,7 +51,7 @@ pub(super) fn plugin(app: &mut App) {
         .in_set(RenderSystems::PrepareBindGroups)
         .after(prepare_wireframe_wide_bind_groups);
     let page_counts = pages::set_index_counts
-        .run_if(|inbox: Res<Inbox>| !inbox.pages.is_empty())
+        .run_if(|frame: Res<Frame>| !frame.pages.is_empty())
         .in_set(RenderSystems::PrepareMeshes)
         .after(collect_meshes_for_gpu_building);
     let placement = (
@@ -60,7 +60,7 @@ pub(super) fn plugin(app: &mut App) {
     );
     let render_app = app.sub_app_mut(RenderApp);
     render_app
-        .init_resource::<Inbox>()
+        .init_resource::<Frame>()
         .init_resource::<Users>()
         .init_resource::<targets::Missed>()
         .init_gpu_resource::<node::Scratch>()
@@ -82,25 +82,21 @@ pub(super) fn plugin(app: &mut App) {
     phases::add_stock_phases(render_app);
 }
 
-/// The main world's last frame, until the node has run it.
-#[derive(Resource, Default, Deref, DerefMut)]
-struct Inbox(Frame);
-
 /// Hands over ownership only. The bytes were copied while the main world ran.
 fn extract(
     mut main_world: ResMut<MainWorld>,
     extracted: Res<ExtractedAssets<RenderMesh>>,
     mut residents: ResMut<Residents>,
-    mut inbox: ResMut<Inbox>,
+    mut frame: ResMut<Frame>,
     mut users: ResMut<Users>,
     mut missed: ResMut<targets::Missed>,
 ) {
     let mut uploads = main_world.resource_mut::<Uploads>();
-    uploads.hand_over(&mut inbox);
+    uploads.hand_over(&mut frame);
     uploads.resident_bytes = residents.slabs.values().map(blocks::Blocks::bytes).sum();
     users.0.clone_from(&main_world.resource::<Users>().0);
     users.0.extend(
-        inbox
+        frame
             .pages
             .iter()
             .map(|page| (page.entity.into(), User { mesh: page.mesh, centre: Some(page.centre) })),
@@ -109,7 +105,7 @@ fn extract(
     let streamed = main_world.resource::<StreamedMeshes>();
     // A streamed mesh that Bevy uploads whole is newer than anything staged for it.
     let is_resent = |mesh| extracted.added.contains(&mesh) && streamed.streaming(mesh).is_some();
-    inbox.ops.retain(|op| !op.written_mesh().is_some_and(is_resent));
+    frame.ops.retain(|op| !op.written_mesh().is_some_and(is_resent));
     let arriving = extracted
         .extracted
         .iter()

@@ -5,8 +5,6 @@ use bevy::{
     shader::ShaderDefVal,
 };
 
-use super::pipelines::free_location;
-
 /// A vertex shader with this definition gets each vertex's last position, at the location that is
 /// defined as `PREVIOUS_POSITION`.
 pub(crate) const WANTS_PREVIOUS_POSITION: &str = "WANTS_PREVIOUS_POSITION";
@@ -50,13 +48,11 @@ fn edit_shader(mut shaders: ResMut<Assets<Shader>>, server: Res<AssetServer>) ->
 }
 
 /// Adds a slot for the previous positions, if the shader asks or is Bevy's prepass writing motion.
-pub(super) fn patch(vertex: &mut VertexState, is_stock_prepass: bool) -> bool {
+pub(super) fn patch(vertex: &mut VertexState, location: u32, is_stock_prepass: bool) -> bool {
     let sign = if is_stock_prepass { "MOTION_VECTOR_PREPASS" } else { WANTS_PREVIOUS_POSITION };
-    let Some(shader_location) =
-        free_location(vertex).filter(|_| vertex.shader_defs.contains(&sign.into()))
-    else {
+    if !vertex.shader_defs.contains(&sign.into()) {
         return false;
-    };
+    }
     // Positions may have any format, so this is their slot again, at another location.
     let is_positions = |buffer: &&VertexBufferLayout| {
         buffer.attributes.iter().any(|attribute| attribute.shader_location == 0)
@@ -65,9 +61,9 @@ pub(super) fn patch(vertex: &mut VertexState, is_stock_prepass: bool) -> bool {
         return false;
     };
     previous.attributes.truncate(1);
-    previous.attributes[0].shader_location = shader_location;
+    previous.attributes[0].shader_location = location;
     vertex.buffers.push(previous);
-    vertex.shader_defs.push(ShaderDefVal::UInt("PREVIOUS_POSITION".into(), shader_location));
+    vertex.shader_defs.push(ShaderDefVal::UInt("PREVIOUS_POSITION".into(), location));
     if is_stock_prepass {
         vertex.shader = SHADER;
     }

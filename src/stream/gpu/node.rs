@@ -11,21 +11,24 @@ use bevy::{
 };
 use wgpu::{TexelCopyBufferInfo, TexelCopyBufferLayout};
 
-use super::{Inbox, blocks, targets::Targets};
-use crate::stream::upload::{IDLE_FRAMES, Op};
+use super::{blocks, targets::Targets};
+use crate::stream::{
+    limits::IDLE_FRAMES,
+    upload::{Frame, Op},
+};
 
 /// Every op goes into one encoder, in order. `write_buffer` would run ahead of them all.
 pub(super) fn upload(
     mut context: RenderContext,
     device: Res<RenderDevice>,
-    mut inbox: ResMut<Inbox>,
+    frame: ResMut<Frame>,
     mut targets: Targets,
     mut scratch: ResMut<Scratch>,
 ) {
     for blocks in targets.residents.slabs.values_mut().filter(|blocks| blocks.has_motion()) {
         blocks.keep_previous(&device, context.command_encoder());
     }
-    let frame = &mut inbox.0;
+    let frame = frame.into_inner();
     frame.chunks.iter().for_each(|chunk| chunk.buffer.unmap());
     for op in frame.ops.drain(..) {
         let encoder = context.command_encoder();

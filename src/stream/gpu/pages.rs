@@ -10,16 +10,16 @@ use bevy::{
     },
 };
 
-use super::Inbox;
+use crate::stream::upload::Frame;
 
 /// A direct draw takes its count from the mesh, and an indirect one from the instance.
 pub(super) fn set_index_counts(
-    inbox: Res<Inbox>,
+    frame: Res<Frame>,
     mut meshes: ResMut<RenderAssets<RenderMesh>>,
     instances: Res<RenderMeshInstances>,
     mut inputs: Option<ResMut<BatchedInstanceBuffers<MeshUniform, MeshInputUniform>>>,
 ) {
-    for page in &inbox.pages {
+    for page in &frame.pages {
         if let Some(RenderMesh {
             buffer_info: RenderMeshBufferInfo::Indexed { count, .. }, ..
         }) = meshes.get_mut(page.mesh)

@@ -88,7 +88,10 @@ fn derive(
         drop_varyings(&mut descriptor.vertex);
     }
     let mut slots = split(&mut descriptor.vertex, layout)?;
-    if layout.positions().is_some() && motion::patch(&mut descriptor.vertex, is_stock_prepass) {
+    if layout.positions().is_some()
+        && let Some(location) = free_location(&descriptor.vertex)
+        && motion::patch(&mut descriptor.vertex, location, is_stock_prepass)
+    {
         slots.push(Slot::PreviousPositions);
     }
     let pipeline = cache.queue_render_pipeline(descriptor);
@@ -140,7 +143,7 @@ fn split(vertex: &mut VertexState, layout: &SplitLayout) -> Option<Vec<Slot>> {
 }
 
 /// The highest shader location that every device has and no attribute uses.
-pub(super) fn free_location(vertex: &VertexState) -> Option<u32> {
+fn free_location(vertex: &VertexState) -> Option<u32> {
     let attributes = vertex.buffers.iter().flat_map(|buffer| &buffer.attributes);
     let is_free =
         |location: &u32| attributes.clone().all(|attribute| attribute.shader_location != *location);

@@ -74,6 +74,23 @@ impl Layout {
         start..start + len
     }
 
+    /// Refilters what `changed` of the level above reaches in `level`, and says what that is.
+    pub fn downsample(&self, data: &mut [u8], layer: u32, level: u32, changed: URect) -> URect {
+        let sizes = [level - 1, level].map(|level| self.level_size(level));
+        // Along an odd side, a texel also covers part of the third above it.
+        let rect = URect {
+            min: changed.min.saturating_sub(sizes[0] % 2) / 2,
+            max: ((changed.max + 1) / 2).min(sizes[1]),
+        };
+        let ranges = [level - 1, level].map(|level| self.bytes(layer, level));
+        if let (Ok(filter), Ok([above, below])) =
+            (mips::filter(self.format), data.get_disjoint_mut(ranges))
+        {
+            filter(above, below, sizes, rect);
+        }
+        rect
+    }
+
     /// The bytes of these levels of one layer.
     fn chain_bytes(&self, levels: Range<u32>) -> usize {
         levels

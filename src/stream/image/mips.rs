@@ -8,34 +8,11 @@ use fearless_simd::{Level, dispatch};
 use half::f16;
 use wgpu::TextureFormat;
 
-use super::Layout;
 use crate::{parallel, stream::StreamError};
 
 /// Texels of the smaller level from which the work is shared between threads.
 const PARALLEL_TEXELS: u32 = 16_384;
 const JOB_ROWS: usize = 8;
-
-/// Refilters what `changed` of the level above reaches in `level`, and says what that is.
-pub(super) fn reduce(
-    layout: &Layout,
-    data: &mut [u8],
-    layer: u32,
-    level: u32,
-    changed: URect,
-) -> URect {
-    let sizes = [level - 1, level].map(|level| layout.level_size(level));
-    // Along an odd side, a texel also covers part of the third above it.
-    let rect = URect {
-        min: changed.min.saturating_sub(sizes[0] % 2) / 2,
-        max: ((changed.max + 1) / 2).min(sizes[1]),
-    };
-    let ranges = [level - 1, level].map(|level| layout.bytes(layer, level));
-    if let (Ok(filter), Ok([above, below])) = (filter(layout.format), data.get_disjoint_mut(ranges))
-    {
-        filter(above, below, sizes, rect);
-    }
-    rect
-}
 
 type Filter = fn(&[u8], &mut [u8], [UVec2; 2], URect);
 

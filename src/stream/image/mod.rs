@@ -3,92 +3,17 @@
 mod layout;
 mod mips;
 mod param;
+mod stage;
 
-use bevy::{platform::collections::HashMap, prelude::*};
+use bevy::prelude::*;
 
 pub use param::{ImageRegion, ImageStreams, Texels};
+pub(super) use stage::EditedImages;
 
-use super::{
-    StreamSystems,
-    upload::{Field, PLACEMENT_ALIGNMENT, Patch, Uploads},
-};
-use layout::Layout;
-
-/// How many earlier rectangles a new one tries to merge with. Strokes touch their latest ones.
-const MERGE_CANDIDATES: usize = 16;
+use super::StreamSystems;
 
 pub(super) fn plugin(app: &mut App) {
     let any_edited = |edited: Res<EditedImages>| !edited.0.is_empty();
     app.init_resource::<EditedImages>()
-        .add_systems(Last, stage.run_if(any_edited).in_set(StreamSystems::Stage));
-}
-
-/// The layers and rectangles of each image that are still to be uploaded.
-#[derive(Resource, Default)]
-pub(super) struct EditedImages(HashMap<AssetId<Image>, Vec<(u32, URect)>>);
-
-impl EditedImages {
-    /// Merges two rectangles where uploading their hull costs no more than uploading both.
-    pub fn insert(&mut self, image: AssetId<Image>, layer: u32, rect: URect) {
-        let rects = self.0.entry(image).or_default();
-        let area = |rect: URect| rect.size().as_u64vec2().element_product();
-        let joins = |(other_layer, other): &&mut (u32, URect)| {
-            *other_layer == layer && area(rect.union(*other)) <= area(rect) + area(*other)
-        };
-        match rects.iter_mut().rev().take(MERGE_CANDIDATES).find(joins) {
-            Some((_, other)) => *other = other.union(rect),
-            None => rects.push((layer, rect)),
-        }
-    }
-}
-
-/// Each level of each rectangle pads its rows and is a copy of its own, so past some number of small
-/// ones their hull is cheaper.
-fn merge_if_scattered(rects: &mut Vec<(u32, URect)>, layer: u32, layout: &Layout) {
-    let cost = |rect: URect| {
-        let pitch = (rect.width() as usize * layout.texel_size)
-            .next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
-        rect.height() as usize * pitch + layout.levels as usize * PLACEMENT_ALIGNMENT
-    };
-    let own = rects
-        .iter()
-        .filter(|(other, rect)| *other == layer && !rect.is_empty())
-        .map(|(_, rect)| *rect);
-    if let Some(hull) = own.clone().reduce(|a, b| a.union(b))
-        && cost(hull) < own.map(cost).sum()
-    {
-        rects.retain(|(other, _)| *other != layer);
-        rects.push((layer, hull));
-    }
-}
-
-fn stage(
-    mut images: ResMut<Assets<Image>>,
-    mut edited: ResMut<EditedImages>,
-    mut uploads: ResMut<Uploads>,
-) {
-    uploads.doubt_device();
-    // An entry outlives its edits by a frame, so that an image edited in every frame reuses it.
-    edited.0.retain(|&id, rects| {
-        // An image that a stock edit has since made unfit is uploaded whole by Bevy.
-        let image = images.get_mut_untracked(id).filter(|_| !rects.is_empty());
-        let Some(Ok((layout, data))) = image.map(Layout::of) else { return false };
-        (0..layout.size.z).for_each(|layer| merge_if_scattered(rects, layer, &layout));
-        for (layer, rect) in rects.drain(..).filter(|(layer, _)| *layer < layout.size.z) {
-            let mut rect = rect.intersect(URect::from_corners(UVec2::ZERO, layout.size.xy()));
-            for level in 0..layout.levels {
-                if rect.is_empty() {
-                    break;
-                }
-                if level > 0 {
-                    rect = mips::reduce(&layout, data, layer, level, rect);
-                }
-                let texels =
-                    Field { bytes: &data[layout.bytes(layer, level)], size: layout.texel_size };
-                let patch = Patch { image: id, format: layout.format, layer, level, rect };
-                uploads.write_image(texels, layout.level_size(level).x as usize, patch);
-            }
-        }
-        true
-    });
+        .add_systems(Last, stage::stage.run_if(any_edited).in_set(StreamSystems::Stage));
 }

@@ -6,7 +6,7 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use bytemuck::Pod;
 use wgpu::util::TextureDataOrder;
 
-use super::{EditedImages, Layout, mips};
+use super::{layout::Layout, mips, stage::EditedImages};
 use crate::stream::StreamError;
 
 /// Edits an `Image` in place, and uploads only the edited rectangles and the mips that they reach.
@@ -66,7 +66,7 @@ impl ImageStreams<'_> {
             chains[layout.bytes(layer, 0)].copy_from_slice(&data[old.bytes(layer, 0)]);
             let whole = URect::from_corners(UVec2::ZERO, layout.size.xy());
             (1..levels)
-                .fold(whole, |rect, level| mips::reduce(&layout, &mut chains, layer, level, rect));
+                .fold(whole, |rect, level| layout.downsample(&mut chains, layer, level, rect));
         }
         *data = chains;
         (image.texture_descriptor.mip_level_count, image.data_order) = (levels, layout.order);

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use bevy::{asset::RenderAssetUsages, mesh::Indices, prelude::*};
 
-use super::{Stream, Streaming, fill, values};
-use crate::stream::StreamError;
+use super::{fill, values};
+use crate::stream::{Stream, StreamError, Streaming};
 
 /// The slots that are not for streams: Bevy's own buffer, and the previous positions.
 const RESERVED_SLOTS: usize = 2;

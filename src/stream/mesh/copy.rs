@@ -5,28 +5,16 @@ use std::ops::{Range, RangeBounds};
 use bevy::prelude::*;
 
 use super::{
-    MeshStreams, Stream, StreamedMeshes, check,
+    MeshStreams, check,
     param::{loaded, untracked},
-    stage, values,
+    stage,
+    state::Copied,
+    values,
 };
 use crate::stream::{
-    StreamError, ranges,
+    Stream, StreamError, ranges,
     upload::{Op, Span},
 };
-
-#[derive(Default)]
-pub(super) struct Copies {
-    this_frame: Vec<Copied>,
-    last_frame: Vec<Copied>,
-    /// `Assets` lends one mesh at a time.
-    bytes: Vec<u8>,
-}
-
-struct Copied {
-    source: AssetId<Mesh>,
-    target: (AssetId<Mesh>, Stream),
-    range: Range<usize>,
-}
 
 impl MeshStreams<'_> {
     /// Copies `range` of one stream to another of the same type, from `at` on. They may overlap.
@@ -108,24 +96,4 @@ impl MeshStreams<'_> {
         }
         Ok(())
     }
-}
-
-/// A source that Bevy uploads whole reaches the GPU as it ends the frame, and not as it was when it
-/// was copied. Copies can feed each other, so then all their results are uploaded. Last frame's
-/// count too, since Bevy hears of a late stock edit a frame later.
-pub(super) fn redo_from_resent_sources(streamed: &mut StreamedMeshes) {
-    let StreamedMeshes { meshes, copies: Copies { this_frame, last_frame, .. }, .. } = streamed;
-    let copies = this_frame.iter().chain(&*last_frame);
-    if copies.clone().any(|copy| meshes.get(&copy.source).is_none_or(|source| source.sent_whole)) {
-        for Copied { target: (mesh, stream), range, .. } in copies {
-            if let Some(mesh) = meshes.get_mut(mesh)
-                && let Some((index, _)) = mesh.streaming.find(*stream)
-            {
-                mesh.changes[index].unstaged.insert(range.clone());
-            }
-        }
-        this_frame.clear();
-    }
-    last_frame.clear();
-    std::mem::swap(this_frame, last_frame);
 }

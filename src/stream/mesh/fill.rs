@@ -6,8 +6,8 @@ use bevy::{
     prelude::*,
 };
 
-use super::{Stream, values};
-use crate::stream::StreamError;
+use super::values;
+use crate::stream::{Stream, StreamError};
 
 const OFFERED: [MeshVertexAttribute; 3] =
     [Mesh::ATTRIBUTE_NORMAL, Mesh::ATTRIBUTE_UV_0, Mesh::ATTRIBUTE_COLOR];

@@ -5,9 +5,9 @@ use std::ops::{Range, RangeBounds};
 use bevy::{ecs::system::SystemParam, mesh::MeshVertexAttribute, prelude::*};
 use bytemuck::Pod;
 
-use super::{Stream, StreamedMesh, StreamedMeshes, Streaming, check, fill, stage, values};
+use super::{StreamedMeshes, check, fill, stage, state::StreamedMesh, values};
 use crate::stream::{
-    StreamError, StreamReadback, ranges,
+    Stream, StreamError, StreamReadback, Streaming, ranges,
     upload::{Op, Uploads},
 };
 
@@ -102,7 +102,7 @@ impl MeshStreams<'_> {
         if let Ok(values) = values::get_mut(mesh, Stream::Indices) {
             values.resize(indices);
         }
-        self.streamed.get_mut(id)?.normals.indices_changed();
+        self.streamed.get_mut(id)?.indices_changed();
         Ok(())
     }
 

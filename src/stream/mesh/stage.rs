@@ -4,9 +4,13 @@ use std::ops::Range;
 
 use bevy::prelude::*;
 
-use super::{Stream, StreamedMesh, StreamedMeshes, Streaming, check, copy, values};
+use super::{
+    check,
+    state::{Copied, Copies, StreamedMesh, StreamedMeshes},
+    values,
+};
 use crate::stream::{
-    StreamError,
+    Stream, StreamError, Streaming,
     ranges::RangeSet,
     upload::{Field, Packed, Span, Target, Unpack, Uploads},
 };
@@ -41,7 +45,7 @@ pub(super) fn stage(
 ) {
     let streamed = streamed.into_inner();
     uploads.doubt_device();
-    copy::redo_from_resent_sources(streamed);
+    redo_from_resent_sources(streamed);
     for (&id, state) in &mut streamed.meshes {
         let mut changed = state.sent_whole;
         for (changes, &(stream, _)) in state.changes.iter_mut().zip(&state.streaming.usages) {
@@ -147,4 +151,24 @@ pub(super) fn locate(
     let (start, end) = (range.start * stride, range.end * stride);
     let bytes = (start - start % 4) as u64..end.next_multiple_of(4) as u64;
     Ok((Span { target, bytes }, Unpack { skip: start % 4 + offset, stride, count: range.len() }))
+}
+
+/// A source that Bevy uploads whole reaches the GPU as it ends the frame, and not as it was when it
+/// was copied. Copies can feed each other, so then all their results are uploaded. Last frame's
+/// count too, since Bevy hears of a late stock edit a frame later.
+fn redo_from_resent_sources(streamed: &mut StreamedMeshes) {
+    let StreamedMeshes { meshes, copies: Copies { this_frame, last_frame, .. }, .. } = streamed;
+    let copies = this_frame.iter().chain(&*last_frame);
+    if copies.clone().any(|copy| meshes.get(&copy.source).is_none_or(|source| source.sent_whole)) {
+        for Copied { target: (mesh, stream), range, .. } in copies {
+            if let Some(mesh) = meshes.get_mut(mesh)
+                && let Some((index, _)) = mesh.streaming.find(*stream)
+            {
+                mesh.changes[index].unstaged.insert(range.clone());
+            }
+        }
+        this_frame.clear();
+    }
+    last_frame.clear();
+    std::mem::swap(this_frame, last_frame);
 }

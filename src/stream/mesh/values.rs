@@ -8,8 +8,7 @@ use bevy::{
 };
 use bytemuck::Pod;
 
-use super::Stream;
-use crate::stream::{StreamError, upload::Field};
+use crate::stream::{Stream, StreamError, upload::Field};
 
 /// The `Vec` behind a stream.
 pub(super) trait Values {

@@ -1,284 +1,40 @@
 //! The main world's half of an upload: a frame's bytes, in the staging ring, and what to do with them.
 
+mod ops;
 mod pack;
 mod probe;
+mod queue;
 mod readback;
 mod ring;
 mod stats;
 
-use std::{ops::Range, time::Duration};
-
 use bevy::{
-    mesh::MeshVertexAttributeId,
-    platform::time::Instant,
+    diagnostic::{Diagnostic, RegisterDiagnostic},
     prelude::*,
-    render::{
-        renderer::{RenderAdapter, RenderDevice, RenderQueue},
-        storage::ShaderBuffer,
-    },
+    render::renderer::RenderDevice,
 };
-use wgpu::{DownlevelFlags, WriteOnly};
 
+pub(super) use ops::{Frame, Op, PageDraw, Patch, Span, Target};
 pub(super) use pack::{Field, Packed};
+pub(super) use queue::{PLACEMENT_ALIGNMENT, Uploads, start_ring};
 pub use readback::StreamReadback;
-pub(super) use readback::{Reply, Unpack};
-use ring::Ring;
-pub(super) use ring::{Chunk, IDLE_FRAMES, Staged};
+pub(super) use readback::Unpack;
+pub(super) use stats::{CPU_TIME, UPLOADED_BYTES};
 pub use stats::{StreamBytes, StreamStats};
 
-const CACHE_LINE: usize = 64;
-
-/// Direct3D 12 would have wgpu copy to a texture through a new buffer from any other offset.
-pub(super) const PLACEMENT_ALIGNMENT: usize = 512;
+use super::StreamSystems;
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Uploads>().add_systems(First, start_ring.run_if(device_was_replaced));
-    stats::plugin(app);
+    app.init_resource::<Uploads>()
+        .init_resource::<StreamStats>()
+        .register_type::<StreamStats>()
+        .register_diagnostic(Diagnostic::new(UPLOADED_BYTES).with_suffix("B"))
+        .register_diagnostic(Diagnostic::new(CPU_TIME).with_suffix("ms"))
+        .add_systems(First, start_ring.run_if(device_was_replaced))
+        .add_systems(Last, queue::report.in_set(StreamSystems::Report));
 }
 
 /// Whether Bevy has just recovered from a lost device.
 pub(super) fn device_was_replaced(device: Option<Res<RenderDevice>>) -> bool {
     device.is_some_and(|device| device.is_changed() && !device.is_added())
-}
-
-/// Makes a ring for the current device, if there is one.
-pub(super) fn start_ring(world: &mut World) {
-    let gpu = world.get_resource::<RenderDevice>().zip(world.get_resource::<RenderQueue>());
-    let ring = gpu.map(|(device, queue)| Ring::new(device, queue));
-    let abilities =
-        world.get_resource::<RenderAdapter>().map(|it| it.get_downlevel_capabilities().flags);
-    let copies_indices =
-        abilities.is_none_or(|it| it.contains(DownlevelFlags::UNRESTRICTED_INDEX_BUFFER));
-    world.insert_resource(Uploads { ring, copies_indices, ..default() });
-}
-
-/// A buffer, or a mesh's share of one. Only the render world knows where that is.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Target {
-    /// The block of one split attribute.
-    Block(AssetId<Mesh>, MeshVertexAttributeId),
-    /// Bevy's interleaved vertices.
-    Vertices(AssetId<Mesh>),
-    Indices(AssetId<Mesh>),
-    Buffer(AssetId<ShaderBuffer>),
-}
-
-impl Target {
-    pub fn mesh(self) -> Option<AssetId<Mesh>> {
-        match self {
-            Self::Block(mesh, _) | Self::Vertices(mesh) | Self::Indices(mesh) => Some(mesh),
-            Self::Buffer(_) => None,
-        }
-    }
-}
-
-/// A rectangle of one mip level of one layer.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Patch {
-    pub image: AssetId<Image>,
-    pub format: wgpu::TextureFormat,
-    pub layer: u32,
-    pub level: u32,
-    pub rect: URect,
-}
-
-/// How much of a mesh of transient batches is in use in this frame.
-#[derive(Clone, Copy)]
-pub(super) struct PageDraw {
-    pub entity: Entity,
-    pub mesh: AssetId<Mesh>,
-    pub indices: u32,
-    pub centre: Vec3,
-}
-
-/// Bytes of a [`Target`]. Both ends are multiples of 4.
-#[derive(Clone, Debug)]
-pub(super) struct Span {
-    pub target: Target,
-    pub bytes: Range<u64>,
-}
-
-/// One thing for the render node to do.
-pub(super) enum Op {
-    Write {
-        from: Staged,
-        to: Span,
-    },
-    WriteImage {
-        from: Staged,
-        row_pitch: u32,
-        to: Patch,
-    },
-    Copy {
-        from: Span,
-        to: Span,
-    },
-    Read {
-        from: Span,
-        reply: Reply,
-    },
-    /// Give these vertices no motion vectors of their own in this frame.
-    CutMotion(AssetId<Mesh>, Range<usize>),
-}
-
-impl Op {
-    pub fn written_mesh(&self) -> Option<AssetId<Mesh>> {
-        match self {
-            Self::Write { to, .. } | Self::Copy { to, .. } => to.target.mesh(),
-            _ => None,
-        }
-    }
-}
-
-/// What one frame hands to the render node, which runs the ops in order.
-#[derive(Default)]
-pub(super) struct Frame {
-    pub chunks: Vec<Chunk>,
-    pub ops: Vec<Op>,
-    pub pages: Vec<PageDraw>,
-}
-
-/// Collects the current [`Frame`].
-#[derive(Resource, Default)]
-pub(super) struct Uploads {
-    /// `None` without a renderer, when edits reach the CPU's copy alone.
-    ring: Option<Ring>,
-    /// WebGL2 cannot copy between an index buffer and any other.
-    pub copies_indices: bool,
-    ops: Vec<Op>,
-    pages: Vec<PageDraw>,
-    /// The pages are final, and a further write to one would spoil this frame's picture.
-    pub pages_closed: bool,
-    pub batches: usize,
-    bytes: StreamBytes,
-    time: Duration,
-    /// From the render world, a frame late.
-    pub resident_bytes: u64,
-}
-
-impl Uploads {
-    /// The device's, or else those that every desktop has.
-    pub fn limits(&self) -> &wgpu::Limits {
-        const DEFAULTS: &wgpu::Limits = &wgpu::Limits::defaults();
-        self.ring.as_ref().map_or(DEFAULTS, Ring::limits)
-    }
-
-    /// Has the next write check that the device is still there. Each system that writes starts so.
-    pub fn doubt_device(&mut self) {
-        if let Some(ring) = &mut self.ring {
-            ring.is_probed = false;
-        }
-    }
-
-    /// Drops this frame's writes to a mesh so far, which Bevy is about to upload whole.
-    pub fn forget(&mut self, mesh: AssetId<Mesh>) {
-        self.ops.retain(|op| op.written_mesh() != Some(mesh));
-    }
-
-    pub fn push(&mut self, op: Op) {
-        if self.ring.is_some() {
-            self.ops.push(op);
-        }
-    }
-
-    /// Says what to draw of each page of batches in this frame.
-    pub fn close_pages(&mut self, pages: impl Iterator<Item = PageDraw>) {
-        if self.ring.is_some() {
-            self.pages.extend(pages);
-            self.pages_closed = true;
-        }
-    }
-
-    /// Counts bytes that reach the GPU without passing through the ring.
-    pub fn count(&mut self, bytes: usize) {
-        self.bytes.vertices += bytes as u64;
-    }
-
-    /// Uploads these elements of `source` to `target`, `shift` elements further on.
-    pub fn write(&mut self, source: &Packed, elements: Range<usize>, target: Target, shift: usize) {
-        self.write_and(source, elements, target, shift, |_| {});
-    }
-
-    /// As [`write`](Self::write), and calls `visit` on each run of elements while it is in the
-    /// cache. False if there is no device, and so some were not visited.
-    pub fn write_and(
-        &mut self,
-        source: &Packed,
-        elements: Range<usize>,
-        target: Target,
-        shift: usize,
-        visit: impl Fn(Range<usize>) + Sync,
-    ) -> bool {
-        let stride = source.stride();
-        // On a cache line, so that write-combined memory is flushed in whole lines. A piece smaller
-        // than one is packed as closely as mapping allows.
-        let alignment = if elements.len() * stride < CACHE_LINE {
-            wgpu::MAP_ALIGNMENT as usize
-        } else {
-            CACHE_LINE
-        };
-        let fill = |elements: Range<usize>, out: WriteOnly<[u8]>| {
-            source.write(elements.clone(), out);
-            visit(elements);
-        };
-        let staged = self.stage(elements.clone(), stride, alignment, fill, |from, elements| {
-            let [start, end] =
-                [elements.start, elements.end].map(|element| ((element + shift) * stride) as u64);
-            Op::Write { from, to: Span { target, bytes: start..end } }
-        });
-        *self.bytes.of(target) += staged * stride as u64;
-        staged == elements.len() as u64
-    }
-
-    /// Uploads a patch of a mip level, whose rows of `width` texels are in `level`.
-    pub fn write_image(&mut self, level: Field, width: usize, patch: Patch) {
-        let (left, row_bytes) =
-            (patch.rect.min.x as usize, patch.rect.width() as usize * level.size);
-        let pitch = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
-        let fill = |rows: Range<usize>, mut out: WriteOnly<[u8]>| {
-            for (index, row) in rows.enumerate() {
-                let texels = &level.bytes[(row * width + left) * level.size..][..row_bytes];
-                out.slice(index * pitch..index * pitch + row_bytes).copy_from_slice(texels);
-            }
-        };
-        let rows = patch.rect.min.y as usize..patch.rect.max.y as usize;
-        self.bytes.images += self.stage(rows, pitch, PLACEMENT_ALIGNMENT, fill, |from, rows| {
-            let rect =
-                URect::new(patch.rect.min.x, rows.start as u32, patch.rect.max.x, rows.end as u32);
-            Op::WriteImage { from, row_pitch: pitch as u32, to: Patch { rect, ..patch } }
-        }) * row_bytes as u64;
-    }
-
-    /// Has `fill` write the elements into the ring, and adds an `op` for each chunk that they
-    /// reach. Says how many got there, which is all of them unless there is no device.
-    fn stage(
-        &mut self,
-        elements: Range<usize>,
-        stride: usize,
-        alignment: usize,
-        fill: impl Fn(Range<usize>, WriteOnly<[u8]>) + Sync,
-        op: impl Fn(Staged, Range<usize>) -> Op,
-    ) -> u64 {
-        let Some(ring) = &mut self.ring else { return 0 };
-        let (start, mut next) = (Instant::now(), elements.start);
-        while let Some((staged, done)) = ring.append(next..elements.end, stride, alignment, &fill) {
-            next = done.end;
-            self.ops.push(op(staged, done));
-        }
-        self.time += start.elapsed();
-        (next - elements.start) as u64
-    }
-
-    /// Ends the frame. Whatever is still in `frame` was never run, and is dropped.
-    pub fn hand_over(&mut self, frame: &mut Frame) {
-        frame.ops.clear();
-        frame.chunks.clear();
-        frame.pages.clear();
-        frame.pages.append(&mut self.pages);
-        self.pages_closed = false;
-        std::mem::swap(&mut self.ops, &mut frame.ops);
-        if let Some(ring) = &mut self.ring {
-            ring.hand_over(&mut frame.chunks);
-        }
-    }
 }

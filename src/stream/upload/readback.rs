@@ -9,7 +9,7 @@ use std::{
 use bytemuck::Pod;
 use wgpu::{Buffer, BufferDescriptor, BufferUsages, CommandEncoder, Device, MapMode};
 
-use super::{Op, Span, Uploads, probe::Probe};
+use super::probe::Probe;
 use crate::stream::StreamError;
 
 /// Where `count` values lie in the bytes that are read.
@@ -31,6 +31,11 @@ pub struct StreamReadback<T> {
 }
 
 impl<T: Pod> StreamReadback<T> {
+    pub(super) fn new(probe: Option<Probe>, unpack: Unpack) -> (Self, Reply) {
+        let mapped = Arc::new(OnceLock::new());
+        (Self { mapped: mapped.clone(), probe, unpack, values: PhantomData }, Reply(mapped))
+    }
+
     /// The values once they have arrived, usually two or three frames on. It never waits.
     pub fn poll(&self) -> Option<Result<Vec<T>, StreamError>> {
         let Unpack { skip, stride, count } = self.unpack;
@@ -74,15 +79,5 @@ impl Reply {
                 self.0.get_or_init(|| buffer);
             }
         });
-    }
-}
-
-impl Uploads {
-    /// A readback of `span`, and the op that will answer it.
-    pub fn read<T>(&self, from: Span, unpack: Unpack) -> (StreamReadback<T>, Op) {
-        let mapped = Arc::new(OnceLock::new());
-        let op = Op::Read { from, reply: Reply(mapped.clone()) };
-        let probe = self.ring.as_ref().map(|ring| ring.probe.clone());
-        (StreamReadback { mapped, probe, unpack, values: PhantomData }, op)
     }
 }

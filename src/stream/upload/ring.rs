@@ -9,12 +9,9 @@ use bevy::render::renderer::{RenderDevice, RenderQueue};
 use wgpu::{Buffer, BufferDescriptor, BufferUsages, CommandEncoder, MapMode, WriteOnly};
 
 use super::probe::Probe;
-use crate::parallel;
+use crate::{parallel, stream::limits::IDLE_FRAMES};
 
 pub(super) const CHUNK_BYTES: usize = 4 << 20;
-
-/// Memory that has not been needed for this many frames is freed.
-pub(in crate::stream) const IDLE_FRAMES: u64 = 60;
 
 /// Pieces of this size are copied by several threads, in jobs of the second size.
 const PARALLEL_BYTES: usize = 1 << 20;

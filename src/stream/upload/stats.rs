@@ -1,27 +1,16 @@
 //! What streaming cost in the last frame.
 
-use std::{mem::take, time::Duration};
+use std::time::Duration;
 
-use bevy::{
-    diagnostic::{Diagnostic, Diagnostics, RegisterDiagnostic},
-    prelude::*,
-};
+use bevy::{diagnostic::DiagnosticPath, prelude::*};
 
-use super::{
-    Target, Uploads,
-    ring::{CHUNK_BYTES, Ring},
-};
-use crate::stream::{StreamPlugin, StreamSystems};
+use super::ops::Target;
 
-pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<StreamStats>()
-        .register_type::<StreamStats>()
-        .register_diagnostic(Diagnostic::new(StreamPlugin::UPLOADED_BYTES).with_suffix("B"))
-        .register_diagnostic(Diagnostic::new(StreamPlugin::CPU_TIME).with_suffix("ms"))
-        .add_systems(Last, report.in_set(StreamSystems::Report));
-}
+pub(crate) const UPLOADED_BYTES: DiagnosticPath =
+    DiagnosticPath::const_new("stream/uploaded_bytes");
+pub(crate) const CPU_TIME: DiagnosticPath = DiagnosticPath::const_new("stream/cpu_time");
 
-/// The figures of the last frame to reach [`StreamSystems::Report`].
+/// The figures of the last frame to reach [`StreamSystems::Report`](crate::stream::StreamSystems).
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[reflect(Resource, Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -89,25 +78,4 @@ impl StreamBytes {
             Target::Buffer(_) => &mut self.buffers,
         }
     }
-}
-
-fn report(
-    mut uploads: ResMut<Uploads>,
-    mut stats: ResMut<StreamStats>,
-    mut diagnostics: Diagnostics,
-) {
-    let (chunks, free) = uploads.ring.as_ref().map_or((0, 0), Ring::census);
-    let by_stream = take(&mut uploads.bytes);
-    *stats = StreamStats {
-        uploaded_bytes: by_stream.named().iter().map(|(_, bytes)| bytes).sum(),
-        by_stream,
-        batches: take(&mut uploads.batches),
-        staging_time: take(&mut uploads.time),
-        staging_bytes: (chunks * CHUNK_BYTES) as u64,
-        chunks,
-        busy_chunks: chunks.saturating_sub(free),
-        resident_bytes: uploads.resident_bytes,
-    };
-    diagnostics.add_measurement(&StreamPlugin::UPLOADED_BYTES, || stats.uploaded_bytes as f64);
-    diagnostics.add_measurement(&StreamPlugin::CPU_TIME, || stats.staging_time.as_secs_f64() * 1e3);
 }

@@ -109,7 +109,7 @@ impl Streaming {
     }
 
     /// Whether the stream is drawn from a slot of its own.
-    pub(in crate::stream) fn splits(&self, stream: Stream) -> bool {
+    pub(super) fn splits(&self, stream: Stream) -> bool {
         !self.interleaved && stream != Stream::Indices && self.find(stream).is_some()
     }
 }

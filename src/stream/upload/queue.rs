@@ -1,0 +1,208 @@
+//! Copies a frame's bytes into the staging ring, and queues the ops that move them on.
+
+use std::{mem::take, ops::Range, time::Duration};
+
+use bevy::{
+    diagnostic::Diagnostics,
+    platform::time::Instant,
+    prelude::*,
+    render::renderer::{RenderAdapter, RenderDevice, RenderQueue},
+};
+use wgpu::{DownlevelFlags, WriteOnly};
+
+use super::{
+    ops::{Frame, Op, PageDraw, Patch, Span, Target},
+    pack::{Field, Packed},
+    readback::{StreamReadback, Unpack},
+    ring::{CHUNK_BYTES, Ring, Staged},
+    stats::{CPU_TIME, StreamBytes, StreamStats, UPLOADED_BYTES},
+};
+
+const CACHE_LINE: usize = 64;
+
+/// Direct3D 12 would have wgpu copy to a texture through a new buffer from any other offset.
+pub(in crate::stream) const PLACEMENT_ALIGNMENT: usize = 512;
+
+/// Collects the current [`Frame`].
+#[derive(Resource, Default)]
+pub(in crate::stream) struct Uploads {
+    /// `None` without a renderer, when edits reach the CPU's copy alone.
+    ring: Option<Ring>,
+    /// WebGL2 cannot copy between an index buffer and any other.
+    pub copies_indices: bool,
+    ops: Vec<Op>,
+    pages: Vec<PageDraw>,
+    /// The pages are final, and a further write to one would spoil this frame's picture.
+    pub pages_closed: bool,
+    pub batches: usize,
+    bytes: StreamBytes,
+    time: Duration,
+    /// From the render world, a frame late.
+    pub resident_bytes: u64,
+}
+
+impl Uploads {
+    /// The device's, or else those that every desktop has.
+    pub fn limits(&self) -> &wgpu::Limits {
+        const DEFAULTS: &wgpu::Limits = &wgpu::Limits::defaults();
+        self.ring.as_ref().map_or(DEFAULTS, Ring::limits)
+    }
+
+    /// Has the next write check that the device is still there. Each system that writes starts so.
+    pub fn doubt_device(&mut self) {
+        if let Some(ring) = &mut self.ring {
+            ring.is_probed = false;
+        }
+    }
+
+    /// Drops this frame's writes to a mesh so far, which Bevy is about to upload whole.
+    pub fn forget(&mut self, mesh: AssetId<Mesh>) {
+        self.ops.retain(|op| op.written_mesh() != Some(mesh));
+    }
+
+    pub fn push(&mut self, op: Op) {
+        if self.ring.is_some() {
+            self.ops.push(op);
+        }
+    }
+
+    /// A readback of these bytes, and the op that will answer it.
+    pub fn read<T: bytemuck::Pod>(&self, from: Span, unpack: Unpack) -> (StreamReadback<T>, Op) {
+        let probe = self.ring.as_ref().map(|ring| ring.probe.clone());
+        let (readback, reply) = StreamReadback::new(probe, unpack);
+        (readback, Op::Read { from, reply })
+    }
+
+    /// Says what to draw of each page of batches in this frame.
+    pub fn close_pages(&mut self, pages: impl Iterator<Item = PageDraw>) {
+        if self.ring.is_some() {
+            self.pages.extend(pages);
+            self.pages_closed = true;
+        }
+    }
+
+    /// Counts bytes that reach the GPU without passing through the ring.
+    pub fn count(&mut self, bytes: usize) {
+        self.bytes.vertices += bytes as u64;
+    }
+
+    /// Uploads these elements of `source` to `target`, `shift` elements further on.
+    pub fn write(&mut self, source: &Packed, elements: Range<usize>, target: Target, shift: usize) {
+        self.write_and(source, elements, target, shift, |_| {});
+    }
+
+    /// As [`write`](Self::write), and calls `visit` on each run of elements while it is in the
+    /// cache. False if there is no device, and so some were not visited.
+    pub fn write_and(
+        &mut self,
+        source: &Packed,
+        elements: Range<usize>,
+        target: Target,
+        shift: usize,
+        visit: impl Fn(Range<usize>) + Sync,
+    ) -> bool {
+        let stride = source.stride();
+        // On a cache line, so that write-combined memory is flushed in whole lines. A piece smaller
+        // than one is packed as closely as mapping allows.
+        let alignment = if elements.len() * stride < CACHE_LINE {
+            wgpu::MAP_ALIGNMENT as usize
+        } else {
+            CACHE_LINE
+        };
+        let fill = |elements: Range<usize>, out: WriteOnly<[u8]>| {
+            source.write(elements.clone(), out);
+            visit(elements);
+        };
+        let staged = self.stage(elements.clone(), stride, alignment, fill, |from, elements| {
+            let [start, end] =
+                [elements.start, elements.end].map(|element| ((element + shift) * stride) as u64);
+            Op::Write { from, to: Span { target, bytes: start..end } }
+        });
+        *self.bytes.of(target) += staged * stride as u64;
+        staged == elements.len() as u64
+    }
+
+    /// Uploads a patch of a mip level, whose rows of `width` texels are in `level`.
+    pub fn write_image(&mut self, level: Field, width: usize, patch: Patch) {
+        let (left, row_bytes) =
+            (patch.rect.min.x as usize, patch.rect.width() as usize * level.size);
+        let pitch = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
+        let fill = |rows: Range<usize>, mut out: WriteOnly<[u8]>| {
+            for (index, row) in rows.enumerate() {
+                let texels = &level.bytes[(row * width + left) * level.size..][..row_bytes];
+                out.slice(index * pitch..index * pitch + row_bytes).copy_from_slice(texels);
+            }
+        };
+        let rows = patch.rect.min.y as usize..patch.rect.max.y as usize;
+        self.bytes.images += self.stage(rows, pitch, PLACEMENT_ALIGNMENT, fill, |from, rows| {
+            let rect =
+                URect::new(patch.rect.min.x, rows.start as u32, patch.rect.max.x, rows.end as u32);
+            Op::WriteImage { from, row_pitch: pitch as u32, to: Patch { rect, ..patch } }
+        }) * row_bytes as u64;
+    }
+
+    /// Has `fill` write the elements into the ring, and adds an `op` for each chunk that they
+    /// reach. Says how many got there, which is all of them unless there is no device.
+    fn stage(
+        &mut self,
+        elements: Range<usize>,
+        stride: usize,
+        alignment: usize,
+        fill: impl Fn(Range<usize>, WriteOnly<[u8]>) + Sync,
+        op: impl Fn(Staged, Range<usize>) -> Op,
+    ) -> u64 {
+        let Some(ring) = &mut self.ring else { return 0 };
+        let (start, mut next) = (Instant::now(), elements.start);
+        while let Some((staged, done)) = ring.append(next..elements.end, stride, alignment, &fill) {
+            next = done.end;
+            self.ops.push(op(staged, done));
+        }
+        self.time += start.elapsed();
+        (next - elements.start) as u64
+    }
+
+    /// Ends the frame. Whatever is still in `frame` was never run, and is dropped.
+    pub fn hand_over(&mut self, frame: &mut Frame) {
+        frame.ops.clear();
+        frame.chunks.clear();
+        frame.pages.clear();
+        frame.pages.append(&mut self.pages);
+        self.pages_closed = false;
+        std::mem::swap(&mut self.ops, &mut frame.ops);
+        if let Some(ring) = &mut self.ring {
+            ring.hand_over(&mut frame.chunks);
+        }
+    }
+}
+
+/// Makes a ring for the current device, if there is one.
+pub(in crate::stream) fn start_ring(world: &mut World) {
+    let gpu = world.get_resource::<RenderDevice>().zip(world.get_resource::<RenderQueue>());
+    let ring = gpu.map(|(device, queue)| Ring::new(device, queue));
+    let abilities =
+        world.get_resource::<RenderAdapter>().map(|it| it.get_downlevel_capabilities().flags);
+    let copies_indices =
+        abilities.is_none_or(|it| it.contains(DownlevelFlags::UNRESTRICTED_INDEX_BUFFER));
+    world.insert_resource(Uploads { ring, copies_indices, ..default() });
+}
+
+pub(super) fn report(
+    mut uploads: ResMut<Uploads>,
+    mut stats: ResMut<StreamStats>,
+    mut diagnostics: Diagnostics,
+) {
+    let (chunks, free) = uploads.ring.as_ref().map_or((0, 0), Ring::census);
+    let by_stream = take(&mut uploads.bytes);
+    *stats = StreamStats {
+        uploaded_bytes: by_stream.named().iter().map(|(_, bytes)| bytes).sum(),
+        by_stream,
+        batches: take(&mut uploads.batches),
+        staging_time: take(&mut uploads.time),
+        staging_bytes: (chunks * CHUNK_BYTES) as u64,
+        chunks,
+        busy_chunks: chunks.saturating_sub(free),
+        resident_bytes: uploads.resident_bytes,
+    };
+    diagnostics.add_measurement(&UPLOADED_BYTES, || stats.uploaded_bytes as f64);
+    diagnostics.add_measurement(&CPU_TIME, || stats.staging_time.as_secs_f64() * 1e3);
+}

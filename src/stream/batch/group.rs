@@ -12,11 +12,7 @@ use super::{
     counts::Counts,
     page::{Page, PageWorld},
 };
-use crate::stream::{
-    StreamError,
-    mesh::first_bad_index,
-    upload::{PageDraw, Uploads},
-};
+use crate::stream::{StreamError, mesh::first_bad_index, upload::Uploads};
 
 /// A page takes no more batches past either of these. A larger batch has a page to itself.
 const PAGE: Counts = Counts { vertices: 1 << 16, indices: 1 << 19 };
@@ -80,7 +76,7 @@ impl Group {
             self.indices.extend(indices.iter().map(|index| first + index));
         }
         page.used = page.used + batch;
-        uploads.batches += 1;
+        uploads.stats.batches += 1;
 
         let start = self.gathered;
         self.gathered += vertices * self.vertex_words;
@@ -109,7 +105,7 @@ impl Group {
     }
 
     /// Ends the frame. False once the group has nothing left to keep.
-    pub fn close(&mut self, uploads: &mut Uploads, world: &mut PageWorld) -> bool {
+    fn close(&mut self, uploads: &mut Uploads, world: &mut PageWorld) -> bool {
         self.flush(uploads);
         self.current = 0;
         self.pages.retain_mut(|page| {
@@ -119,11 +115,8 @@ impl Group {
             for batch in missing.clone() {
                 page.repeats.write(batch, &mut self.indices);
                 if self.indices.len() > GATHERED_WORDS || batch + 1 == missing.end {
-                    page.upload_indices(
-                        &self.indices,
-                        page.repeats.extent(batch + 1).indices,
-                        uploads,
-                    );
+                    let end = page.repeats.extent(batch + 1).indices;
+                    page.upload_indices(&self.indices, end, uploads);
                     self.indices.clear();
                 }
             }
@@ -137,18 +130,8 @@ impl Group {
         !self.pages.is_empty()
     }
 
-    pub fn largest_page(&self) -> Counts {
+    fn largest_page(&self) -> Counts {
         self.pages.iter().map(|page| page.capacity).fold(Counts::default(), Counts::max)
-    }
-
-    pub fn draws(&self) -> impl Iterator<Item = PageDraw> {
-        self.pages.iter().filter_map(|page| page.draw)
-    }
-
-    pub fn remake(&mut self, world: &mut PageWorld) {
-        for page in &mut self.pages {
-            page.allocate(page.capacity, &self.style, self.attributes, world);
-        }
     }
 }
 
@@ -166,7 +149,8 @@ pub(super) fn close(groups: ResMut<Groups>, mut uploads: ResMut<Uploads>, mut wo
     let Groups { groups, ascending, .. } = groups.into_inner();
     uploads.doubt_device();
     groups.retain(|_, group| group.close(&mut uploads, &mut world));
-    uploads.close_pages(groups.values().flat_map(Group::draws));
+    let pages = groups.values().flat_map(|group| &group.pages);
+    uploads.close_pages(pages.filter_map(|page| page.draw));
 
     let largest = groups.values().map(|group| group.largest_page().vertices).max().unwrap_or(0);
     ascending.truncate(largest);
@@ -175,5 +159,9 @@ pub(super) fn close(groups: ResMut<Groups>, mut uploads: ResMut<Uploads>, mut wo
 
 /// Pages keep no data in the main world for Bevy to recover them from.
 pub(super) fn remake(mut groups: ResMut<Groups>, mut world: PageWorld) {
-    groups.groups.values_mut().for_each(|group| group.remake(&mut world));
+    for group in groups.groups.values_mut() {
+        for page in &mut group.pages {
+            page.allocate(page.capacity, &group.style, group.attributes, &mut world);
+        }
+    }
 }

@@ -62,12 +62,8 @@ impl Page {
     pub fn upload_vertices(&mut self, words: &[f32], stride: usize, uploads: &mut Uploads) {
         let field = Field { bytes: bytemuck::cast_slice(words), size: 4 * stride };
         let first = self.used.vertices - field.len();
-        uploads.write(
-            &Packed::Fields(&[field]),
-            0..field.len(),
-            Target::Vertices(self.mesh.id()),
-            first,
-        );
+        let target = Target::Vertices(self.mesh.id());
+        uploads.write(&Packed::Fields(&[field]), 0..field.len(), target, first);
         self.bounds = self.bounds.union(Extent::of_vertices(words, stride));
     }
 
@@ -108,13 +104,8 @@ impl Page {
             old_bounds.set_if_neq(bounds);
             old_visibility.set_if_neq(visibility);
         } else {
-            let mut entity = world.commands.spawn((
-                BatchPage,
-                Mesh3d(self.mesh.clone()),
-                bounds,
-                NoAutoAabb,
-                visibility,
-            ));
+            let page = (BatchPage, Mesh3d(self.mesh.clone()), bounds, NoAutoAabb, visibility);
+            let mut entity = world.commands.spawn(page);
             style.insert_on(&mut entity);
             self.entity = entity.id();
         }

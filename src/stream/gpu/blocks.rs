@@ -8,14 +8,16 @@ use bevy::{
     mesh::MeshVertexAttributeId,
     prelude::*,
     render::{
-        render_resource::{
-            Buffer, BufferDescriptor, BufferSize, BufferSlice, BufferUsages, CommandEncoder,
-        },
+        render_resource::{Buffer, BufferSize, BufferSlice, BufferUsages, CommandEncoder},
         renderer::{RenderDevice, RenderQueue},
     },
 };
 
-use crate::stream::{Streaming, mesh, ranges::RangeSet, upload::Packed};
+use crate::stream::{
+    Streaming, mesh,
+    ranges::RangeSet,
+    upload::{Packed, copy_bytes, create_buffer},
+};
 
 /// Which parts of Bevy's interleaved vertex are drawn from slots of their own.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -41,11 +43,8 @@ impl SplitLayout {
         for (attribute, _) in mesh.attributes() {
             if streaming.splits((*attribute).into()) {
                 let stride = attribute.format.size().next_multiple_of(wgpu::VERTEX_ALIGNMENT);
-                layout.columns.push(Column {
-                    attribute: attribute.id,
-                    offset: layout.vertex_size,
-                    stride,
-                });
+                let offset = layout.vertex_size;
+                layout.columns.push(Column { attribute: attribute.id, offset, stride });
             }
             layout.vertex_size += attribute.format.size();
         }
@@ -71,7 +70,8 @@ impl SplitLayout {
 pub(super) struct Blocks {
     pub layout: Arc<SplitLayout>,
     pub buffer: Buffer,
-    capacity: u64,
+    /// In vertices.
+    pub capacity: u64,
     /// Set in each frame in which a pass that draws from this slab writes motion vectors.
     pub wants_previous: bool,
     /// The positions of a frame ago.
@@ -83,9 +83,9 @@ pub(super) struct Blocks {
 impl Blocks {
     /// Blocks for as many vertices as `slab` holds, with the contents of `old`.
     pub fn new(
-        layout: Arc<SplitLayout>,
+        layout: &Arc<SplitLayout>,
         slab: &Buffer,
-        old: Option<&Self>,
+        old: Option<Self>,
         device: &RenderDevice,
         queue: &RenderQueue,
     ) -> Self {
@@ -98,28 +98,13 @@ impl Blocks {
             for ((column, from), (_, to)) in
                 layout.blocks(old.capacity).zip(layout.blocks(capacity))
             {
-                encoder.copy_buffer_to_buffer(
-                    &old.buffer,
-                    from,
-                    &buffer,
-                    to,
-                    column.stride * old.capacity,
-                );
+                let size = column.stride * old.capacity;
+                encoder.copy_buffer_to_buffer(&old.buffer, from, &buffer, to, size);
             }
             queue.submit([encoder.finish()]);
         }
-        Self {
-            layout,
-            buffer,
-            capacity,
-            wants_previous: false,
-            previous: None,
-            moved: RangeSet::default(),
-        }
-    }
-
-    pub fn capacity(&self) -> u64 {
-        self.capacity
+        let layout = layout.clone();
+        Self { layout, buffer, capacity, wants_previous: false, previous: None, moved: default() }
     }
 
     pub fn covers(&self, slab: &Buffer) -> bool {
@@ -138,10 +123,8 @@ impl Blocks {
     ) -> Option<Range<u64>> {
         let (column, start) =
             self.layout.blocks(self.capacity).find(|(column, _)| column.attribute == attribute)?;
-        Some(
-            start + u64::from(vertices.start) * column.stride
-                ..start + u64::from(vertices.end) * column.stride,
-        )
+        let offset = |vertex: u32| start + u64::from(vertex) * column.stride;
+        Some(offset(vertices.start)..offset(vertices.end))
     }
 
     /// What to bind to an attribute's slot.
@@ -187,13 +170,8 @@ impl Blocks {
             create(device, "stream previous positions", size, BufferUsages::VERTEX)
         });
         for bytes in self.moved.drain(size as usize) {
-            encoder.copy_buffer_to_buffer(
-                &self.buffer,
-                bytes.start as u64,
-                previous,
-                bytes.start as u64,
-                bytes.len() as u64,
-            );
+            let bytes = bytes.start as u64..bytes.end as u64;
+            copy_bytes(encoder, &self.buffer, bytes.start, previous, bytes);
         }
     }
 
@@ -202,23 +180,12 @@ impl Blocks {
         if let (Some(previous), Some(bytes)) =
             (&self.previous, self.locate(Mesh::ATTRIBUTE_POSITION.id, vertices))
         {
-            encoder.copy_buffer_to_buffer(
-                &self.buffer,
-                bytes.start,
-                previous,
-                bytes.start,
-                bytes.end - bytes.start,
-            );
+            copy_bytes(encoder, &self.buffer, bytes.start, previous, bytes);
         }
     }
 }
 
 pub(super) fn create(device: &RenderDevice, label: &str, size: u64, usage: BufferUsages) -> Buffer {
     let usage = usage | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-    device.create_buffer(&BufferDescriptor {
-        label: Some(label),
-        size,
-        usage,
-        mapped_at_creation: false,
-    })
+    create_buffer(device.wgpu_device(), label, size, usage).into()
 }

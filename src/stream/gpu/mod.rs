@@ -95,12 +95,9 @@ fn extract(
     uploads.hand_over(&mut frame);
     uploads.resident_bytes = residents.slabs.values().map(blocks::Blocks::bytes).sum();
     users.0.clone_from(&main_world.resource::<Users>().0);
-    users.0.extend(
-        frame
-            .pages
-            .iter()
-            .map(|page| (page.entity.into(), User { mesh: page.mesh, centre: Some(page.centre) })),
-    );
+    for page in &frame.pages {
+        users.0.insert(page.entity.into(), User { mesh: page.mesh, centre: Some(page.centre) });
+    }
 
     let streamed = main_world.resource::<StreamedMeshes>();
     // A streamed mesh that Bevy uploads whole is newer than anything staged for it.

@@ -14,7 +14,7 @@ use wgpu::{TexelCopyBufferInfo, TexelCopyBufferLayout};
 use super::{blocks, targets::Targets};
 use crate::stream::{
     limits::IDLE_FRAMES,
-    upload::{Frame, Op},
+    upload::{Frame, Op, copy_bytes},
 };
 
 /// Every op goes into one encoder, in order. `write_buffer` would run ahead of them all.
@@ -35,7 +35,13 @@ pub(super) fn upload(
         match op {
             Op::Write { from, to } => {
                 if let Some((buffer, bytes)) = targets.write_to(&to) {
-                    copy(encoder, &frame.chunks[from.chunk].buffer, from.offset, buffer, bytes);
+                    copy_bytes(
+                        encoder,
+                        &frame.chunks[from.chunk].buffer,
+                        from.offset,
+                        buffer,
+                        bytes,
+                    );
                 }
             }
             Op::WriteImage { from, row_pitch, to } => {
@@ -45,12 +51,9 @@ pub(super) fn upload(
                         bytes_per_row: Some(row_pitch),
                         rows_per_image: None,
                     };
-                    let buffer = &frame.chunks[from.chunk].buffer;
-                    encoder.copy_buffer_to_texture(
-                        TexelCopyBufferInfo { buffer, layout },
-                        texture,
-                        extent,
-                    );
+                    let source =
+                        TexelCopyBufferInfo { buffer: &frame.chunks[from.chunk].buffer, layout };
+                    encoder.copy_buffer_to_texture(source, texture, extent);
                 }
             }
             Op::Copy { from, to } => {
@@ -81,16 +84,6 @@ pub(super) fn upload(
     scratch.age();
 }
 
-fn copy(
-    encoder: &mut CommandEncoder,
-    source: &wgpu::Buffer,
-    offset: u64,
-    target: &Buffer,
-    bytes: Range<u64>,
-) {
-    encoder.copy_buffer_to_buffer(source, offset, target, bytes.start, bytes.end - bytes.start);
-}
-
 /// A stop on the way for copies within one buffer, which wgpu forbids.
 #[derive(Resource, Default)]
 pub(super) struct Scratch {
@@ -109,7 +102,7 @@ impl Scratch {
         bytes: Range<u64>,
     ) {
         if source.id() != target.id() {
-            return copy(encoder, source, offset, target, bytes);
+            return copy_bytes(encoder, source, offset, target, bytes);
         }
         let size = bytes.end - bytes.start;
         self.idle_frames = 0;
@@ -117,8 +110,8 @@ impl Scratch {
         let scratch = self.buffer.get_or_insert_with(|| {
             blocks::create(device, "stream scratch", size, BufferUsages::empty())
         });
-        copy(encoder, source, offset, scratch, 0..size);
-        copy(encoder, scratch, 0, target, bytes);
+        copy_bytes(encoder, source, offset, scratch, 0..size);
+        copy_bytes(encoder, scratch, 0, target, bytes);
     }
 
     fn age(&mut self) {

@@ -147,12 +147,8 @@ impl<P: StreamPhaseItem> Draws<'_, '_, P> {
         else {
             return;
         };
-        let derived = self.pipelines.ensure(
-            pipeline,
-            &blocks.layout,
-            &mut self.cache,
-            self.prepass.as_deref(),
-        );
+        let prepass = self.prepass.as_deref();
+        let derived = self.pipelines.ensure(pipeline, &blocks.layout, &mut self.cache, prepass);
         blocks.wants_previous |=
             derived.is_some_and(|derived| derived.slots.contains(&Slot::PreviousPositions));
 

@@ -125,11 +125,8 @@ fn split(vertex: &mut VertexState, layout: &SplitLayout) -> Option<Vec<Slot>> {
         let attributes: Vec<_> =
             moved.map(|attribute| VertexAttribute { offset: 0, ..attribute }).collect();
         if !attributes.is_empty() {
-            vertex.buffers.push(VertexBufferLayout {
-                array_stride: column.stride,
-                attributes,
-                ..default()
-            });
+            let array_stride = column.stride;
+            vertex.buffers.push(VertexBufferLayout { array_stride, attributes, ..default() });
             slots.push(Slot::Attribute(column.attribute));
         }
     }

@@ -31,13 +31,8 @@ use super::blocks::SplitLayout;
 const MIN_SLAB_BYTES: u64 = 64 << 10;
 
 /// Ids for lent slabs. They count down from the top, and Bevy's own count up from zero.
+#[derive(Default)]
 pub(super) struct LentIds(u32);
-
-impl Default for LentIds {
-    fn default() -> Self {
-        Self(u32::MAX)
-    }
-}
 
 impl LentIds {
     /// Tells a pool's slab from one of Bevy's with no lookup.
@@ -46,9 +41,9 @@ impl LentIds {
     }
 
     fn next(&mut self) -> MeshSlabId {
-        self.0 -= 1;
+        self.0 += 1;
         let mut id = MeshSlabId::default();
-        id.id = self.0.try_into().unwrap_or_default();
+        id.id = (u32::MAX - self.0).try_into().unwrap_or_default();
         id
     }
 }

@@ -72,7 +72,7 @@ impl Residents {
             let homes = self.homes.iter().filter(|(_, home)| is_here(&self.slabs[&home.slab]));
             let used: u64 = homes.clone().map(|(_, home)| home.vertices.len() as u64).sum();
             let capacity: u64 =
-                self.slabs.values().filter(|blocks| is_here(blocks)).map(Blocks::capacity).sum();
+                self.slabs.values().filter(|it| is_here(it)).map(|it| it.capacity).sum();
             if capacity > 2 * used + SPARE_VERTICES {
                 homes.for_each(|(mesh, _)| resend(*mesh));
                 pool.retired = true;
@@ -125,16 +125,9 @@ pub(super) fn place(
                 (allocator.mesh_slabs(&id), allocator.mesh_vertex_slice(&id))
             {
                 let slab = ids.vertex_slab_id;
-                let old = slabs.remove(&slab);
-                let mut blocks = match old {
+                let mut blocks = match slabs.remove(&slab) {
                     Some(blocks) if blocks.covers(slice.buffer) => blocks,
-                    old => Blocks::new(
-                        pool.layout.clone(),
-                        slice.buffer,
-                        old.as_ref(),
-                        &device,
-                        &queue,
-                    ),
+                    old => Blocks::new(&pool.layout, slice.buffer, old, &device, &queue),
                 };
                 blocks.seed(&mesh, &slice.range, &queue);
                 slabs.insert(slab, blocks);

@@ -20,14 +20,9 @@ pub(super) struct Layout {
 impl Layout {
     /// The layout and data of an image that can be streamed.
     pub fn of(image: &mut Image) -> Result<(Self, &mut Vec<u8>), StreamError> {
-        let wgpu::wgt::TextureDescriptor {
-            size,
-            mip_level_count: levels,
-            dimension,
-            format,
-            usage,
-            ..
-        } = image.texture_descriptor;
+        let wgpu::wgt::TextureDescriptor { size, dimension, format, usage, .. } =
+            image.texture_descriptor;
+        let levels = image.texture_descriptor.mip_level_count;
         let is_plain = dimension == TextureDimension::D2
             && format.block_dimensions() == (1, 1)
             && format.has_color_aspect();

@@ -24,15 +24,9 @@ pub(super) fn mesh(
     if !vertex_size.is_multiple_of(wgpu::VERTEX_ALIGNMENT) {
         return Err(StreamError::UnalignedVertex(vertex_size));
     }
-    let mut filled = 0;
-    if streaming.fill_missing {
-        filled = fill::check(mesh)?;
-    }
-    for (stream, _) in streaming
-        .usages
-        .iter()
-        .filter(|(stream, _)| !(streaming.fill_missing && fill::offers(*stream)))
-    {
+    let filled = if streaming.fill_missing { fill::check(mesh)? } else { 0 };
+    let will_be_filled = |stream| streaming.fill_missing && fill::offers(stream);
+    for (stream, _) in streaming.usages.iter().filter(|(stream, _)| !will_be_filled(*stream)) {
         values::get(mesh, *stream)?;
     }
     let streams = streaming.usages.iter().filter(|(stream, _)| streaming.splits(*stream)).count();
@@ -52,11 +46,8 @@ pub(super) fn vertex_count(mesh: &Mesh) -> Result<usize, StreamError> {
     for (attribute, values) in attributes {
         let (len, vertices) = (values.len(), *vertices.get_or_insert(values.len()));
         if len != vertices {
-            return Err(StreamError::UnequalLengths {
-                stream: Stream::Attribute(*attribute),
-                len,
-                vertices,
-            });
+            let stream = Stream::Attribute(*attribute);
+            return Err(StreamError::UnequalLengths { stream, len, vertices });
         }
     }
     Ok(vertices.unwrap_or(0))

@@ -46,22 +46,16 @@ impl MeshStreams<'_> {
         }
 
         let size = read.field().size;
-        self.streamed.copies.bytes.clear();
-        self.streamed
-            .copies
-            .bytes
-            .extend(&read.field().bytes[range.start * size..range.end * size]);
+        let bytes = &read.field().bytes[range.start * size..range.end * size];
+        bytes.clone_into(&mut self.streamed.copies.bytes);
         let spans = self.gpu_span(source, from, range).zip(self.gpu_span(target, to, into.clone()));
         // Indices of two bytes lie closer than an attribute of two bytes does.
         let len = |span: &Span| span.bytes.end - span.bytes.start;
         if let Some((from_span, to_span)) = spans.filter(|(from, to)| len(from) == len(to)) {
             self.catch_up(source, from)?;
             self.uploads.push(Op::Copy { from: from_span, to: to_span });
-            self.streamed.copies.this_frame.push(Copied {
-                source,
-                target: (target, to),
-                range: into.clone(),
-            });
+            let copied = Copied { source, target: (target, to), range: into.clone() };
+            self.streamed.copies.this_frame.push(copied);
             self.streamed.get_mut(target)?.changed(index, into.clone());
         } else {
             self.streamed.get_mut(target)?.wrote(index, into.clone());

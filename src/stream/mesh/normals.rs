@@ -54,10 +54,9 @@ impl MeshStreams<'_> {
         if usage == Usage::PerFrame || adjacency.stale_vertices.is_full() {
             state.wrote(index, 0..vertices);
         } else {
-            adjacency
-                .stale_vertices
-                .ones()
-                .for_each(|vertex| state.wrote(index, vertex..vertex + 1));
+            for vertex in adjacency.stale_vertices.ones() {
+                state.wrote(index, vertex..vertex + 1);
+            }
         }
         state.adjacency = Some(adjacency);
         Ok(())

@@ -41,11 +41,10 @@ impl StreamedMesh {
     /// limited by reading them from memory.
     fn refit(&mut self, id: AssetId<Mesh>, positions: &[[f32; 3]], uploads: &mut Uploads) {
         let (stream, all) = (Stream::from(Mesh::ATTRIBUTE_POSITION), 0..positions.len());
-        let split = self
-            .streaming
-            .find(stream)
-            .filter(|_| self.streaming.splits(stream) && !self.sent_whole);
-        if let Some(unstaged) = split.map(|(index, _)| &mut self.changes[index].unstaged)
+        if self.streaming.splits(stream)
+            && !self.sent_whole
+            && let Some((index, _)) = self.streaming.find(stream)
+            && let unstaged = &mut self.changes[index].unstaged
             && unstaged.is_only(&all)
         {
             let bounds = Mutex::new(Extent::EMPTY);

@@ -1,5 +1,6 @@
 //! The main world's half of an upload: a frame's bytes, in the staging ring, and what to do with them.
 
+mod buffers;
 mod ops;
 mod pack;
 mod probe;
@@ -14,6 +15,7 @@ use bevy::{
     render::renderer::RenderDevice,
 };
 
+pub(super) use buffers::{copy_bytes, create_buffer};
 pub(super) use ops::{Frame, Op, PageDraw, Patch, Span, Target};
 pub(super) use pack::{Field, Packed};
 pub(super) use queue::{PLACEMENT_ALIGNMENT, Uploads, start_ring};

@@ -6,7 +6,9 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use bevy::render::renderer::{RenderDevice, RenderQueue};
-use wgpu::{Buffer, BufferDescriptor, BufferSize, BufferUsages, QueueWriteBufferView};
+use wgpu::{Buffer, BufferSize, BufferUsages, QueueWriteBufferView};
+
+use super::buffers::create_buffer;
 
 const WORD: BufferSize = BufferSize::new(wgpu::COPY_BUFFER_ALIGNMENT).unwrap();
 
@@ -20,12 +22,12 @@ pub(super) struct Probe {
 
 impl Probe {
     pub fn new(device: &RenderDevice, queue: &RenderQueue) -> Self {
-        let canary = device.wgpu_device().create_buffer(&BufferDescriptor {
-            label: Some("stream canary"),
-            size: WORD.get(),
-            usage: BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        });
+        let canary = create_buffer(
+            device.wgpu_device(),
+            "stream canary",
+            WORD.get(),
+            BufferUsages::COPY_DST,
+        );
         Self { queue: queue.clone(), canary, answers: Arc::default() }
     }
 

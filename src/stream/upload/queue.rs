@@ -1,6 +1,6 @@
 //! Copies a frame's bytes into the staging ring, and queues the ops that move them on.
 
-use std::{mem::take, ops::Range, time::Duration};
+use std::{mem::take, ops::Range};
 
 use bevy::{
     diagnostic::Diagnostics,
@@ -15,7 +15,7 @@ use super::{
     pack::{Field, Packed},
     readback::{StreamReadback, Unpack},
     ring::{CHUNK_BYTES, Ring, Staged},
-    stats::{CPU_TIME, StreamBytes, StreamStats, UPLOADED_BYTES},
+    stats::{CPU_TIME, StreamStats, UPLOADED_BYTES},
 };
 
 const CACHE_LINE: usize = 64;
@@ -30,13 +30,11 @@ pub(in crate::stream) struct Uploads {
     ring: Option<Ring>,
     /// WebGL2 cannot copy between an index buffer and any other.
     pub copies_indices: bool,
-    ops: Vec<Op>,
-    pages: Vec<PageDraw>,
+    frame: Frame,
     /// The pages are final, and a further write to one would spoil this frame's picture.
     pub pages_closed: bool,
-    pub batches: usize,
-    bytes: StreamBytes,
-    time: Duration,
+    /// The counters of this frame so far.
+    pub stats: StreamStats,
     /// From the render world, a frame late.
     pub resident_bytes: u64,
 }
@@ -45,7 +43,7 @@ impl Uploads {
     /// The device's, or else those that every desktop has.
     pub fn limits(&self) -> &wgpu::Limits {
         const DEFAULTS: &wgpu::Limits = &wgpu::Limits::defaults();
-        self.ring.as_ref().map_or(DEFAULTS, Ring::limits)
+        self.ring.as_ref().map_or(DEFAULTS, |ring| &ring.limits)
     }
 
     /// Has the next write check that the device is still there. Each system that writes starts so.
@@ -57,12 +55,12 @@ impl Uploads {
 
     /// Drops this frame's writes to a mesh so far, which Bevy is about to upload whole.
     pub fn forget(&mut self, mesh: AssetId<Mesh>) {
-        self.ops.retain(|op| op.written_mesh() != Some(mesh));
+        self.frame.ops.retain(|op| op.written_mesh() != Some(mesh));
     }
 
     pub fn push(&mut self, op: Op) {
         if self.ring.is_some() {
-            self.ops.push(op);
+            self.frame.ops.push(op);
         }
     }
 
@@ -76,14 +74,14 @@ impl Uploads {
     /// Says what to draw of each page of batches in this frame.
     pub fn close_pages(&mut self, pages: impl Iterator<Item = PageDraw>) {
         if self.ring.is_some() {
-            self.pages.extend(pages);
+            self.frame.pages.extend(pages);
             self.pages_closed = true;
         }
     }
 
     /// Counts bytes that reach the GPU without passing through the ring.
     pub fn count(&mut self, bytes: usize) {
-        self.bytes.vertices += bytes as u64;
+        self.stats.by_stream.vertices += bytes as u64;
     }
 
     /// Uploads these elements of `source` to `target`, `shift` elements further on.
@@ -118,7 +116,7 @@ impl Uploads {
                 [elements.start, elements.end].map(|element| ((element + shift) * stride) as u64);
             Op::Write { from, to: Span { target, bytes: start..end } }
         });
-        *self.bytes.of(target) += staged * stride as u64;
+        *self.stats.by_stream.of(target) += staged * stride as u64;
         staged == elements.len() as u64
     }
 
@@ -134,11 +132,12 @@ impl Uploads {
             }
         };
         let rows = patch.rect.min.y as usize..patch.rect.max.y as usize;
-        self.bytes.images += self.stage(rows, pitch, PLACEMENT_ALIGNMENT, fill, |from, rows| {
+        let staged = self.stage(rows, pitch, PLACEMENT_ALIGNMENT, fill, |from, rows| {
             let rect =
                 URect::new(patch.rect.min.x, rows.start as u32, patch.rect.max.x, rows.end as u32);
             Op::WriteImage { from, row_pitch: pitch as u32, to: Patch { rect, ..patch } }
-        }) * row_bytes as u64;
+        });
+        self.stats.by_stream.images += staged * row_bytes as u64;
     }
 
     /// Has `fill` write the elements into the ring, and adds an `op` for each chunk that they
@@ -155,9 +154,9 @@ impl Uploads {
         let (start, mut next) = (Instant::now(), elements.start);
         while let Some((staged, done)) = ring.append(next..elements.end, stride, alignment, &fill) {
             next = done.end;
-            self.ops.push(op(staged, done));
+            self.frame.ops.push(op(staged, done));
         }
-        self.time += start.elapsed();
+        self.stats.staging_time += start.elapsed();
         (next - elements.start) as u64
     }
 
@@ -166,9 +165,8 @@ impl Uploads {
         frame.ops.clear();
         frame.chunks.clear();
         frame.pages.clear();
-        frame.pages.append(&mut self.pages);
         self.pages_closed = false;
-        std::mem::swap(&mut self.ops, &mut frame.ops);
+        std::mem::swap(&mut self.frame, frame);
         if let Some(ring) = &mut self.ring {
             ring.hand_over(&mut frame.chunks);
         }
@@ -192,17 +190,11 @@ pub(super) fn report(
     mut diagnostics: Diagnostics,
 ) {
     let (chunks, free) = uploads.ring.as_ref().map_or((0, 0), Ring::census);
-    let by_stream = take(&mut uploads.bytes);
-    *stats = StreamStats {
-        uploaded_bytes: by_stream.named().iter().map(|(_, bytes)| bytes).sum(),
-        by_stream,
-        batches: take(&mut uploads.batches),
-        staging_time: take(&mut uploads.time),
-        staging_bytes: (chunks * CHUNK_BYTES) as u64,
-        chunks,
-        busy_chunks: chunks.saturating_sub(free),
-        resident_bytes: uploads.resident_bytes,
-    };
+    *stats = take(&mut uploads.stats);
+    stats.uploaded_bytes = stats.by_stream.named().iter().map(|(_, bytes)| bytes).sum();
+    stats.staging_bytes = (chunks * CHUNK_BYTES) as u64;
+    (stats.chunks, stats.busy_chunks) = (chunks, chunks.saturating_sub(free));
+    stats.resident_bytes = uploads.resident_bytes;
     diagnostics.add_measurement(&UPLOADED_BYTES, || stats.uploaded_bytes as f64);
     diagnostics.add_measurement(&CPU_TIME, || stats.staging_time.as_secs_f64() * 1e3);
 }

@@ -7,9 +7,9 @@ use std::{
 };
 
 use bytemuck::Pod;
-use wgpu::{Buffer, BufferDescriptor, BufferUsages, CommandEncoder, Device, MapMode};
+use wgpu::{Buffer, BufferUsages, CommandEncoder, Device, MapMode};
 
-use super::probe::Probe;
+use super::{buffers::create_buffer, probe::Probe};
 use crate::stream::StreamError;
 
 /// Where `count` values lie in the bytes that are read.
@@ -67,12 +67,8 @@ impl Reply {
         bytes: Range<u64>,
     ) {
         let size = bytes.end - bytes.start;
-        let buffer = device.create_buffer(&BufferDescriptor {
-            label: Some("stream readback"),
-            size,
-            usage: BufferUsages::MAP_READ | BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        });
+        let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
+        let buffer = create_buffer(device, "stream readback", size, usage);
         encoder.copy_buffer_to_buffer(source, bytes.start, &buffer, 0, size);
         encoder.map_buffer_on_submit(&buffer.clone(), MapMode::Read, .., move |mapped| {
             if mapped.is_ok() {

@@ -6,9 +6,9 @@ use std::{
 };
 
 use bevy::render::renderer::{RenderDevice, RenderQueue};
-use wgpu::{Buffer, BufferDescriptor, BufferUsages, CommandEncoder, MapMode, WriteOnly};
+use wgpu::{Buffer, BufferUsages, CommandEncoder, MapMode, WriteOnly};
 
-use super::probe::Probe;
+use super::{buffers::create_buffer, probe::Probe};
 use crate::{parallel, stream::limits::IDLE_FRAMES};
 
 pub(super) const CHUNK_BYTES: usize = 4 << 20;
@@ -46,7 +46,7 @@ impl Chunk {
 
 pub(super) struct Ring {
     device: wgpu::Device,
-    limits: wgpu::Limits,
+    pub limits: wgpu::Limits,
     pub probe: Probe,
     free: Arc<FreeList>,
     /// This frame's chunks. The cursor is in the last.
@@ -72,16 +72,10 @@ impl Ring {
         }
     }
 
-    pub fn limits(&self) -> &wgpu::Limits {
-        &self.limits
-    }
-
     /// All the chunks that exist, and those that are waiting to be used.
     pub fn census(&self) -> (usize, usize) {
-        (
-            Arc::weak_count(&self.free),
-            self.free.lock().unwrap_or_else(PoisonError::into_inner).len(),
-        )
+        let free = self.free.lock().unwrap_or_else(PoisonError::into_inner).len();
+        (Arc::weak_count(&self.free), free)
     }
 
     /// Has `fill` write as many of the elements as one chunk has room for, and says which.
@@ -112,18 +106,13 @@ impl Ring {
         // Strides are multiples of 4, and a mapped range must start on a multiple of 8.
         let per_job = (JOB_BYTES / stride).max(1).next_multiple_of(2);
         let buffer = &self.open.last()?.buffer;
-        parallel::for_each(
-            count * stride >= PARALLEL_BYTES,
-            (0..count).step_by(per_job),
-            |first| {
-                let last = count.min(first + per_job);
-                let bytes = (start + first * stride) as u64..(start + last * stride) as u64;
-                fill(
-                    elements.start + first..elements.start + last,
-                    buffer.get_mapped_range_mut(bytes).slice(..),
-                );
-            },
-        );
+        let jobs = (0..count).step_by(per_job);
+        parallel::for_each(count * stride >= PARALLEL_BYTES, jobs, |first| {
+            let last = count.min(first + per_job);
+            let bytes = (start + first * stride) as u64..(start + last * stride) as u64;
+            let mut mapped = buffer.get_mapped_range_mut(bytes);
+            fill(elements.start + first..elements.start + last, mapped.slice(..));
+        });
         let staged = Staged { chunk: self.open.len() - 1, offset: start as u64 };
         Some((staged, elements.start..elements.start + count))
     }
@@ -132,12 +121,8 @@ impl Ring {
         // The latest to return, which is the warmest, and leaves the others to grow idle.
         let recycled = self.free.lock().unwrap_or_else(PoisonError::into_inner).pop();
         let buffer = recycled.map(|chunk| chunk.buffer).unwrap_or_else(|| {
-            self.device.create_buffer(&BufferDescriptor {
-                label: Some("stream staging"),
-                size: CHUNK_BYTES as u64,
-                usage: BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC,
-                mapped_at_creation: true,
-            })
+            let usage = BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC;
+            create_buffer(&self.device, "stream staging", CHUNK_BYTES as u64, usage)
         });
         self.open.push(Chunk { buffer, last_used: self.frame, home: Arc::downgrade(&self.free) });
         (self.cursor, self.is_probed) = (0, false);

@@ -70,8 +70,8 @@ fn stage(
     mut edited: ResMut<EditedBuffers>,
     mut uploads: ResMut<Uploads>,
 ) {
-    uploads.doubt_device();
-    // An entry outlives its edits by a frame, so that a buffer written in every frame reuses it.
+    uploads.recheck_device();
+    // An empty entry is kept for a frame, so a buffer written in every frame does not allocate.
     edited.0.retain(|&id, words| {
         let Some(data) =
             buffers.get(id).and_then(|buffer| buffer.data.as_ref()).filter(|_| !words.is_empty())

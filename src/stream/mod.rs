@@ -40,9 +40,9 @@
 //! `docs/streaming.md` says which way suits which data, and `docs/architecture.md` how it works.
 
 mod batch;
+mod bounding_box;
 mod buffer;
 mod error;
-mod extent;
 mod gpu;
 mod image;
 mod limits;

@@ -1,4 +1,4 @@
-//! Which elements have changed.
+//! Index ranges: checking a caller's, and merging the dirty ones.
 
 use std::ops::{Bound, Range, RangeBounds};
 

@@ -1,4 +1,4 @@
-//! A mesh's contract: what will change, and how often.
+//! Declares which arrays of a mesh will change, and how often.
 
 use std::fmt;
 

@@ -10,14 +10,14 @@ use bevy::{
 use super::{
     BatchStyle, BatchVertexType,
     counts::Counts,
-    page::{Page, PageWorld},
+    page::{Page, PageParams},
 };
 use crate::stream::{StreamError, mesh::first_bad_index, upload::Uploads};
 
 /// A page takes no more batches past either of these. A larger batch has a page to itself.
 const PAGE: Counts = Counts { vertices: 1 << 16, indices: 1 << 19 };
 
-/// The words that are gathered before they go to the ring, few enough to be in the cache still.
+/// How many words to gather before copying them to the ring: few enough to stay in the cache.
 const GATHERED_WORDS: usize = 1 << 15;
 
 pub(super) struct Group {
@@ -51,7 +51,7 @@ impl Group {
         }
     }
 
-    /// Adds a batch, and lends the words of its vertices, which hold leftovers.
+    /// Adds a batch, and returns the words for its vertices, which are not cleared.
     #[inline(always)]
     pub fn push(
         &mut self,
@@ -105,24 +105,24 @@ impl Group {
     }
 
     /// Ends the frame. False once the group has nothing left to keep.
-    fn close(&mut self, uploads: &mut Uploads, world: &mut PageWorld) -> bool {
+    fn close(&mut self, uploads: &mut Uploads, params: &mut PageParams) -> bool {
         self.flush(uploads);
         self.current = 0;
         self.pages.retain_mut(|page| {
             let used = page.used;
-            let is_kept = page.close(&self.style, self.attributes, world);
+            let is_kept = page.close(&self.style, self.attributes, params);
             let missing = page.repeats.close(used);
             for batch in missing.clone() {
                 page.repeats.write(batch, &mut self.indices);
                 if self.indices.len() > GATHERED_WORDS || batch + 1 == missing.end {
-                    let end = page.repeats.extent(batch + 1).indices;
+                    let end = page.repeats.size(batch + 1).indices;
                     page.upload_indices(&self.indices, end, uploads);
                     self.indices.clear();
                 }
             }
             is_kept
         });
-        // The largest batch lately fits in the largest page, so room past that is left from a spike.
+        // Every recent batch fits in the largest page, so free any scratch space beyond that.
         let largest = self.largest_page();
         self.vertices.truncate(largest.vertices * self.vertex_words);
         self.vertices.shrink_to(2 * largest.vertices * self.vertex_words);
@@ -145,10 +145,10 @@ pub(super) struct Groups {
     pub ascending: Vec<u32>,
 }
 
-pub(super) fn close(groups: ResMut<Groups>, mut uploads: ResMut<Uploads>, mut world: PageWorld) {
+pub(super) fn close(groups: ResMut<Groups>, mut uploads: ResMut<Uploads>, mut params: PageParams) {
     let Groups { groups, ascending, .. } = groups.into_inner();
-    uploads.doubt_device();
-    groups.retain(|_, group| group.close(&mut uploads, &mut world));
+    uploads.recheck_device();
+    groups.retain(|_, group| group.close(&mut uploads, &mut params));
     let pages = groups.values().flat_map(|group| &group.pages);
     uploads.close_pages(pages.filter_map(|page| page.draw));
 
@@ -158,10 +158,10 @@ pub(super) fn close(groups: ResMut<Groups>, mut uploads: ResMut<Uploads>, mut wo
 }
 
 /// Pages keep no data in the main world for Bevy to recover them from.
-pub(super) fn remake(mut groups: ResMut<Groups>, mut world: PageWorld) {
+pub(super) fn reallocate_pages(mut groups: ResMut<Groups>, mut params: PageParams) {
     for group in groups.groups.values_mut() {
         for page in &mut group.pages {
-            page.allocate(page.capacity, &group.style, group.attributes, &mut world);
+            page.allocate(page.capacity, &group.style, group.attributes, &mut params);
         }
     }
 }

@@ -6,9 +6,9 @@
 
 mod counts;
 mod group;
+mod index_pattern;
 mod page;
 mod param;
-mod repeats;
 mod style;
 mod vertex;
 
@@ -23,6 +23,6 @@ use super::{StreamSystems, upload::device_was_replaced};
 pub(super) fn plugin(app: &mut App) {
     let handles = app.world().resource::<Assets<Mesh>>().get_handle_provider();
     app.insert_resource(group::Groups { groups: default(), handles, ascending: Vec::new() })
-        .add_systems(First, group::remake.run_if(device_was_replaced))
+        .add_systems(First, group::reallocate_pages.run_if(device_was_replaced))
         .add_systems(PostUpdate, group::close.in_set(StreamSystems::Batches));
 }

@@ -8,15 +8,15 @@ use bevy::{
     prelude::*,
 };
 
-use super::{BatchStyle, counts::Counts, repeats::Repeats};
+use super::{BatchStyle, counts::Counts, index_pattern::IndexPattern};
 use crate::stream::{
-    extent::Extent,
+    bounding_box::BoundingBox,
     limits::IDLE_FRAMES,
     mesh::zeroed,
-    upload::{Field, Packed, PageDraw, Target, Uploads},
+    upload::{Packed, PageDraw, RawSlice, Target, Uploads},
 };
 
-/// The least room that a page is made with.
+/// The smallest capacity of a page.
 const MIN_CAPACITY: usize = 256;
 
 /// Marks the entity of a page.
@@ -24,7 +24,7 @@ const MIN_CAPACITY: usize = 256;
 pub(super) struct BatchPage;
 
 #[derive(SystemParam)]
-pub(super) struct PageWorld<'w, 's> {
+pub(super) struct PageParams<'w, 's> {
     commands: Commands<'w, 's>,
     meshes: ResMut<'w, Assets<Mesh>>,
     entities: Query<'w, 's, (&'static mut Aabb, &'static mut Visibility), With<BatchPage>>,
@@ -36,12 +36,12 @@ pub(super) struct Page {
     pub capacity: Counts,
     /// What this frame's batches take so far.
     pub used: Counts,
-    pub repeats: Repeats,
-    bounds: Extent,
+    pub repeats: IndexPattern,
+    bounds: BoundingBox,
     /// What to draw of it, once it is closed.
     pub draw: Option<PageDraw>,
-    /// Frames in a row in which a quarter of the room would have done.
-    slack_frames: u64,
+    /// Consecutive frames in which a quarter of the capacity would have been enough.
+    oversized_frames: u64,
 }
 
 impl Page {
@@ -52,19 +52,19 @@ impl Page {
             entity: Entity::PLACEHOLDER,
             capacity: default(),
             used: default(),
-            bounds: Extent::EMPTY,
+            bounds: BoundingBox::EMPTY,
             draw: None,
-            slack_frames: 0,
+            oversized_frames: 0,
         }
     }
 
     /// Uploads the last of the used vertices, which have `stride` words each.
     pub fn upload_vertices(&mut self, words: &[f32], stride: usize, uploads: &mut Uploads) {
-        let field = Field { bytes: bytemuck::cast_slice(words), size: 4 * stride };
+        let field = RawSlice { bytes: bytemuck::cast_slice(words), size: 4 * stride };
         let first = self.used.vertices - field.len();
         let target = Target::Vertices(self.mesh.id());
         uploads.write(&Packed::Fields(&[field]), 0..field.len(), target, first);
-        self.bounds = self.bounds.union(Extent::of_vertices(words, stride));
+        self.bounds = self.bounds.union(BoundingBox::of_vertices(words, stride));
     }
 
     /// Uploads the indices that come just before `end`.
@@ -79,33 +79,33 @@ impl Page {
         &mut self,
         style: &BatchStyle,
         attributes: &[MeshVertexAttribute],
-        world: &mut PageWorld,
+        params: &mut PageParams,
     ) -> bool {
         let used = std::mem::take(&mut self.used);
         let needed = used.map(|count| count.max(MIN_CAPACITY).next_power_of_two());
-        let is_slack = used.indices == 0 || needed.map(|count| 4 * count).is_within(self.capacity);
-        self.slack_frames = if is_slack { self.slack_frames + 1 } else { 0 };
-        if self.slack_frames > IDLE_FRAMES && used.indices == 0 {
-            if world.entities.contains(self.entity) {
-                world.commands.entity(self.entity).try_despawn();
+        let oversized = used.indices == 0 || needed.map(|count| 4 * count).is_within(self.capacity);
+        self.oversized_frames = if oversized { self.oversized_frames + 1 } else { 0 };
+        if self.oversized_frames > IDLE_FRAMES && used.indices == 0 {
+            if params.entities.contains(self.entity) {
+                params.commands.entity(self.entity).try_despawn();
             }
             return false;
         }
-        if self.slack_frames > IDLE_FRAMES {
-            self.allocate(needed, style, attributes, world);
+        if self.oversized_frames > IDLE_FRAMES {
+            self.allocate(needed, style, attributes, params);
         } else if !needed.is_within(self.capacity) {
-            self.allocate(needed.max(self.capacity), style, attributes, world);
+            self.allocate(needed.max(self.capacity), style, attributes, params);
         }
 
-        let bounds = std::mem::replace(&mut self.bounds, Extent::EMPTY).aabb();
+        let bounds = std::mem::replace(&mut self.bounds, BoundingBox::EMPTY).aabb();
         let (is_drawn, bounds) = (used.indices > 0 && bounds.is_some(), bounds.unwrap_or_default());
         let visibility = if is_drawn { Visibility::Visible } else { Visibility::Hidden };
-        if let Ok((mut old_bounds, mut old_visibility)) = world.entities.get_mut(self.entity) {
+        if let Ok((mut old_bounds, mut old_visibility)) = params.entities.get_mut(self.entity) {
             old_bounds.set_if_neq(bounds);
             old_visibility.set_if_neq(visibility);
         } else {
             let page = (BatchPage, Mesh3d(self.mesh.clone()), bounds, NoAutoAabb, visibility);
-            let mut entity = world.commands.spawn(page);
+            let mut entity = params.commands.spawn(page);
             style.insert_on(&mut entity);
             self.entity = entity.id();
         }
@@ -118,21 +118,21 @@ impl Page {
         true
     }
 
-    /// Has Bevy set aside GPU memory, by uploading zeros. The node's writes land after those.
+    /// Makes Bevy allocate GPU memory, by uploading zeros. The node's writes come after that.
     pub fn allocate(
         &mut self,
         capacity: Counts,
         style: &BatchStyle,
         attributes: &[MeshVertexAttribute],
-        world: &mut PageWorld,
+        params: &mut PageParams,
     ) {
         let mut mesh = Mesh::new(style.topology, RenderAssetUsages::RENDER_WORLD);
         mesh.insert_indices(Indices::U32(vec![0; capacity.indices]));
         for attribute in attributes {
             mesh.insert_attribute(*attribute, zeroed(attribute.format, capacity.vertices));
         }
-        self.repeats.forget();
-        world.meshes.insert(&self.mesh, mesh).expect("the page holds a strong handle");
-        (self.capacity, self.slack_frames) = (capacity, 0);
+        self.repeats.invalidate();
+        params.meshes.insert(&self.mesh, mesh).expect("the page holds a strong handle");
+        (self.capacity, self.oversized_frames) = (capacity, 0);
     }
 }

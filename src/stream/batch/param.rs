@@ -58,7 +58,7 @@ impl Batches<'_> {
         let group = groups
             .entry((style.clone(), TypeId::of::<V>()))
             .or_insert_with(|| Group::new::<V>(style, handles));
-        self.uploads.doubt_device();
+        self.uploads.recheck_device();
         BatchWriter {
             group,
             ascending,
@@ -79,7 +79,7 @@ pub struct BatchWriter<'a, V = BatchVertex> {
 }
 
 impl<V: BatchVertexType> BatchWriter<'_, V> {
-    /// Adds a batch of so many `vertices`, which `indices` count from 0, and lends them to be
+    /// Adds a batch of so many `vertices`, which `indices` count from 0, and returns them to be
     /// filled. They start as the default vertex.
     ///
     /// Indices that are the same for batch after batch are uploaded once, and not in every frame.

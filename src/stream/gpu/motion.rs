@@ -12,7 +12,7 @@ pub(crate) const WANTS_PREVIOUS_POSITION: &str = "WANTS_PREVIOUS_POSITION";
 const STOCK_SHADER: &str = "embedded://bevy_pbr/prepass/prepass.wgsl";
 const SHADER: Handle<Shader> = uuid_handle!("5c1f4be0-92a7-4d0e-b7a3-3e8f61c4d92b");
 
-/// Edits to Bevy's own source, so that there is no copy of it to keep in step. `prev_vertex`
+/// Text replacements in Bevy's shader, so that there is no copy of it to maintain. `prev_vertex`
 /// differs from `vertex_no_morph` by last frame's morph targets.
 const EDITS: [(&str, &str); 2] = [
     (
@@ -49,11 +49,11 @@ fn edit_shader(mut shaders: ResMut<Assets<Shader>>, server: Res<AssetServer>) ->
 
 /// Adds a slot for the previous positions, if the shader asks or is Bevy's prepass writing motion.
 pub(super) fn patch(vertex: &mut VertexState, location: u32, is_stock_prepass: bool) -> bool {
-    let sign = if is_stock_prepass { "MOTION_VECTOR_PREPASS" } else { WANTS_PREVIOUS_POSITION };
-    if !vertex.shader_defs.contains(&sign.into()) {
+    let flag = if is_stock_prepass { "MOTION_VECTOR_PREPASS" } else { WANTS_PREVIOUS_POSITION };
+    if !vertex.shader_defs.contains(&flag.into()) {
         return false;
     }
-    // Positions may have any format, so this is their slot again, at another location.
+    // Copies the layout of the positions' slot, since they may have any format.
     let is_positions = |buffer: &&VertexBufferLayout| {
         buffer.attributes.iter().any(|attribute| attribute.shader_location == 0)
     };

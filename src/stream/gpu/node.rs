@@ -11,22 +11,22 @@ use bevy::{
 };
 use wgpu::{TexelCopyBufferInfo, TexelCopyBufferLayout};
 
-use super::{blocks, targets::Targets};
+use super::{split_buffer, targets::Targets};
 use crate::stream::{
     limits::IDLE_FRAMES,
-    upload::{Frame, Op, copy_bytes},
+    upload::{Op, UploadFrame, copy_bytes},
 };
 
 /// Every op goes into one encoder, in order. `write_buffer` would run ahead of them all.
 pub(super) fn upload(
     mut context: RenderContext,
     device: Res<RenderDevice>,
-    frame: ResMut<Frame>,
+    frame: ResMut<UploadFrame>,
     mut targets: Targets,
     mut scratch: ResMut<Scratch>,
 ) {
-    for blocks in targets.residents.slabs.values_mut().filter(|blocks| blocks.has_motion()) {
-        blocks.keep_previous(&device, context.command_encoder());
+    for blocks in targets.split_meshes.slabs.values_mut().filter(|blocks| blocks.has_motion()) {
+        blocks.update_previous(&device, context.command_encoder());
     }
     let frame = frame.into_inner();
     frame.chunks.iter().for_each(|chunk| chunk.buffer.unmap());
@@ -65,18 +65,13 @@ pub(super) fn upload(
                     scratch.copy(&device, encoder, &source, offset, buffer, bytes);
                 }
             }
-            Op::Read { from, reply } => {
+            Op::Read { from, sender } => {
                 if let Some((buffer, bytes)) = targets.read_from(&from) {
-                    reply.send(device.wgpu_device(), encoder, buffer, bytes);
+                    sender.send(device.wgpu_device(), encoder, buffer, bytes);
                 }
             }
             Op::CutMotion(mesh, vertices) => {
-                if let Some(home) = targets.residents.homes.get(&mesh) {
-                    let [start, end] = [vertices.start, vertices.end]
-                        .map(|vertex| home.vertices.start + vertex.min(home.vertices.len()) as u32);
-                    targets.residents.slabs[&home.slab]
-                        .cut_motion(&(start..end.max(start)), encoder);
-                }
+                targets.split_meshes.cut_motion(mesh, vertices, encoder);
             }
         }
     }
@@ -84,7 +79,7 @@ pub(super) fn upload(
     scratch.age();
 }
 
-/// A stop on the way for copies within one buffer, which wgpu forbids.
+/// An intermediate buffer for copies within one buffer, which wgpu forbids.
 #[derive(Resource, Default)]
 pub(super) struct Scratch {
     buffer: Option<Buffer>,
@@ -108,7 +103,7 @@ impl Scratch {
         self.idle_frames = 0;
         self.buffer.take_if(|buffer| buffer.size() < size);
         let scratch = self.buffer.get_or_insert_with(|| {
-            blocks::create(device, "stream scratch", size, BufferUsages::empty())
+            split_buffer::create(device, "stream scratch", size, BufferUsages::empty())
         });
         copy_bytes(encoder, source, offset, scratch, 0..size);
         copy_bytes(encoder, scratch, 0, target, bytes);

@@ -10,11 +10,11 @@ use bevy::{
     },
 };
 
-use crate::stream::upload::Frame;
+use crate::stream::upload::UploadFrame;
 
 /// A direct draw takes its count from the mesh, and an indirect one from the instance.
 pub(super) fn set_index_counts(
-    frame: Res<Frame>,
+    frame: Res<UploadFrame>,
     mut meshes: ResMut<RenderAssets<RenderMesh>>,
     instances: Res<RenderMeshInstances>,
     mut inputs: Option<ResMut<BatchedInstanceBuffers<MeshUniform, MeshInputUniform>>>,

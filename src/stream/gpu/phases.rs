@@ -20,11 +20,11 @@ use bevy::{
 };
 
 use super::{
-    pipelines::{Pipelines, Slot},
-    pool::LentIds,
-    residents::Residents,
+    pipelines::{Slot, SplitPipelines},
+    pool::PoolSlabIds,
+    split_meshes::SplitMeshes,
 };
-use crate::stream::mesh::Users;
+use crate::stream::mesh::StreamedEntities;
 
 /// An item of a render phase that can draw split meshes. All of Bevy's 3D ones are.
 ///
@@ -71,14 +71,14 @@ impl StreamPhaseAppExt for SubApp {
     ) -> &mut Self {
         register(
             self,
-            move |phases: Option<Res<ViewBinnedRenderPhases<P>>>, mut draws: Draws<P>| {
+            move |phases: Option<Res<ViewBinnedRenderPhases<P>>>, mut setup: PhaseSetup<P>| {
                 for phase in phases.iter().flat_map(|phases| phases.values()) {
                     let binned =
                         phase.batchable_meshes.keys().chain(phase.unbatchable_meshes.keys());
                     for key in phase.multidrawable_meshes.keys().chain(binned.map(|(key, _)| key)) {
                         let (pipeline, slabs) = batch(key);
-                        if LentIds::is_lent(slabs.vertex_slab_id) {
-                            draws.expect(pipeline, slabs.vertex_slab_id);
+                        if PoolSlabIds::is_pooled(slabs.vertex_slab_id) {
+                            setup.prepare_draw(pipeline, slabs.vertex_slab_id);
                         }
                     }
                 }
@@ -90,17 +90,17 @@ impl StreamPhaseAppExt for SubApp {
         register(
             self,
             |mut phases: Option<ResMut<ViewSortedRenderPhases<P>>>,
-             users: Res<Users>,
-             mut draws: Draws<P>| {
+             entities: Res<StreamedEntities>,
+             mut setup: PhaseSetup<P>| {
                 let phases = phases.iter_mut().flat_map(|phases| phases.values_mut());
                 for item in phases.flat_map(|phase| phase.items.values_mut()) {
-                    let Some(user) = users.0.get(&item.main_entity()) else { continue };
+                    let Some(streamed) = entities.0.get(&item.main_entity()) else { continue };
                     // Bevy keeps the centre that an item was queued with.
-                    if let Some(centre) = user.centre {
+                    if let Some(centre) = streamed.centre {
                         item.set_centre(centre);
                     }
-                    if let Some(home) = draws.residents.homes.get(&user.mesh) {
-                        draws.expect(item.cached_pipeline(), home.slab);
+                    if let Some(allocation) = setup.split_meshes.allocations.get(&streamed.mesh) {
+                        setup.prepare_draw(item.cached_pipeline(), allocation.slab);
                     }
                 }
             },
@@ -108,7 +108,7 @@ impl StreamPhaseAppExt for SubApp {
     }
 }
 
-/// A system for each phase. They all need the pipeline cache, so scheduling them would gain nothing.
+/// A system for each phase. All of them borrow the pipeline cache, so they cannot run in parallel.
 #[derive(Resource, Default)]
 struct PhaseSystems(Vec<BoxedSystem>);
 
@@ -131,19 +131,19 @@ pub(super) fn prepare(world: &mut World) -> Result {
 
 /// Readies a phase for the split meshes that it is about to draw.
 #[derive(SystemParam)]
-struct Draws<'w, 's, P: StreamPhaseItem> {
-    residents: ResMut<'w, Residents>,
-    pipelines: ResMut<'w, Pipelines>,
+struct PhaseSetup<'w, 's, P: StreamPhaseItem> {
+    split_meshes: ResMut<'w, SplitMeshes>,
+    pipelines: ResMut<'w, SplitPipelines>,
     cache: ResMut<'w, PipelineCache>,
     prepass: Option<Res<'w, PrepassPipeline>>,
     functions: Option<Res<'w, DrawFunctions<P>>>,
     wrapped: Local<'s, usize>,
 }
 
-impl<P: StreamPhaseItem> Draws<'_, '_, P> {
-    fn expect(&mut self, pipeline: CachedRenderPipelineId, slab: MeshSlabId) {
+impl<P: StreamPhaseItem> PhaseSetup<'_, '_, P> {
+    fn prepare_draw(&mut self, pipeline: CachedRenderPipelineId, slab: MeshSlabId) {
         let (Some(blocks), Some(functions)) =
-            (self.residents.slabs.get_mut(&slab), &self.functions)
+            (self.split_meshes.slabs.get_mut(&slab), &self.functions)
         else {
             return;
         };
@@ -156,16 +156,16 @@ impl<P: StreamPhaseItem> Draws<'_, '_, P> {
         let functions = &mut functions.write().draw_functions;
         let unwrapped = functions.split_off(*self.wrapped);
         functions.extend(
-            unwrapped.into_iter().map(|stock| Box::new(Wrapped(stock)) as Box<dyn Draw<P>>),
+            unwrapped.into_iter().map(|stock| Box::new(SplitDraw(stock)) as Box<dyn Draw<P>>),
         );
         *self.wrapped = functions.len();
     }
 }
 
 /// Binds a split mesh's extra slots, and has the stock function draw with the derived pipeline.
-struct Wrapped<P>(Box<dyn Draw<P>>);
+struct SplitDraw<P>(Box<dyn Draw<P>>);
 
-impl<P: StreamPhaseItem> Draw<P> for Wrapped<P> {
+impl<P: StreamPhaseItem> Draw<P> for SplitDraw<P> {
     fn prepare(&mut self, world: &World) {
         self.0.prepare(world);
     }
@@ -178,13 +178,13 @@ impl<P: StreamPhaseItem> Draw<P> for Wrapped<P> {
         item: &P,
     ) -> Result<(), DrawError> {
         let split = || {
-            if item.slabs().is_some_and(|slabs| !LentIds::is_lent(slabs.vertex_slab_id)) {
+            if item.slabs().is_some_and(|slabs| !PoolSlabIds::is_pooled(slabs.vertex_slab_id)) {
                 return None;
             }
             let mesh = world.resource::<RenderMeshInstances>().mesh_asset_id(item.main_entity())?;
-            let blocks = world.resource::<Residents>().blocks_of(mesh)?;
+            let blocks = world.resource::<SplitMeshes>().buffer_of(mesh)?;
             let derived =
-                world.resource::<Pipelines>().get(item.cached_pipeline(), &blocks.layout)?;
+                world.resource::<SplitPipelines>().get(item.cached_pipeline(), &blocks.layout)?;
             Some((blocks, derived.as_ref()?))
         };
         let Some((blocks, derived)) = split() else {

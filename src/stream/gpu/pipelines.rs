@@ -16,7 +16,7 @@ use bevy::{
     },
 };
 
-use super::{blocks::SplitLayout, motion};
+use super::{motion, split_buffer::SplitLayout};
 
 /// What an extra vertex-buffer slot reads.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,7 +25,7 @@ pub(super) enum Slot {
     PreviousPositions,
 }
 
-pub(super) struct Derived {
+pub(super) struct SplitPipeline {
     pub pipeline: CachedRenderPipelineId,
     pub first_slot: usize,
     /// Only what the pipeline reads: a shadow pass has positions alone.
@@ -34,16 +34,16 @@ pub(super) struct Derived {
 
 /// For each stock pipeline and layout, the derived pipeline, or `None` if the stock one will do.
 #[derive(Resource, Default)]
-pub(super) struct Pipelines(
-    HashMap<CachedRenderPipelineId, Vec<(Arc<SplitLayout>, Option<Derived>)>>,
+pub(super) struct SplitPipelines(
+    HashMap<CachedRenderPipelineId, Vec<(Arc<SplitLayout>, Option<SplitPipeline>)>>,
 );
 
-impl Pipelines {
+impl SplitPipelines {
     pub fn get(
         &self,
         stock: CachedRenderPipelineId,
         layout: &Arc<SplitLayout>,
-    ) -> Option<&Option<Derived>> {
+    ) -> Option<&Option<SplitPipeline>> {
         self.0.get(&stock)?.iter().find(|(other, _)| other == layout).map(|(_, derived)| derived)
     }
 
@@ -53,7 +53,7 @@ impl Pipelines {
         layout: &Arc<SplitLayout>,
         cache: &mut PipelineCache,
         prepass: Option<&PrepassPipeline>,
-    ) -> Option<&Derived> {
+    ) -> Option<&SplitPipeline> {
         if self.get(stock, layout).is_none() {
             let derived = derive(stock, layout, cache, prepass);
             self.0.entry(stock).or_default().push((layout.clone(), derived));
@@ -62,7 +62,7 @@ impl Pipelines {
     }
 }
 
-/// The cache itself panics when asked for a descriptor that is still in its queue.
+/// A pipeline's descriptor. `PipelineCache`'s own getter panics if the pipeline is still queued.
 pub(crate) fn pipeline_descriptor(
     cache: &mut PipelineCache,
     id: CachedRenderPipelineId,
@@ -78,7 +78,7 @@ fn derive(
     layout: &SplitLayout,
     cache: &mut PipelineCache,
     prepass: Option<&PrepassPipeline>,
-) -> Option<Derived> {
+) -> Option<SplitPipeline> {
     let was_drawable = cache.get_render_pipeline(stock).is_some();
     let mut descriptor = pipeline_descriptor(cache, stock).clone();
     let first_slot = descriptor.vertex.buffers.len();
@@ -87,7 +87,7 @@ fn derive(
     if is_stock_prepass && descriptor.fragment.is_none() {
         drop_varyings(&mut descriptor.vertex);
     }
-    let mut slots = split(&mut descriptor.vertex, layout)?;
+    let mut slots = split_attributes(&mut descriptor.vertex, layout)?;
     if layout.positions().is_some()
         && let Some(location) = free_location(&descriptor.vertex)
         && motion::patch(&mut descriptor.vertex, location, is_stock_prepass)
@@ -95,12 +95,11 @@ fn derive(
         slots.push(Slot::PreviousPositions);
     }
     let pipeline = cache.queue_render_pipeline(descriptor);
-    // An ordinary mesh would be on screen in this frame, and this one may have been in the last.
-    // One short wait is better than a mesh that blinks.
+    // The mesh may already be on screen, so wait for the pipeline to avoid a flicker.
     if was_drawable {
         cache.block_on_render_pipeline(pipeline);
     }
-    Some(Derived { pipeline, first_slot, slots })
+    Some(SplitPipeline { pipeline, first_slot, slots })
 }
 
 /// Bevy's prepass shader passes on UVs and colours even when no fragment shader follows it.
@@ -114,20 +113,20 @@ fn drop_varyings(vertex: &mut VertexState) {
 }
 
 /// Moves the split attributes out of the first buffer. `None` if the pipeline reads none of them.
-fn split(vertex: &mut VertexState, layout: &SplitLayout) -> Option<Vec<Slot>> {
+fn split_attributes(vertex: &mut VertexState, layout: &SplitLayout) -> Option<Vec<Slot>> {
     let first = vertex.buffers.first().filter(|first| first.array_stride == layout.vertex_size)?;
     let any_attribute = *first.attributes.first()?;
     let mut slots = Vec::new();
-    for column in &layout.columns {
+    for split in &layout.attributes {
         let moved = vertex.buffers[0]
             .attributes
-            .extract_if(.., |attribute| attribute.offset == column.offset);
+            .extract_if(.., |attribute| attribute.offset == split.offset);
         let attributes: Vec<_> =
             moved.map(|attribute| VertexAttribute { offset: 0, ..attribute }).collect();
         if !attributes.is_empty() {
-            let array_stride = column.stride;
+            let array_stride = split.stride;
             vertex.buffers.push(VertexBufferLayout { array_stride, attributes, ..default() });
-            slots.push(Slot::Attribute(column.attribute));
+            slots.push(Slot::Attribute(split.id));
         }
     }
     // Bevy always binds slot 0, and wgpu misnumbers the slots that follow an empty one: wrong

@@ -25,18 +25,18 @@ use bevy::{
     },
 };
 
-use super::blocks::SplitLayout;
+use super::split_buffer::SplitLayout;
 
 /// Slabs start this small, and grow by half.
 const MIN_SLAB_BYTES: u64 = 64 << 10;
 
-/// Ids for lent slabs. They count down from the top, and Bevy's own count up from zero.
+/// Allocates the ids of the pools' slabs. They count down from the top, and Bevy's count up from 0.
 #[derive(Default)]
-pub(super) struct LentIds(u32);
+pub(super) struct PoolSlabIds(u32);
 
-impl LentIds {
+impl PoolSlabIds {
     /// Tells a pool's slab from one of Bevy's with no lookup.
-    pub fn is_lent(slab: MeshSlabId) -> bool {
+    pub fn is_pooled(slab: MeshSlabId) -> bool {
         slab.id.get() > u32::MAX / 2
     }
 
@@ -50,7 +50,7 @@ impl LentIds {
 
 pub(super) struct Pool {
     pub layout: Arc<SplitLayout>,
-    /// It takes no more meshes, and those that it has are moving to a new pool.
+    /// Set when it takes no more meshes, and those that it has are moving to a new pool.
     pub retired: bool,
     /// Bevy allocates only through a system, so this has the resources which that one needs.
     world: World,
@@ -90,16 +90,16 @@ impl Pool {
     }
 
     /// Queues a mesh to be uploaded into this pool.
-    pub fn admit(&mut self, id: AssetId<Mesh>, mesh: Mesh) {
+    pub fn queue_upload(&mut self, id: AssetId<Mesh>, mesh: Mesh) {
         self.changes().extracted.push((id, mesh));
     }
 
     /// Queues those of these meshes that are here to be freed, and hides them from Bevy's allocator,
     /// which is about to free them itself.
-    pub fn dismiss(&mut self, leaving: &HashSet<AssetId<Mesh>>, bevy: &mut MeshAllocator) {
+    pub fn queue_free(&mut self, removed: &HashSet<AssetId<Mesh>>, bevy: &mut MeshAllocator) {
         self.world.resource_scope(|world, mut changes: Mut<ExtractedAssets<RenderMesh>>| {
             for key in world.resource::<MeshAllocator>().key_to_slab.keys() {
-                if leaving.contains(&key.mesh_id) {
+                if removed.contains(&key.mesh_id) {
                     bevy.key_to_slab.remove(key);
                     changes.removed.insert(key.mesh_id);
                 }
@@ -111,7 +111,7 @@ impl Pool {
     pub fn commit(
         &mut self,
         bevy: &mut MeshAllocator,
-        ids: &mut LentIds,
+        ids: &mut PoolSlabIds,
     ) -> Result<Vec<(AssetId<Mesh>, Mesh)>> {
         let changes = self.changes();
         if changes.extracted.is_empty() && changes.removed.is_empty() {
@@ -124,7 +124,7 @@ impl Pool {
         self.world.run_system_cached(allocate_and_free_meshes)?;
         // As an app does in each frame. Without it, the world logs each run for ever.
         self.world.clear_trackers();
-        let admitted = std::mem::take(&mut *self.changes()).extracted;
+        let uploaded = std::mem::take(&mut *self.changes()).extracted;
 
         let mut ours = self.world.resource_mut::<MeshAllocator>();
         self.lent.retain(|own, _| ours.slabs.contains_key(own));
@@ -132,7 +132,7 @@ impl Pool {
             bevy.slabs.insert(*self.lent.entry(own).or_insert_with(|| ids.next()), slab);
         }
         bevy.key_to_slab.extend(ours.key_to_slab.iter().map(|(key, own)| (*key, self.lent[own])));
-        Ok(admitted)
+        Ok(uploaded)
     }
 
     fn changes(&mut self) -> Mut<'_, ExtractedAssets<RenderMesh>> {

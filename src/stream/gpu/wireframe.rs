@@ -10,22 +10,22 @@ use bevy::{
     },
 };
 
-use super::residents::Residents;
+use super::split_meshes::SplitMeshes;
 
 #[derive(Resource, Default)]
 pub(super) struct PullParams(DynamicUniformBuffer<WireframeVertexPullParams>);
 
-pub(super) fn repoint(
+pub(super) fn bind_split_positions(
     mut wide: ResMut<WireframeWideBindGroups>,
     mut params: ResMut<PullParams>,
-    residents: Res<Residents>,
+    split_meshes: Res<SplitMeshes>,
     allocator: Res<MeshAllocator>,
     pipeline: Res<Wireframe3dPipeline>,
     (device, queue): (Res<RenderDevice>, Res<RenderQueue>),
 ) {
     params.0.clear();
     let split = wide.bind_groups.iter_mut().filter_map(|(mesh, (group, offset))| {
-        let (blocks, indices) = (residents.blocks_of(*mesh)?, allocator.mesh_index_slice(mesh)?);
+        let (blocks, indices) = (split_meshes.buffer_of(*mesh)?, allocator.mesh_index_slice(mesh)?);
         *offset = params.0.push(&WireframeVertexPullParams {
             index_offset: indices.range.start,
             vertex_stride_u32s: blocks.layout.positions()?.stride as u32 / 4,

@@ -8,7 +8,7 @@ use wgpu::{TextureDimension, TextureFormat, TextureUsages, util::TextureDataOrde
 use super::mips;
 use crate::stream::StreamError;
 
-pub(super) struct Layout {
+pub(super) struct ImageLayout {
     /// Width, height and layers.
     pub size: UVec3,
     pub levels: u32,
@@ -17,7 +17,7 @@ pub(super) struct Layout {
     pub order: TextureDataOrder,
 }
 
-impl Layout {
+impl ImageLayout {
     /// The layout and data of an image that can be streamed.
     pub fn of(image: &mut Image) -> Result<(Self, &mut Vec<u8>), StreamError> {
         let wgpu::wgt::TextureDescriptor { size, dimension, format, usage, .. } =
@@ -69,10 +69,10 @@ impl Layout {
         start..start + len
     }
 
-    /// Refilters what `changed` of the level above reaches in `level`, and says what that is.
+    /// Recomputes and returns the part of `level` that depends on `changed` in the level above.
     pub fn downsample(&self, data: &mut [u8], layer: u32, level: u32, changed: URect) -> URect {
         let sizes = [level - 1, level].map(|level| self.level_size(level));
-        // Along an odd side, a texel also covers part of the third above it.
+        // Along a side of odd length, each texel is filtered from three texels instead of two.
         let rect = URect {
             min: changed.min.saturating_sub(sizes[0] % 2) / 2,
             max: ((changed.max + 1) / 2).min(sizes[1]),

@@ -96,7 +96,7 @@ fn halve<C: Channel, const N: usize>(
     }
 }
 
-/// The texels of a side of `side` that texel `at` of the next level covers, and their shares.
+/// Calls `tap` with the index and weight of each texel under texel `at` of the next level.
 #[inline(always)]
 fn for_each_tap(at: usize, side: u32, mut tap: impl FnMut(usize, f32)) {
     if side.is_multiple_of(2) {
@@ -160,18 +160,18 @@ plain_channels! {
     f32: f32 = std::convert::identity;
 }
 
-/// The nearest integer, as the low bits. A sum this large has none for a fraction, so adding rounds.
+/// Rounds to an integer by adding 1.5 * 2^23, which leaves the result in the mantissa's low bits.
 /// Unlike `round` or a cast, that vectorises.
 #[inline(always)]
 fn nearest(value: f32) -> u16 {
-    // The nudge sends halves away from zero.
+    // The epsilon rounds halves away from zero.
     (value * (1.0 + f32::EPSILON) + 1.5 * (1 << 23) as f32).to_bits() as u16
 }
 
 /// Eight-bit sRGB with linear alpha.
 struct Srgb;
 
-/// Steps of linear light. Near black, where sRGB is finest, five of them make one of its steps.
+/// Entries in the linear-to-sRGB table. Even near black there are five for each sRGB code.
 const LINEAR_STEPS: usize = 1 << 14;
 
 impl Channel for Srgb {

@@ -6,7 +6,7 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use bytemuck::Pod;
 use wgpu::util::TextureDataOrder;
 
-use super::{layout::Layout, mips, stage::EditedImages};
+use super::{layout::ImageLayout, mips, stage::EditedImages};
 use crate::stream::StreamError;
 
 /// Edits an `Image` in place, and uploads only the edited rectangles and the mips that they reach.
@@ -56,11 +56,11 @@ impl From<RangeFull> for ImageRegion {
 impl ImageStreams<'_> {
     /// Gives an image a full chain of mip levels, made from its largest, and adds it to the assets.
     pub fn add_with_mips(&mut self, mut image: Image) -> Result<Handle<Image>, StreamError> {
-        let (old, data) = Layout::of(&mut image)?;
+        let (old, data) = ImageLayout::of(&mut image)?;
         mips::filter(old.format)?;
         let levels = old.size.xy().max_element().max(1).ilog2() + 1;
-        // After a stock edit, Bevy takes the data to start with the largest level of every layer.
-        let layout = Layout { levels, order: TextureDataOrder::MipMajor, ..old };
+        // When Bevy rewrites a modified image, it expects level 0 of every layer to come first.
+        let layout = ImageLayout { levels, order: TextureDataOrder::MipMajor, ..old };
         let mut chains = vec![0; layout.total_bytes()];
         for layer in 0..layout.size.z {
             chains[layout.bytes(layer, 0)].copy_from_slice(&data[old.bytes(layer, 0)]);
@@ -73,7 +73,7 @@ impl ImageStreams<'_> {
         Ok(self.images.add(image))
     }
 
-    /// Lends a region, with its current texels. It is uploaded in this frame.
+    /// Borrows a region, with its current texels. It is uploaded in this frame.
     ///
     /// `T` is any type of a texel's size, such as `[u8; 4]` for `Rgba8UnormSrgb`.
     pub fn edit<T: Pod>(
@@ -83,7 +83,7 @@ impl ImageStreams<'_> {
     ) -> Result<Texels<'_, T>, StreamError> {
         let (id, ImageRegion { layer, rect }) = (image.into(), region.into());
         let image = self.images.get_mut_untracked(id).ok_or(StreamError::NotLoaded(id.into()))?;
-        let (layout, data) = Layout::of(image)?;
+        let (layout, data) = ImageLayout::of(image)?;
         let (size, format) = (layout.size, layout.format);
         let rect = rect.unwrap_or(URect::from_corners(UVec2::ZERO, size.xy()));
         if layer >= size.z || rect.min.cmpgt(rect.max).any() || rect.max.cmpgt(size.xy()).any() {

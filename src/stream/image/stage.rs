@@ -2,10 +2,10 @@
 
 use bevy::{platform::collections::HashMap, prelude::*};
 
-use super::layout::Layout;
-use crate::stream::upload::{Field, PLACEMENT_ALIGNMENT, Patch, Uploads};
+use super::layout::ImageLayout;
+use crate::stream::upload::{PLACEMENT_ALIGNMENT, RawSlice, TextureRegion, Uploads};
 
-/// How many earlier rectangles a new one tries to merge with. Strokes touch their latest ones.
+/// How many recent rectangles a new one tries to merge with. A brush stroke overlaps its latest.
 const MERGE_CANDIDATES: usize = 16;
 
 /// The layers and rectangles of each image that are still to be uploaded.
@@ -13,7 +13,7 @@ const MERGE_CANDIDATES: usize = 16;
 pub(in crate::stream) struct EditedImages(pub HashMap<AssetId<Image>, Vec<(u32, URect)>>);
 
 impl EditedImages {
-    /// Merges two rectangles where uploading their hull costs no more than uploading both.
+    /// Adds a rectangle, merged with another if their union is no larger than the two together.
     pub fn insert(&mut self, image: AssetId<Image>, layer: u32, rect: URect) {
         let rects = self.0.entry(image).or_default();
         let area = |rect: URect| rect.size().as_u64vec2().element_product();
@@ -27,9 +27,9 @@ impl EditedImages {
     }
 }
 
-/// Each level of each rectangle pads its rows and is a copy of its own, so past some number of small
-/// ones their hull is cheaper.
-fn merge_if_scattered(rects: &mut Vec<(u32, URect)>, layer: u32, layout: &Layout) {
+/// Replaces a layer's rectangles with their union if that is cheaper. Each one costs a padded copy
+/// for every mip level, which adds up when there are many small ones.
+fn merge_if_scattered(rects: &mut Vec<(u32, URect)>, layer: u32, layout: &ImageLayout) {
     let cost = |rect: URect| {
         let pitch = (rect.width() as usize * layout.texel_size)
             .next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
@@ -39,11 +39,11 @@ fn merge_if_scattered(rects: &mut Vec<(u32, URect)>, layer: u32, layout: &Layout
         .iter()
         .filter(|(other, rect)| *other == layer && !rect.is_empty())
         .map(|(_, rect)| *rect);
-    if let Some(hull) = own.clone().reduce(|a, b| a.union(b))
-        && cost(hull) < own.map(cost).sum()
+    if let Some(union) = own.clone().reduce(|a, b| a.union(b))
+        && cost(union) < own.map(cost).sum()
     {
         rects.retain(|(other, _)| *other != layer);
-        rects.push((layer, hull));
+        rects.push((layer, union));
     }
 }
 
@@ -52,12 +52,12 @@ pub(super) fn stage(
     mut edited: ResMut<EditedImages>,
     mut uploads: ResMut<Uploads>,
 ) {
-    uploads.doubt_device();
-    // An entry outlives its edits by a frame, so that an image edited in every frame reuses it.
+    uploads.recheck_device();
+    // An empty entry is kept for a frame, so an image edited in every frame does not allocate.
     edited.0.retain(|&id, rects| {
-        // An image that a stock edit has since made unfit is uploaded whole by Bevy.
+        // If `Assets::get_mut` has made the image unstreamable, Bevy uploads it whole.
         let image = images.get_mut_untracked(id).filter(|_| !rects.is_empty());
-        let Some(Ok((layout, data))) = image.map(Layout::of) else { return false };
+        let Some(Ok((layout, data))) = image.map(ImageLayout::of) else { return false };
         (0..layout.size.z).for_each(|layer| merge_if_scattered(rects, layer, &layout));
         for (layer, rect) in rects.drain(..).filter(|(layer, _)| *layer < layout.size.z) {
             let mut rect = rect.intersect(URect::from_corners(UVec2::ZERO, layout.size.xy()));
@@ -69,9 +69,9 @@ pub(super) fn stage(
                     rect = layout.downsample(data, layer, level, rect);
                 }
                 let texels =
-                    Field { bytes: &data[layout.bytes(layer, level)], size: layout.texel_size };
-                let patch = Patch { image: id, format: layout.format, layer, level, rect };
-                uploads.write_image(texels, layout.level_size(level).x as usize, patch);
+                    RawSlice { bytes: &data[layout.bytes(layer, level)], size: layout.texel_size };
+                let region = TextureRegion { image: id, format: layout.format, layer, level, rect };
+                uploads.write_image(texels, layout.level_size(level).x as usize, region);
             }
         }
         true

@@ -8,7 +8,7 @@ use fixedbitset::FixedBitSet;
 use super::check;
 use crate::stream::StreamError;
 
-/// The triangles that meet at each vertex, and room to mark those that need work.
+/// The triangles that meet at each vertex, and scratch sets of what must be recomputed.
 pub(super) struct Adjacency {
     /// Vertex `v`'s triangles are `triangles[starts[v]..starts[v + 1]]`.
     starts: Vec<u32>,
@@ -38,7 +38,7 @@ impl Adjacency {
         Ok(Self { starts, triangles, stale_vertices, needed_triangles })
     }
 
-    /// False after a stock edit of the mesh's size that Bevy has not announced yet.
+    /// False if `Assets::get_mut` has resized the mesh, and its `AssetEvent` has not arrived yet.
     pub fn fits(&self, mesh: &Mesh, vertices: usize) -> bool {
         (self.stale_vertices.len(), self.needed_triangles.len())
             == (vertices, triangle_count(mesh, vertices))
@@ -57,7 +57,7 @@ impl Adjacency {
                 .iter()
                 .map(|&triangle| triangle as usize)
         };
-        // Clamped, as a stock edit may have changed the indices since they were checked.
+        // Clamped, as `Assets::get_mut` may have changed the indices since they were checked.
         let corners = |triangle: usize| {
             [0, 1, 2].map(|corner| index(3 * triangle + corner).min(positions.len() - 1))
         };
@@ -75,7 +75,7 @@ impl Adjacency {
             (positions[b] - positions[a]).cross(positions[c] - positions[a])
         };
 
-        // Cloth moves whole, and is spared the marks.
+        // The fast path for a mesh whose vertices all moved, such as cloth.
         if stale_vertices.is_full() {
             normals.fill(Vec3::ZERO);
             for corners in (0..needed_triangles.len()).map(corners) {

@@ -6,20 +6,20 @@ use bevy::camera::primitives::Aabb;
 
 use crate::{
     parallel,
-    stream::{extent::Extent, ranges::RangeSet},
+    stream::{bounding_box::BoundingBox, ranges::RangeSet},
 };
 
 /// Vertices that share a box. An edit refits the boxes that it touches, and no others.
 const BLOCK: usize = 2048;
 
-/// Blocks from which refitting is shared between threads, and blocks to a thread's job.
+/// Refits of `PARALLEL_BLOCKS` or more are shared between threads, in jobs of `JOB_BLOCKS`.
 const PARALLEL_BLOCKS: usize = 128;
 const JOB_BLOCKS: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Bounds {
-    /// Empty until an edit of a part needs them.
-    blocks: Vec<Extent>,
+    /// Empty until a partial edit needs them.
+    blocks: Vec<BoundingBox>,
     pub stale: RangeSet,
     pub whole: Option<Aabb>,
 }
@@ -29,8 +29,8 @@ impl Bounds {
         self.stale.insert(vertices.start / BLOCK..vertices.end.div_ceil(BLOCK));
     }
 
-    /// After a stock edit, which may have moved any vertex.
-    pub fn forget(&mut self) {
+    /// Call this after an edit through `Assets::get_mut`, which may have moved any vertex.
+    pub fn reset(&mut self) {
         self.blocks.clear();
         self.whole = None;
     }
@@ -38,7 +38,7 @@ impl Bounds {
     pub fn refit(&mut self, positions: &[[f32; 3]]) {
         let count = positions.len().div_ceil(BLOCK);
         if self.blocks.len() != count {
-            self.blocks.resize(count, Extent::EMPTY);
+            self.blocks.resize(count, BoundingBox::EMPTY);
             self.stale.insert(0..count);
         }
         for range in self.stale.drain(count) {
@@ -46,11 +46,12 @@ impl Bounds {
             let jobs = self.blocks[range.clone()].chunks_mut(JOB_BLOCKS).zip(sources);
             parallel::for_each(range.len() >= PARALLEL_BLOCKS, jobs, |(blocks, positions)| {
                 for (block, positions) in blocks.iter_mut().zip(positions.chunks(BLOCK)) {
-                    *block = Extent::of_positions(positions);
+                    *block = BoundingBox::of_positions(positions);
                 }
             });
         }
-        self.whole = self.blocks.iter().copied().fold(Extent::EMPTY, Extent::union).aabb();
+        self.whole =
+            self.blocks.iter().copied().fold(BoundingBox::EMPTY, BoundingBox::union).aabb();
     }
 }
 

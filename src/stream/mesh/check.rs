@@ -25,7 +25,7 @@ pub(super) fn mesh(
         return Err(StreamError::UnalignedVertex(vertex_size));
     }
     let filled = if streaming.fill_missing { fill::check(mesh)? } else { 0 };
-    let will_be_filled = |stream| streaming.fill_missing && fill::offers(stream);
+    let will_be_filled = |stream| streaming.fill_missing && fill::can_fill(stream);
     for (stream, _) in streaming.usages.iter().filter(|(stream, _)| !will_be_filled(*stream)) {
         values::get(mesh, *stream)?;
     }
@@ -66,7 +66,7 @@ pub(super) fn resize(
         return Err(StreamError::Empty);
     }
     if index_count > 0 {
-        let old = values::get(mesh, Stream::Indices)?.field();
+        let old = values::get(mesh, Stream::Indices)?.raw();
         fits(old.size as u64, index_count, limits)?;
         indices(mesh, 0..index_count.min(old.len()), vertices)?;
     }
@@ -112,7 +112,7 @@ pub(in crate::stream) fn first_bad_index<T: Copy + Eq + Into<u32>>(
 ) -> Option<(usize, usize)> {
     let vertices = u32::try_from(vertices).unwrap_or(u32::MAX);
     let is_bad = |index: T| (index.into() >= vertices) & (Some(index) != restart);
-    // Without an early exit this pass vectorises, and it nearly always ends the matter.
+    // Without an early exit this pass vectorises, and the indices are nearly always valid.
     if !indices.iter().fold(false, |bad, &index| bad | is_bad(index)) {
         return None;
     }

@@ -8,12 +8,12 @@ use super::{
     MeshStreams, check,
     param::{loaded, untracked},
     stage,
-    state::Copied,
+    state::GpuCopy,
     values,
 };
 use crate::stream::{
     Stream, StreamError, ranges,
-    upload::{Op, Span},
+    upload::{BufferRange, Op},
 };
 
 impl MeshStreams<'_> {
@@ -40,25 +40,25 @@ impl MeshStreams<'_> {
         }
         let range = ranges::resolve(&range, read.len())?;
         let into = ranges::resolve(&(at..at.saturating_add(range.len())), written.len())?;
-        let index = self.streamed.get_mut(target)?.permit(to, &into, written.len())?;
+        let index = self.streamed.get_mut(target)?.check_write(to, &into, written.len())?;
         if to == Stream::Indices {
             check::indices(source_mesh, range.clone(), check::vertex_count(target_mesh)?)?;
         }
 
-        let size = read.field().size;
-        let bytes = &read.field().bytes[range.start * size..range.end * size];
+        let size = read.raw().size;
+        let bytes = &read.raw().bytes[range.start * size..range.end * size];
         bytes.clone_into(&mut self.streamed.copies.bytes);
-        let spans = self.gpu_span(source, from, range).zip(self.gpu_span(target, to, into.clone()));
-        // Indices of two bytes lie closer than an attribute of two bytes does.
-        let len = |span: &Span| span.bytes.end - span.bytes.start;
-        if let Some((from_span, to_span)) = spans.filter(|(from, to)| len(from) == len(to)) {
-            self.catch_up(source, from)?;
-            self.uploads.push(Op::Copy { from: from_span, to: to_span });
-            let copied = Copied { source, target: (target, to), range: into.clone() };
+        let on_gpu = self.locate(source, from, range).zip(self.locate(target, to, into.clone()));
+        // The lengths can differ: a two-byte attribute is padded, and a two-byte index is not.
+        let len = |gpu: &BufferRange| gpu.bytes.end - gpu.bytes.start;
+        if let Some((gpu_from, gpu_to)) = on_gpu.filter(|(from, to)| len(from) == len(to)) {
+            self.stage_now(source, from)?;
+            self.uploads.push(Op::Copy { from: gpu_from, to: gpu_to });
+            let copied = GpuCopy { source, target: (target, to), range: into.clone() };
             self.streamed.copies.this_frame.push(copied);
-            self.streamed.get_mut(target)?.changed(index, into.clone());
+            self.streamed.get_mut(target)?.mark_changed(index, into.clone());
         } else {
-            self.streamed.get_mut(target)?.wrote(index, into.clone());
+            self.streamed.get_mut(target)?.mark_dirty(index, into.clone());
         }
         let written = values::get_mut(untracked(&mut self.meshes, target)?, to)?.bytes_mut();
         written[into.start * size..into.end * size].copy_from_slice(&self.streamed.copies.bytes);
@@ -66,25 +66,30 @@ impl MeshStreams<'_> {
     }
 
     /// The GPU's bytes for this range, if they hold nothing else.
-    fn gpu_span(&self, id: AssetId<Mesh>, stream: Stream, range: Range<usize>) -> Option<Span> {
+    fn locate(
+        &self,
+        id: AssetId<Mesh>,
+        stream: Stream,
+        range: Range<usize>,
+    ) -> Option<BufferRange> {
         if stream == Stream::Indices && !self.uploads.copies_indices {
             return None;
         }
         let streaming = self.streamed.streaming(id)?;
         streaming.find(stream).filter(|_| !streaming.interleaves(stream))?;
-        let (span, unpack) =
+        let (gpu, layout) =
             stage::locate(id, self.meshes.get(id)?, streaming, stream, range).ok()?;
-        (span.bytes.end - span.bytes.start == (unpack.count * unpack.stride) as u64).then_some(span)
+        (gpu.bytes.end - gpu.bytes.start == (layout.count * layout.stride) as u64).then_some(gpu)
     }
 
     /// Stages a stream's edits so far, so that the GPU copies what the CPU does.
-    fn catch_up(&mut self, id: AssetId<Mesh>, stream: Stream) -> Result<(), StreamError> {
-        self.uploads.doubt_device();
+    fn stage_now(&mut self, id: AssetId<Mesh>, stream: Stream) -> Result<(), StreamError> {
+        self.uploads.recheck_device();
         let state = self.streamed.get_mut(id)?;
         let (index, _) = state.streaming.find(stream).ok_or(StreamError::Immutable(stream))?;
-        let unstaged = &mut state.changes[index].unstaged;
+        let dirty = &mut state.changes[index].dirty;
         if let Err(error) =
-            stage::stage_stream(id, loaded(&self.meshes, id)?, stream, unstaged, &mut self.uploads)
+            stage::stage_stream(id, loaded(&self.meshes, id)?, stream, dirty, &mut self.uploads)
         {
             error!("streamed mesh {id}: {error}");
         }

@@ -9,11 +9,11 @@ use bevy::{
 use super::values;
 use crate::stream::{Stream, StreamError};
 
-const OFFERED: [MeshVertexAttribute; 3] =
+const FILLABLE: [MeshVertexAttribute; 3] =
     [Mesh::ATTRIBUTE_NORMAL, Mesh::ATTRIBUTE_UV_0, Mesh::ATTRIBUTE_COLOR];
 
-pub(super) fn offers(stream: Stream) -> bool {
-    OFFERED.map(Stream::from).contains(&stream)
+pub(super) fn can_fill(stream: Stream) -> bool {
+    FILLABLE.map(Stream::from).contains(&stream)
 }
 
 /// The bytes that [`missing`] would add to a vertex, if it can run.
@@ -25,7 +25,7 @@ pub(super) fn check(mesh: &Mesh) -> Result<u64, StreamError> {
     {
         return Err(StreamError::NotTriangles(topology));
     }
-    let lacking = OFFERED.into_iter().filter(|attribute| !mesh.contains_attribute(*attribute));
+    let lacking = FILLABLE.into_iter().filter(|attribute| !mesh.contains_attribute(*attribute));
     Ok(lacking.map(|attribute| attribute.format.size()).sum())
 }
 

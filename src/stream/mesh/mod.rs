@@ -16,23 +16,23 @@ use bevy::prelude::*;
 
 pub(super) use check::first_bad_index;
 pub use param::MeshStreams;
-pub(super) use refit::{User, Users};
+pub(super) use refit::{StreamedEntities, StreamedEntity};
 pub use stage::MeshEdited;
 pub(super) use state::StreamedMeshes;
-pub(super) use values::{field, zeroed};
+pub(super) use values::{raw, zeroed};
 
 use super::StreamSystems;
 
 pub(super) fn plugin(app: &mut App) {
-    let any_streamed = |streamed: Res<StreamedMeshes>, users: Res<Users>| {
-        !(streamed.meshes.is_empty() && users.0.is_empty())
+    let any_streamed = |streamed: Res<StreamedMeshes>, entities: Res<StreamedEntities>| {
+        !(streamed.meshes.is_empty() && entities.0.is_empty())
     };
     app.init_resource::<StreamedMeshes>()
-        .init_resource::<Users>()
+        .init_resource::<StreamedEntities>()
         .add_message::<MeshEdited>()
         .add_systems(
             PostUpdate,
-            (state::follow_assets, state::interleave_2d, refit::refit)
+            (state::handle_asset_events, state::interleave_2d, refit::refit)
                 .chain()
                 .run_if(any_streamed)
                 .in_set(StreamSystems::Bounds),

@@ -30,7 +30,7 @@ impl MeshStreams<'_> {
                 None => Adjacency::new(mesh, vertices)?,
             };
 
-        // A `Mesh` cannot lend its indices and an attribute at once.
+        // A `Mesh` cannot borrow its indices and a mutable attribute at once.
         let indices = mesh.remove_indices();
         let attributes = [Mesh::ATTRIBUTE_POSITION, Mesh::ATTRIBUTE_NORMAL];
         let result =
@@ -52,10 +52,10 @@ impl MeshStreams<'_> {
         result?;
 
         if usage == Usage::PerFrame || adjacency.stale_vertices.is_full() {
-            state.wrote(index, 0..vertices);
+            state.mark_dirty(index, 0..vertices);
         } else {
             for vertex in adjacency.stale_vertices.ones() {
-                state.wrote(index, vertex..vertex + 1);
+                state.mark_dirty(index, vertex..vertex + 1);
             }
         }
         state.adjacency = Some(adjacency);

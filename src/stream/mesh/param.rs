@@ -67,7 +67,7 @@ impl MeshStreams<'_> {
     pub fn stop(&mut self, mesh: impl Into<AssetId<Mesh>>) -> Result<(), StreamError> {
         let id = mesh.into();
         self.streamed.meshes.remove(&id).ok_or(StreamError::NotStreamed(id))?;
-        self.uploads.forget(id);
+        self.uploads.cancel_writes(id);
         self.modify(id).map(drop)
     }
 
@@ -120,7 +120,7 @@ impl MeshStreams<'_> {
         values::get(loaded(&self.meshes, mesh.into())?, stream.into())?.typed()
     }
 
-    /// Lends a range of a stream, with its current values. The range is uploaded in this frame.
+    /// Borrows a range of a stream, with its current values. The range is uploaded in this frame.
     pub fn edit<T: Pod>(
         &mut self,
         mesh: impl Into<AssetId<Mesh>>,
@@ -131,7 +131,7 @@ impl MeshStreams<'_> {
         let streamed = self.streamed.get_mut(id)?;
         let values = values::get_mut(untracked(&mut self.meshes, id)?, stream)?.typed_mut()?;
         let range = ranges::resolve(&range, values.len())?;
-        streamed.wrote(streamed.permit(stream, &range, values.len())?, range.clone());
+        streamed.mark_dirty(streamed.check_write(stream, &range, values.len())?, range.clone());
         Ok(&mut values[range])
     }
 
@@ -149,10 +149,9 @@ impl MeshStreams<'_> {
         let range = ranges::resolve(&range, vertices)?;
 
         let (a, b) = values::pair_mut(mesh, attributes)?;
-        for index in
-            [streamed.permit(first, &range, vertices)?, streamed.permit(second, &range, vertices)?]
-        {
-            streamed.wrote(index, range.clone());
+        let check = |stream| streamed.check_write(stream, &range, vertices);
+        for index in [check(first)?, check(second)?] {
+            streamed.mark_dirty(index, range.clone());
         }
         Ok((&mut a[range.clone()], &mut b[range]))
     }
@@ -183,10 +182,10 @@ impl MeshStreams<'_> {
             return Err(StreamError::Unreadable);
         }
         let streaming = &self.streamed.get_mut(id)?.streaming;
-        let (span, unpack) =
+        let (from, layout) =
             stage::locate(id, loaded(&self.meshes, id)?, streaming, stream, range)?;
-        let (readback, op) = self.uploads.read(span, unpack);
-        self.streamed.after_writes.push(op);
+        let (readback, sender) = StreamReadback::new(self.uploads.probe(), layout);
+        self.streamed.after_writes.push(Op::Read { from, sender });
         Ok(readback)
     }
 
@@ -200,7 +199,7 @@ impl MeshStreams<'_> {
         &mut self.meshes
     }
 
-    /// The mesh, which Bevy will upload whole. That outdates what is queued for it.
+    /// Borrows the mesh so that Bevy uploads it whole, and cancels its queued readbacks.
     fn modify(&mut self, id: AssetId<Mesh>) -> Result<&mut Mesh, StreamError> {
         self.streamed
             .after_writes

@@ -21,44 +21,44 @@ use super::{
 };
 use crate::stream::{
     Stream,
-    extent::Extent,
-    upload::{Field, Packed, Target, Uploads},
+    bounding_box::BoundingBox,
+    upload::{Packed, RawSlice, Target, Uploads},
 };
 
 /// The entities whose mesh is streamed.
 #[derive(Resource, Default)]
-pub(in crate::stream) struct Users(pub MainEntityHashMap<User>);
+pub(in crate::stream) struct StreamedEntities(pub MainEntityHashMap<StreamedEntity>);
 
 #[derive(Clone, Copy)]
-pub(in crate::stream) struct User {
+pub(in crate::stream) struct StreamedEntity {
     pub mesh: AssetId<Mesh>,
-    /// Where to sort it from, in the world, once that differs from what Bevy thinks.
+    /// Its centre in the world, for sorting by distance. `None` if Bevy's is still right.
     pub centre: Option<Vec3>,
 }
 
 impl StreamedMesh {
-    /// Positions that were replaced whole are staged now, and bounded on the way, since both are
-    /// limited by reading them from memory.
+    /// If all the positions changed, this stages and bounds them in one pass, since memory
+    /// bandwidth limits both.
     fn refit(&mut self, id: AssetId<Mesh>, positions: &[[f32; 3]], uploads: &mut Uploads) {
         let (stream, all) = (Stream::from(Mesh::ATTRIBUTE_POSITION), 0..positions.len());
         if self.streaming.splits(stream)
-            && !self.sent_whole
+            && !self.full_upload
             && let Some((index, _)) = self.streaming.find(stream)
-            && let unstaged = &mut self.changes[index].unstaged
-            && unstaged.is_only(&all)
+            && let dirty = &mut self.changes[index].dirty
+            && dirty.is_only(&all)
         {
-            let bounds = Mutex::new(Extent::EMPTY);
+            let bounds = Mutex::new(BoundingBox::EMPTY);
             let bound = |vertices: Range<usize>| {
-                let part = Extent::of_positions(&positions[vertices]);
+                let part = BoundingBox::of_positions(&positions[vertices]);
                 let mut bounds = bounds.lock().unwrap_or_else(PoisonError::into_inner);
                 *bounds = bounds.union(part);
             };
-            let field = Field { bytes: bytemuck::cast_slice(positions), size: size_of::<Vec3>() };
-            let target = Target::Block(id, Mesh::ATTRIBUTE_POSITION.id);
-            if uploads.write_and(&Packed::Fields(&[field]), all, target, 0, bound) {
-                unstaged.clear();
+            let field = RawSlice::new(positions);
+            let target = Target::Split(id, Mesh::ATTRIBUTE_POSITION.id);
+            if uploads.write_and_visit(&Packed::Fields(&[field]), all, target, 0, bound) {
+                dirty.clear();
                 self.bounds.stale.clear();
-                self.bounds.forget();
+                self.bounds.reset();
                 self.bounds.whole =
                     bounds.into_inner().unwrap_or_else(PoisonError::into_inner).aabb();
                 return;
@@ -73,7 +73,7 @@ type AnyMesh = AnyOf<(&'static Mesh3d, &'static Mesh2d)>;
 pub(super) fn refit(
     meshes: Res<Assets<Mesh>>,
     mut streamed: ResMut<StreamedMeshes>,
-    mut users: ResMut<Users>,
+    mut tracked: ResMut<StreamedEntities>,
     mut uploads: ResMut<Uploads>,
     changed: Query<(Entity, AnyMesh), (Or<(Changed<Mesh3d>, Changed<Mesh2d>)>, Allow<Disabled>)>,
     mut entities: Query<
@@ -87,17 +87,17 @@ pub(super) fn refit(
         Allow<Disabled>,
     >,
 ) {
-    let id = |(solid, flat): (Option<&Mesh3d>, Option<&Mesh2d>)| {
-        solid.map(|mesh| mesh.id()).or(flat.map(|mesh| mesh.id())).unwrap_or_default()
+    let id = |(mesh_3d, mesh_2d): (Option<&Mesh3d>, Option<&Mesh2d>)| {
+        mesh_3d.map(|mesh| mesh.id()).or(mesh_2d.map(|mesh| mesh.id())).unwrap_or_default()
     };
     for (entity, mesh) in changed.iter().map(|(entity, mesh)| (entity, id(mesh))) {
         if streamed.meshes.contains_key(&mesh) {
-            users.0.insert(entity.into(), User { mesh, centre: None });
+            tracked.0.insert(entity.into(), StreamedEntity { mesh, centre: None });
         }
     }
 
-    uploads.doubt_device();
-    users.0.retain(|entity, user| {
+    uploads.recheck_device();
+    tracked.0.retain(|entity, entry| {
         let Ok((mesh, transform, aabb, manual, skinned)) = entities.get_mut(entity.id()) else {
             return false;
         };
@@ -106,7 +106,7 @@ pub(super) fn refit(
         let bounds = if manual || skinned {
             aabb.as_deref().copied()
         } else {
-            // The first entity to need them pays, so bounds that nobody needs cost nothing.
+            // Refitted on first use, so a mesh that needs no bounds costs nothing.
             if !state.bounds.stale.is_empty()
                 && let Some(asset) = meshes.get(mesh)
                 && let Ok(values) = values::get(asset, Mesh::ATTRIBUTE_POSITION.into())
@@ -119,7 +119,7 @@ pub(super) fn refit(
             }
             state.bounds.whole
         };
-        user.centre = bounds.map(|bounds| transform.transform_point(bounds.center.into()));
+        entry.centre = bounds.map(|bounds| transform.transform_point(bounds.center.into()));
         true
     });
 }

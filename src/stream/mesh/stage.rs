@@ -6,13 +6,13 @@ use bevy::prelude::*;
 
 use super::{
     check,
-    state::{Copied, Copies, StreamedMesh, StreamedMeshes},
+    state::{GpuCopies, GpuCopy, StreamedMesh, StreamedMeshes},
     values,
 };
 use crate::stream::{
     Stream, StreamError, Streaming,
     ranges::RangeSet,
-    upload::{Field, Packed, Span, Target, Unpack, Uploads},
+    upload::{BufferRange, Packed, RawSlice, ReadbackLayout, Target, Uploads},
 };
 
 /// A stream was edited through [`MeshStreams`](super::MeshStreams), which raises no `AssetEvent`.
@@ -44,13 +44,13 @@ pub(super) fn stage(
     mut vertices: Local<RangeSet>,
 ) {
     let streamed = streamed.into_inner();
-    uploads.doubt_device();
+    uploads.recheck_device();
     redo_from_resent_sources(streamed);
     for (&id, state) in &mut streamed.meshes {
-        let mut changed = state.sent_whole;
+        let mut changed = state.full_upload;
         for (changes, &(stream, _)) in state.changes.iter_mut().zip(&state.streaming.usages) {
-            changed |= !changes.unstaged.is_empty();
-            if let Some(range) = changes.unannounced.take() {
+            changed |= !changes.dirty.is_empty();
+            if let Some(range) = changes.edited.take() {
                 edited.write(MeshEdited { mesh: id, stream, range });
             }
         }
@@ -71,23 +71,23 @@ fn stage_mesh(
     uploads: &mut Uploads,
     vertices: &mut RangeSet,
 ) -> Result<(), StreamError> {
-    // A stock edit may have left the mesh in any state.
+    // An edit through `Assets::get_mut` may have left the mesh invalid.
     let count = check::vertex_count(mesh);
-    if std::mem::take(&mut state.sent_whole) || count.is_err() {
-        state.changes.iter_mut().for_each(|changes| changes.unstaged.clear());
-        uploads.count(whole_bytes(mesh, &state.streaming, count?));
+    if std::mem::take(&mut state.full_upload) || count.is_err() {
+        state.changes.iter_mut().for_each(|changes| changes.dirty.clear());
+        uploads.count(full_upload_bytes(mesh, &state.streaming, count?));
         return Ok(());
     }
     let (count, mut result) = (count?, Ok(()));
     for (changes, &(stream, _)) in state.changes.iter_mut().zip(&state.streaming.usages) {
         if state.streaming.interleaves(stream) {
-            changes.unstaged.drain(count).for_each(|range| vertices.insert(range));
+            changes.dirty.drain(count).for_each(|range| vertices.insert(range));
         } else {
-            result = result.and(stage_stream(id, mesh, stream, &mut changes.unstaged, uploads));
+            result = result.and(stage_stream(id, mesh, stream, &mut changes.dirty, uploads));
         }
     }
     if !vertices.is_empty() {
-        let fields: Vec<_> = mesh.attributes().map(|(_, values)| values::field(values)).collect();
+        let fields: Vec<_> = mesh.attributes().map(|(_, values)| values::raw(values)).collect();
         for range in vertices.drain(count) {
             uploads.write(&Packed::Fields(&fields), range, Target::Vertices(id), 0);
         }
@@ -101,15 +101,14 @@ pub(super) fn stage_stream(
     id: AssetId<Mesh>,
     mesh: &Mesh,
     stream: Stream,
-    unstaged: &mut RangeSet,
+    dirty: &mut RangeSet,
     uploads: &mut Uploads,
 ) -> Result<(), StreamError> {
-    let field =
-        values::get(mesh, stream).map_or(Field { bytes: &[], size: 1 }, |values| values.field());
+    let field = values::get(mesh, stream).map_or(RawSlice::new::<u8>(&[]), |values| values.raw());
     let mut result = Ok(());
-    for range in unstaged.drain(field.len()) {
+    for range in dirty.drain(field.len()) {
         if let Stream::Attribute(attribute) = stream {
-            uploads.write(&Packed::Fields(&[field]), range, Target::Block(id, attribute.id), 0);
+            uploads.write(&Packed::Fields(&[field]), range, Target::Split(id, attribute.id), 0);
         } else {
             result = result
                 .and_then(|()| check::indices(mesh, range.clone(), check::vertex_count(mesh)?));
@@ -120,8 +119,8 @@ pub(super) fn stage_stream(
     result
 }
 
-/// Bevy's upload of the mesh, and the first contents of its split streams.
-fn whole_bytes(mesh: &Mesh, streaming: &Streaming, vertices: usize) -> usize {
+/// The bytes in a full upload: Bevy's vertices and indices, and the split attributes.
+fn full_upload_bytes(mesh: &Mesh, streaming: &Streaming, vertices: usize) -> usize {
     let split = mesh.attributes().filter(|(attribute, _)| streaming.splits((**attribute).into()));
     let split: u64 = split.map(|(attribute, _)| attribute.format.size()).sum();
     (mesh.get_vertex_size() + split) as usize * vertices
@@ -135,12 +134,12 @@ pub(super) fn locate(
     streaming: &Streaming,
     stream: Stream,
     range: Range<usize>,
-) -> Result<(Span, Unpack), StreamError> {
-    let size = values::get(mesh, stream)?.field().size;
+) -> Result<(BufferRange, ReadbackLayout), StreamError> {
+    let size = values::get(mesh, stream)?.raw().size;
     let (target, stride, offset) = match stream {
         Stream::Indices => (Target::Indices(id), size, 0),
         Stream::Attribute(attribute) if streaming.splits(stream) => {
-            (Target::Block(id, attribute.id), size.next_multiple_of(4), 0)
+            (Target::Split(id, attribute.id), size.next_multiple_of(4), 0)
         }
         Stream::Attribute(attribute) => {
             let before = mesh.attributes().take_while(|(other, _)| other.id != attribute.id);
@@ -150,21 +149,22 @@ pub(super) fn locate(
     };
     let (start, end) = (range.start * stride, range.end * stride);
     let bytes = (start - start % 4) as u64..end.next_multiple_of(4) as u64;
-    Ok((Span { target, bytes }, Unpack { skip: start % 4 + offset, stride, count: range.len() }))
+    let layout = ReadbackLayout { skip: start % 4 + offset, stride, count: range.len() };
+    Ok((BufferRange { target, bytes }, layout))
 }
 
-/// A source that Bevy uploads whole reaches the GPU as it ends the frame, and not as it was when it
-/// was copied. Copies can feed each other, so then all their results are uploaded. Last frame's
-/// count too, since Bevy hears of a late stock edit a frame later.
+/// Uploads the results of GPU copies if any source gets a full upload, since the GPU would copy
+/// that source as it ends the frame. Copies can feed each other, so all are uploaded. Last frame's
+/// count too, since Bevy sees a late `Assets::get_mut` a frame later.
 fn redo_from_resent_sources(streamed: &mut StreamedMeshes) {
-    let StreamedMeshes { meshes, copies: Copies { this_frame, last_frame, .. }, .. } = streamed;
+    let StreamedMeshes { meshes, copies: GpuCopies { this_frame, last_frame, .. }, .. } = streamed;
     let copies = this_frame.iter().chain(&*last_frame);
-    if copies.clone().any(|copy| meshes.get(&copy.source).is_none_or(|source| source.sent_whole)) {
-        for Copied { target: (mesh, stream), range, .. } in copies {
+    if copies.clone().any(|copy| meshes.get(&copy.source).is_none_or(|source| source.full_upload)) {
+        for GpuCopy { target: (mesh, stream), range, .. } in copies {
             if let Some(mesh) = meshes.get_mut(mesh)
                 && let Some((index, _)) = mesh.streaming.find(*stream)
             {
-                mesh.changes[index].unstaged.insert(range.clone());
+                mesh.changes[index].dirty.insert(range.clone());
             }
         }
         this_frame.clear();

@@ -14,7 +14,7 @@ pub(in crate::stream) struct StreamedMeshes {
     pub(super) meshes: HashMap<AssetId<Mesh>, StreamedMesh>,
     /// Ops that must follow all of this frame's writes.
     pub(super) after_writes: Vec<Op>,
-    pub(super) copies: Copies,
+    pub(super) copies: GpuCopies,
 }
 
 impl StreamedMeshes {
@@ -44,14 +44,14 @@ pub(super) struct StreamedMesh {
     pub moved: RangeSet,
     pub adjacency: Option<Adjacency>,
     /// Bevy uploads the whole mesh in this frame, so there is nothing for us to stage.
-    pub sent_whole: bool,
+    pub full_upload: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Changes {
-    pub unstaged: RangeSet,
-    /// The hull of this frame's edits, for [`MeshEdited`].
-    pub unannounced: Option<Range<usize>>,
+    pub dirty: RangeSet,
+    /// The range that spans this frame's edits, for [`MeshEdited`](super::MeshEdited).
+    pub edited: Option<Range<usize>>,
 }
 
 impl StreamedMesh {
@@ -60,8 +60,8 @@ impl StreamedMesh {
         Self { streaming, changes, ..default() }
     }
 
-    /// The stream's place in `changes`, if its usage allows a write to `range` of its `len` values.
-    pub fn permit(
+    /// The stream's index in `changes`, if its usage allows a write to `range` of its `len` values.
+    pub fn check_write(
         &self,
         stream: Stream,
         range: &Range<usize>,
@@ -77,18 +77,18 @@ impl StreamedMesh {
     }
 
     /// Records a write to the CPU's copy that is still to be uploaded.
-    pub fn wrote(&mut self, index: usize, range: Range<usize>) {
-        self.changes[index].unstaged.insert(range.clone());
-        self.changed(index, range);
+    pub fn mark_dirty(&mut self, index: usize, range: Range<usize>) {
+        self.changes[index].dirty.insert(range.clone());
+        self.mark_changed(index, range);
     }
 
-    /// Records a change to a stream, for all that depends on it.
-    pub fn changed(&mut self, index: usize, range: Range<usize>) {
+    /// Invalidates the bounds and normals that depend on this range, and notes it for `MeshEdited`.
+    pub fn mark_changed(&mut self, index: usize, range: Range<usize>) {
         if range.is_empty() {
             return;
         }
-        let hull = self.changes[index].unannounced.get_or_insert(range.clone());
-        *hull = hull.start.min(range.start)..hull.end.max(range.end);
+        let edited = self.changes[index].edited.get_or_insert(range.clone());
+        *edited = edited.start.min(range.start)..edited.end.max(range.end);
         match self.streaming.usages[index].0 {
             Stream::Indices => self.indices_changed(),
             stream if stream == Mesh::ATTRIBUTE_POSITION.into() => {
@@ -107,26 +107,27 @@ impl StreamedMesh {
 }
 
 #[derive(Default)]
-pub(super) struct Copies {
-    pub this_frame: Vec<Copied>,
-    pub last_frame: Vec<Copied>,
-    /// `Assets` lends one mesh at a time.
+pub(super) struct GpuCopies {
+    pub this_frame: Vec<GpuCopy>,
+    pub last_frame: Vec<GpuCopy>,
+    /// Scratch space, since `Assets` cannot borrow the source and the target at once.
     pub bytes: Vec<u8>,
 }
 
-pub(super) struct Copied {
+pub(super) struct GpuCopy {
     pub source: AssetId<Mesh>,
     pub target: (AssetId<Mesh>, Stream),
     pub range: Range<usize>,
 }
 
-/// Bevy's 2D phases read its own buffer, and a crate that does not depend on them cannot wrap them.
+/// Interleaves the meshes that a `Mesh2d` uses. The 2D phases read Bevy's own vertex buffer, and
+/// wrapping them would make this crate depend on Bevy's 2D renderer.
 pub(super) fn interleave_2d(
-    users: Query<&Mesh2d, Changed<Mesh2d>>,
+    entities: Query<&Mesh2d, Changed<Mesh2d>>,
     mut meshes: ResMut<Assets<Mesh>>,
     mut streamed: ResMut<StreamedMeshes>,
 ) {
-    for mesh in &users {
+    for mesh in &entities {
         if let Some(state) = streamed.meshes.get_mut(&mesh.id())
             && !state.streaming.interleaved
         {
@@ -136,8 +137,8 @@ pub(super) fn interleave_2d(
     }
 }
 
-/// Takes in what was done to streamed meshes the stock way.
-pub(super) fn follow_assets(
+/// Resets the state of streamed meshes that were changed or removed through `Assets`.
+pub(super) fn handle_asset_events(
     meshes: Res<Assets<Mesh>>,
     mut events: MessageReader<AssetEvent<Mesh>>,
     mut streamed: ResMut<StreamedMeshes>,
@@ -146,8 +147,8 @@ pub(super) fn follow_assets(
         match event {
             AssetEvent::Added { id } | AssetEvent::Modified { id } => {
                 if let Some(mesh) = streamed.meshes.get_mut(id) {
-                    mesh.sent_whole = true;
-                    mesh.bounds.forget();
+                    mesh.full_upload = true;
+                    mesh.bounds.reset();
                     mesh.adjacency = None;
                 }
             }

@@ -8,19 +8,19 @@ use bevy::{
 };
 use bytemuck::Pod;
 
-use crate::stream::{Stream, StreamError, upload::Field};
+use crate::stream::{Stream, StreamError, upload::RawSlice};
 
 /// The `Vec` behind a stream.
 pub(super) trait Values {
-    fn field(&self) -> Field<'_>;
+    fn raw(&self) -> RawSlice<'_>;
     fn bytes_mut(&mut self) -> &mut [u8];
     fn stored(&self) -> (TypeId, &'static str);
     fn resize(&mut self, len: usize);
 }
 
 impl<T: Pod> Values for Vec<T> {
-    fn field(&self) -> Field<'_> {
-        Field { bytes: bytemuck::cast_slice(self), size: size_of::<T>() }
+    fn raw(&self) -> RawSlice<'_> {
+        RawSlice::new(self)
     }
 
     fn bytes_mut(&mut self) -> &mut [u8] {
@@ -38,25 +38,25 @@ impl<T: Pod> Values for Vec<T> {
 
 impl dyn Values {
     pub fn len(&self) -> usize {
-        self.field().len()
+        self.raw().len()
     }
 
     /// Accepts the type that Bevy stores, and the vectors and colour that are laid out like it.
     pub fn check<T: Pod>(&self) -> Result<(), StreamError> {
-        let twins = [
+        let aliases = [
             (TypeId::of::<Vec2>(), TypeId::of::<[f32; 2]>()),
             (TypeId::of::<Vec3>(), TypeId::of::<[f32; 3]>()),
             (TypeId::of::<LinearRgba>(), TypeId::of::<[f32; 4]>()),
         ];
         let (asked, (stored, name)) = (TypeId::of::<T>(), self.stored());
-        if asked == stored || twins.contains(&(asked, stored)) {
+        if asked == stored || aliases.contains(&(asked, stored)) {
             return Ok(());
         }
         Err(StreamError::WrongType { stored: name, asked: type_name::<T>() })
     }
 
     pub fn typed<T: Pod>(&self) -> Result<&[T], StreamError> {
-        self.check::<T>().map(|()| bytemuck::cast_slice(self.field().bytes))
+        self.check::<T>().map(|()| bytemuck::cast_slice(self.raw().bytes))
     }
 
     pub fn typed_mut<T: Pod>(&mut self) -> Result<&mut [T], StreamError> {
@@ -89,8 +89,8 @@ for_every_format! {
     Unorm10_10_10_2 Unorm8x4Bgra
 }
 
-pub(in crate::stream) fn field(values: &VertexAttributeValues) -> Field<'_> {
-    of_attribute(values).field()
+pub(in crate::stream) fn raw(values: &VertexAttributeValues) -> RawSlice<'_> {
+    of_attribute(values).raw()
 }
 
 pub(super) fn get(mesh: &Mesh, stream: Stream) -> Result<&(dyn Values + 'static), StreamError> {

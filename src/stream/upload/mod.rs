@@ -1,4 +1,4 @@
-//! The main world's half of an upload: a frame's bytes, in the staging ring, and what to do with them.
+//! The main world's half of an upload: the staging ring, and the list of copies out of it.
 
 mod buffers;
 mod ops;
@@ -16,11 +16,11 @@ use bevy::{
 };
 
 pub(super) use buffers::{copy_bytes, create_buffer};
-pub(super) use ops::{Frame, Op, PageDraw, Patch, Span, Target};
-pub(super) use pack::{Field, Packed};
+pub(super) use ops::{BufferRange, Op, PageDraw, Target, TextureRegion, UploadFrame};
+pub(super) use pack::{Packed, RawSlice};
 pub(super) use queue::{PLACEMENT_ALIGNMENT, Uploads, start_ring};
+pub(super) use readback::ReadbackLayout;
 pub use readback::StreamReadback;
-pub(super) use readback::Unpack;
 pub(super) use stats::{CPU_TIME, UPLOADED_BYTES};
 pub use stats::{StreamBytes, StreamStats};
 

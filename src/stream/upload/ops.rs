@@ -5,15 +5,15 @@ use std::ops::Range;
 use bevy::{mesh::MeshVertexAttributeId, prelude::*, render::storage::ShaderBuffer};
 
 use super::{
-    readback::Reply,
+    readback::ReadbackSender,
     ring::{Chunk, Staged},
 };
 
-/// A buffer, or a mesh's share of one. Only the render world knows where that is.
+/// A buffer, or a mesh's part of one. The render world resolves it to a GPU buffer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::stream) enum Target {
-    /// The block of one split attribute.
-    Block(AssetId<Mesh>, MeshVertexAttributeId),
+    /// One split attribute.
+    Split(AssetId<Mesh>, MeshVertexAttributeId),
     /// Bevy's interleaved vertices.
     Vertices(AssetId<Mesh>),
     Indices(AssetId<Mesh>),
@@ -23,7 +23,7 @@ pub(in crate::stream) enum Target {
 impl Target {
     pub fn mesh(self) -> Option<AssetId<Mesh>> {
         match self {
-            Self::Block(mesh, _) | Self::Vertices(mesh) | Self::Indices(mesh) => Some(mesh),
+            Self::Split(mesh, _) | Self::Vertices(mesh) | Self::Indices(mesh) => Some(mesh),
             Self::Buffer(_) => None,
         }
     }
@@ -31,7 +31,7 @@ impl Target {
 
 /// A rectangle of one mip level of one layer.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::stream) struct Patch {
+pub(in crate::stream) struct TextureRegion {
     pub image: AssetId<Image>,
     pub format: wgpu::TextureFormat,
     pub layer: u32,
@@ -50,7 +50,7 @@ pub(in crate::stream) struct PageDraw {
 
 /// Bytes of a [`Target`]. Both ends are multiples of 4.
 #[derive(Clone, Debug)]
-pub(in crate::stream) struct Span {
+pub(in crate::stream) struct BufferRange {
     pub target: Target,
     pub bytes: Range<u64>,
 }
@@ -59,20 +59,20 @@ pub(in crate::stream) struct Span {
 pub(in crate::stream) enum Op {
     Write {
         from: Staged,
-        to: Span,
+        to: BufferRange,
     },
     WriteImage {
         from: Staged,
         row_pitch: u32,
-        to: Patch,
+        to: TextureRegion,
     },
     Copy {
-        from: Span,
-        to: Span,
+        from: BufferRange,
+        to: BufferRange,
     },
     Read {
-        from: Span,
-        reply: Reply,
+        from: BufferRange,
+        sender: ReadbackSender,
     },
     /// Give these vertices no motion vectors of their own in this frame.
     CutMotion(AssetId<Mesh>, Range<usize>),
@@ -89,7 +89,7 @@ impl Op {
 
 /// What one frame hands to the render node, which runs the ops in order.
 #[derive(Resource, Default)]
-pub(in crate::stream) struct Frame {
+pub(in crate::stream) struct UploadFrame {
     pub chunks: Vec<Chunk>,
     pub ops: Vec<Op>,
     pub pages: Vec<PageDraw>,

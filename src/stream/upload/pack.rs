@@ -1,4 +1,4 @@
-//! Lays the CPU's arrays out as the GPU's elements.
+//! Pads and interleaves CPU arrays into the layout of a GPU buffer.
 
 use std::ops::Range;
 
@@ -6,12 +6,16 @@ use wgpu::WriteOnly;
 
 /// An array whose values have `size` bytes each.
 #[derive(Clone, Copy)]
-pub(in crate::stream) struct Field<'a> {
+pub(in crate::stream) struct RawSlice<'a> {
     pub bytes: &'a [u8],
     pub size: usize,
 }
 
-impl Field<'_> {
+impl<'a> RawSlice<'a> {
+    pub fn new<T: bytemuck::Pod>(values: &'a [T]) -> Self {
+        Self { bytes: bytemuck::cast_slice(values), size: size_of::<T>() }
+    }
+
     pub fn len(&self) -> usize {
         self.bytes.len() / self.size
     }
@@ -22,7 +26,7 @@ pub(in crate::stream) enum Packed<'a> {
     /// Plain bytes, four to an element. The last is padded.
     Words(&'a [u8]),
     /// A value of each field, one after another, then padding.
-    Fields(&'a [Field<'a>]),
+    Fields(&'a [RawSlice<'a>]),
 }
 
 impl Packed<'_> {
@@ -49,7 +53,12 @@ impl Packed<'_> {
 }
 
 /// Builds the elements on the stack first: mapped memory is slow unless it is written in order.
-fn interleave(fields: &[Field], stride: usize, elements: Range<usize>, mut out: WriteOnly<[u8]>) {
+fn interleave(
+    fields: &[RawSlice],
+    stride: usize,
+    elements: Range<usize>,
+    mut out: WriteOnly<[u8]>,
+) {
     let mut scratch = [0; 4096];
     let step = scratch.len() / stride;
     for first in elements.clone().step_by(step) {
@@ -57,7 +66,7 @@ fn interleave(fields: &[Field], stride: usize, elements: Range<usize>, mut out: 
         let mut offset = 0;
         for field in fields {
             let (values, slots) = (&field.bytes[first * field.size..], &mut built[offset..]);
-            // A size that the compiler knows makes a move of each copy, and not a call.
+            // With a constant size, each copy compiles to moves instead of a call to `memcpy`.
             match field.size {
                 4 => scatter(values, 4, slots, stride),
                 8 => scatter(values, 8, slots, stride),

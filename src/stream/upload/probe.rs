@@ -1,7 +1,7 @@
-//! Tells whether the device is still there.
+//! Detects a lost device.
 //!
-//! Bevy keeps the main world running on a lost device, where reaching mapped memory panics. wgpu has
-//! no question for that, but `write_buffer_with` answers `None`.
+//! Bevy keeps the main world running on a lost device, where accessing mapped memory panics. wgpu
+//! cannot be asked directly, but `write_buffer_with` then returns `None`.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -13,33 +13,28 @@ use super::buffers::create_buffer;
 const WORD: BufferSize = BufferSize::new(wgpu::COPY_BUFFER_ALIGNMENT).unwrap();
 
 #[derive(Clone)]
-pub(super) struct Probe {
+pub(in crate::stream) struct DeviceProbe {
     queue: RenderQueue,
     canary: Buffer,
-    /// Dropping one would wait for any submission that the render thread is in the middle of.
-    answers: Arc<Mutex<Vec<QueueWriteBufferView>>>,
+    /// Kept until extraction, since dropping one blocks while the render thread is submitting.
+    views: Arc<Mutex<Vec<QueueWriteBufferView>>>,
 }
 
-impl Probe {
+impl DeviceProbe {
     pub fn new(device: &RenderDevice, queue: &RenderQueue) -> Self {
-        let canary = create_buffer(
-            device.wgpu_device(),
-            "stream canary",
-            WORD.get(),
-            BufferUsages::COPY_DST,
-        );
-        Self { queue: queue.clone(), canary, answers: Arc::default() }
+        let device = device.wgpu_device();
+        let canary = create_buffer(device, "stream canary", WORD.get(), BufferUsages::COPY_DST);
+        Self { queue: queue.clone(), canary, views: Arc::default() }
     }
 
     pub fn device_is_alive(&self) -> bool {
-        let answer = self.queue.write_buffer_with(&self.canary, 0, WORD);
-        answer
-            .map(|view| self.answers.lock().unwrap_or_else(PoisonError::into_inner).push(view))
+        let view = self.queue.write_buffer_with(&self.canary, 0, WORD);
+        view.map(|view| self.views.lock().unwrap_or_else(PoisonError::into_inner).push(view))
             .is_some()
     }
 
-    /// For extraction, while the render thread is stopped.
-    pub fn tidy(&self) {
-        self.answers.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    /// Call this during extraction, while the render thread is stopped.
+    pub fn drop_views(&self) {
+        self.views.lock().unwrap_or_else(PoisonError::into_inner).clear();
     }
 }

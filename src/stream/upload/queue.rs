@@ -11,27 +11,27 @@ use bevy::{
 use wgpu::{DownlevelFlags, WriteOnly};
 
 use super::{
-    ops::{Frame, Op, PageDraw, Patch, Span, Target},
-    pack::{Field, Packed},
-    readback::{StreamReadback, Unpack},
+    ops::{BufferRange, Op, PageDraw, Target, TextureRegion, UploadFrame},
+    pack::{Packed, RawSlice},
+    probe::DeviceProbe,
     ring::{CHUNK_BYTES, Ring, Staged},
     stats::{CPU_TIME, StreamStats, UPLOADED_BYTES},
 };
 
 const CACHE_LINE: usize = 64;
 
-/// Direct3D 12 would have wgpu copy to a texture through a new buffer from any other offset.
+/// On Direct3D 12, wgpu copies to a texture through a new buffer without this alignment.
 pub(in crate::stream) const PLACEMENT_ALIGNMENT: usize = 512;
 
-/// Collects the current [`Frame`].
+/// Collects the current [`UploadFrame`].
 #[derive(Resource, Default)]
 pub(in crate::stream) struct Uploads {
     /// `None` without a renderer, when edits reach the CPU's copy alone.
     ring: Option<Ring>,
     /// WebGL2 cannot copy between an index buffer and any other.
     pub copies_indices: bool,
-    frame: Frame,
-    /// The pages are final, and a further write to one would spoil this frame's picture.
+    frame: UploadFrame,
+    /// Set once this frame's batches are final. A later write would corrupt what is drawn.
     pub pages_closed: bool,
     /// The counters of this frame so far.
     pub stats: StreamStats,
@@ -40,21 +40,21 @@ pub(in crate::stream) struct Uploads {
 }
 
 impl Uploads {
-    /// The device's, or else those that every desktop has.
+    /// The device's limits, or wgpu's defaults if there is no device.
     pub fn limits(&self) -> &wgpu::Limits {
         const DEFAULTS: &wgpu::Limits = &wgpu::Limits::defaults();
         self.ring.as_ref().map_or(DEFAULTS, |ring| &ring.limits)
     }
 
-    /// Has the next write check that the device is still there. Each system that writes starts so.
-    pub fn doubt_device(&mut self) {
+    /// Makes the next write check for a lost device. Every system that writes calls this first.
+    pub fn recheck_device(&mut self) {
         if let Some(ring) = &mut self.ring {
-            ring.is_probed = false;
+            ring.device_checked = false;
         }
     }
 
     /// Drops this frame's writes to a mesh so far, which Bevy is about to upload whole.
-    pub fn forget(&mut self, mesh: AssetId<Mesh>) {
+    pub fn cancel_writes(&mut self, mesh: AssetId<Mesh>) {
         self.frame.ops.retain(|op| op.written_mesh() != Some(mesh));
     }
 
@@ -64,14 +64,11 @@ impl Uploads {
         }
     }
 
-    /// A readback of these bytes, and the op that will answer it.
-    pub fn read<T: bytemuck::Pod>(&self, from: Span, unpack: Unpack) -> (StreamReadback<T>, Op) {
-        let probe = self.ring.as_ref().map(|ring| ring.probe.clone());
-        let (readback, reply) = StreamReadback::new(probe, unpack);
-        (readback, Op::Read { from, reply })
+    pub fn probe(&self) -> Option<DeviceProbe> {
+        self.ring.as_ref().map(|ring| ring.probe.clone())
     }
 
-    /// Says what to draw of each page of batches in this frame.
+    /// Records what to draw of each page of batches in this frame.
     pub fn close_pages(&mut self, pages: impl Iterator<Item = PageDraw>) {
         if self.ring.is_some() {
             self.frame.pages.extend(pages);
@@ -86,12 +83,12 @@ impl Uploads {
 
     /// Uploads these elements of `source` to `target`, `shift` elements further on.
     pub fn write(&mut self, source: &Packed, elements: Range<usize>, target: Target, shift: usize) {
-        self.write_and(source, elements, target, shift, |_| {});
+        self.write_and_visit(source, elements, target, shift, |_| {});
     }
 
     /// As [`write`](Self::write), and calls `visit` on each run of elements while it is in the
     /// cache. False if there is no device, and so some were not visited.
-    pub fn write_and(
+    pub fn write_and_visit(
         &mut self,
         source: &Packed,
         elements: Range<usize>,
@@ -114,16 +111,16 @@ impl Uploads {
         let staged = self.stage(elements.clone(), stride, alignment, fill, |from, elements| {
             let [start, end] =
                 [elements.start, elements.end].map(|element| ((element + shift) * stride) as u64);
-            Op::Write { from, to: Span { target, bytes: start..end } }
+            Op::Write { from, to: BufferRange { target, bytes: start..end } }
         });
         *self.stats.by_stream.of(target) += staged * stride as u64;
         staged == elements.len() as u64
     }
 
-    /// Uploads a patch of a mip level, whose rows of `width` texels are in `level`.
-    pub fn write_image(&mut self, level: Field, width: usize, patch: Patch) {
-        let (left, row_bytes) =
-            (patch.rect.min.x as usize, patch.rect.width() as usize * level.size);
+    /// Uploads a region of a mip level, whose rows of `width` texels are in `level`.
+    pub fn write_image(&mut self, level: RawSlice, width: usize, region: TextureRegion) {
+        let URect { min, max } = region.rect;
+        let (left, row_bytes) = (min.x as usize, region.rect.width() as usize * level.size);
         let pitch = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
         let fill = |rows: Range<usize>, mut out: WriteOnly<[u8]>| {
             for (index, row) in rows.enumerate() {
@@ -131,17 +128,16 @@ impl Uploads {
                 out.slice(index * pitch..index * pitch + row_bytes).copy_from_slice(texels);
             }
         };
-        let rows = patch.rect.min.y as usize..patch.rect.max.y as usize;
+        let rows = min.y as usize..max.y as usize;
         let staged = self.stage(rows, pitch, PLACEMENT_ALIGNMENT, fill, |from, rows| {
-            let rect =
-                URect::new(patch.rect.min.x, rows.start as u32, patch.rect.max.x, rows.end as u32);
-            Op::WriteImage { from, row_pitch: pitch as u32, to: Patch { rect, ..patch } }
+            let rect = URect::new(min.x, rows.start as u32, max.x, rows.end as u32);
+            Op::WriteImage { from, row_pitch: pitch as u32, to: TextureRegion { rect, ..region } }
         });
         self.stats.by_stream.images += staged * row_bytes as u64;
     }
 
-    /// Has `fill` write the elements into the ring, and adds an `op` for each chunk that they
-    /// reach. Says how many got there, which is all of them unless there is no device.
+    /// Calls `fill` to write the elements into the ring, and queues an `op` for each chunk used.
+    /// Returns how many were written, which is all of them unless there is no device.
     fn stage(
         &mut self,
         elements: Range<usize>,
@@ -161,14 +157,14 @@ impl Uploads {
     }
 
     /// Ends the frame. Whatever is still in `frame` was never run, and is dropped.
-    pub fn hand_over(&mut self, frame: &mut Frame) {
+    pub fn end_frame(&mut self, frame: &mut UploadFrame) {
         frame.ops.clear();
         frame.chunks.clear();
         frame.pages.clear();
         self.pages_closed = false;
         std::mem::swap(&mut self.frame, frame);
         if let Some(ring) = &mut self.ring {
-            ring.hand_over(&mut frame.chunks);
+            ring.end_frame(&mut frame.chunks);
         }
     }
 }
@@ -177,10 +173,10 @@ impl Uploads {
 pub(in crate::stream) fn start_ring(world: &mut World) {
     let gpu = world.get_resource::<RenderDevice>().zip(world.get_resource::<RenderQueue>());
     let ring = gpu.map(|(device, queue)| Ring::new(device, queue));
-    let abilities =
+    let flags =
         world.get_resource::<RenderAdapter>().map(|it| it.get_downlevel_capabilities().flags);
     let copies_indices =
-        abilities.is_none_or(|it| it.contains(DownlevelFlags::UNRESTRICTED_INDEX_BUFFER));
+        flags.is_none_or(|it| it.contains(DownlevelFlags::UNRESTRICTED_INDEX_BUFFER));
     world.insert_resource(Uploads { ring, copies_indices, ..default() });
 }
 
@@ -189,7 +185,7 @@ pub(super) fn report(
     mut stats: ResMut<StreamStats>,
     mut diagnostics: Diagnostics,
 ) {
-    let (chunks, free) = uploads.ring.as_ref().map_or((0, 0), Ring::census);
+    let (chunks, free) = uploads.ring.as_ref().map_or((0, 0), Ring::chunk_counts);
     *stats = take(&mut uploads.stats);
     stats.uploaded_bytes = stats.by_stream.named().iter().map(|(_, bytes)| bytes).sum();
     stats.staging_bytes = (chunks * CHUNK_BYTES) as u64;

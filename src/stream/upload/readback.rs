@@ -9,12 +9,12 @@ use std::{
 use bytemuck::Pod;
 use wgpu::{Buffer, BufferUsages, CommandEncoder, Device, MapMode};
 
-use super::{buffers::create_buffer, probe::Probe};
+use super::{buffers::create_buffer, probe::DeviceProbe};
 use crate::stream::StreamError;
 
 /// Where `count` values lie in the bytes that are read.
 #[derive(Clone, Copy)]
-pub(in crate::stream) struct Unpack {
+pub(in crate::stream) struct ReadbackLayout {
     pub skip: usize,
     pub stride: usize,
     pub count: usize,
@@ -23,29 +23,33 @@ pub(in crate::stream) struct Unpack {
 /// Values on their way back from the GPU. Keep it, and [`poll`](Self::poll) it each frame.
 #[must_use]
 pub struct StreamReadback<T> {
-    /// Also held by the [`Reply`], until that is answered or dropped.
+    /// Also held by the [`ReadbackSender`], until that is answered or dropped.
     mapped: Arc<OnceLock<Buffer>>,
-    probe: Option<Probe>,
-    unpack: Unpack,
+    probe: Option<DeviceProbe>,
+    layout: ReadbackLayout,
     values: PhantomData<fn() -> T>,
 }
 
 impl<T: Pod> StreamReadback<T> {
-    pub(super) fn new(probe: Option<Probe>, unpack: Unpack) -> (Self, Reply) {
+    pub(in crate::stream) fn new(
+        probe: Option<DeviceProbe>,
+        layout: ReadbackLayout,
+    ) -> (Self, ReadbackSender) {
         let mapped = Arc::new(OnceLock::new());
-        (Self { mapped: mapped.clone(), probe, unpack, values: PhantomData }, Reply(mapped))
+        let sender = ReadbackSender(mapped.clone());
+        (Self { mapped, probe, layout, values: PhantomData }, sender)
     }
 
     /// The values once they have arrived, usually two or three frames on. It never waits.
     pub fn poll(&self) -> Option<Result<Vec<T>, StreamError>> {
-        let Unpack { skip, stride, count } = self.unpack;
+        let ReadbackLayout { skip, stride, count } = self.layout;
         if count == 0 {
             return Some(Ok(Vec::new()));
         }
         if Arc::strong_count(&self.mapped) > 1 {
             return None;
         }
-        let alive = |_: &&Buffer| self.probe.as_ref().is_some_and(Probe::device_is_alive);
+        let alive = |_: &&Buffer| self.probe.as_ref().is_some_and(DeviceProbe::device_is_alive);
         let Some(buffer) = self.mapped.get().filter(alive) else {
             return Some(Err(StreamError::Unreadable));
         };
@@ -56,9 +60,9 @@ impl<T: Pod> StreamReadback<T> {
 }
 
 /// The render world's end of a [`StreamReadback`]. Dropping it fails the read.
-pub(in crate::stream) struct Reply(Arc<OnceLock<Buffer>>);
+pub(in crate::stream) struct ReadbackSender(Arc<OnceLock<Buffer>>);
 
-impl Reply {
+impl ReadbackSender {
     pub fn send(
         self,
         device: &Device,

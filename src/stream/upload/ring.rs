@@ -1,4 +1,4 @@
-//! Fixed chunks of mapped memory, which go to the GPU when full and come back when it is done.
+//! The staging ring: mapped buffers of one size, each reused once the GPU has copied from it.
 
 use std::{
     ops::Range,
@@ -8,18 +8,18 @@ use std::{
 use bevy::render::renderer::{RenderDevice, RenderQueue};
 use wgpu::{Buffer, BufferUsages, CommandEncoder, MapMode, WriteOnly};
 
-use super::{buffers::create_buffer, probe::Probe};
+use super::{buffers::create_buffer, probe::DeviceProbe};
 use crate::{parallel, stream::limits::IDLE_FRAMES};
 
 pub(super) const CHUNK_BYTES: usize = 4 << 20;
 
-/// Pieces of this size are copied by several threads, in jobs of the second size.
+/// Writes of `PARALLEL_BYTES` or more are shared between threads, in jobs of `JOB_BYTES`.
 const PARALLEL_BYTES: usize = 1 << 20;
 const JOB_BYTES: usize = 128 << 10;
 
 type FreeList = Mutex<Vec<Chunk>>;
 
-/// Where a piece starts, among its frame's chunks.
+/// Where a write starts in its frame's chunks.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::stream) struct Staged {
     pub chunk: usize,
@@ -29,16 +29,16 @@ pub(in crate::stream) struct Staged {
 pub(in crate::stream) struct Chunk {
     pub buffer: Buffer,
     last_used: u64,
-    /// Weak, so that the chunks of a lost device go nowhere. It also counts the ring's chunks.
-    home: Weak<FreeList>,
+    /// Weak, so that a lost device's chunks are dropped. The weak count is the number of chunks.
+    free_list: Weak<FreeList>,
 }
 
 impl Chunk {
-    /// Sends the chunk home, mapped, once the GPU has run `encoder`.
+    /// Maps the chunk again and returns it to the free list, once the GPU has run `encoder`.
     pub fn recycle(self, encoder: &CommandEncoder) {
         encoder.map_buffer_on_submit(&self.buffer.clone(), MapMode::Write, .., move |mapped| {
-            if let (Ok(()), Some(home)) = (mapped, self.home.upgrade()) {
-                home.lock().unwrap_or_else(PoisonError::into_inner).push(self);
+            if let (Ok(()), Some(free_list)) = (mapped, self.free_list.upgrade()) {
+                free_list.lock().unwrap_or_else(PoisonError::into_inner).push(self);
             }
         });
     }
@@ -47,19 +47,19 @@ impl Chunk {
 pub(super) struct Ring {
     device: wgpu::Device,
     pub limits: wgpu::Limits,
-    pub probe: Probe,
+    pub probe: DeviceProbe,
     free: Arc<FreeList>,
     /// This frame's chunks. The cursor is in the last.
     open: Vec<Chunk>,
     cursor: usize,
     frame: u64,
-    /// Cleared when some time has passed, in which the render thread may have lost the device.
-    pub is_probed: bool,
+    /// Cleared at the start of each system, as the render thread may have lost the device since.
+    pub device_checked: bool,
 }
 
 impl Ring {
     pub fn new(device: &RenderDevice, queue: &RenderQueue) -> Self {
-        let (probe, device) = (Probe::new(device, queue), device.wgpu_device().clone());
+        let (probe, device) = (DeviceProbe::new(device, queue), device.wgpu_device().clone());
         Self {
             limits: device.limits(),
             device,
@@ -68,17 +68,17 @@ impl Ring {
             open: Vec::new(),
             cursor: CHUNK_BYTES,
             frame: 0,
-            is_probed: false,
+            device_checked: false,
         }
     }
 
-    /// All the chunks that exist, and those that are waiting to be used.
-    pub fn census(&self) -> (usize, usize) {
+    /// The number of chunks in all, and the number that are free.
+    pub fn chunk_counts(&self) -> (usize, usize) {
         let free = self.free.lock().unwrap_or_else(PoisonError::into_inner).len();
         (Arc::weak_count(&self.free), free)
     }
 
-    /// Has `fill` write as many of the elements as one chunk has room for, and says which.
+    /// Calls `fill` to write as many of the elements as fit in one chunk, and returns which.
     ///
     /// `None` if there are no elements or the device is lost. It never waits for the GPU.
     pub fn append(
@@ -95,8 +95,8 @@ impl Ring {
         if CHUNK_BYTES - self.cursor < stride {
             self.open_chunk();
         }
-        self.is_probed = self.is_probed || self.probe.device_is_alive();
-        if !self.is_probed {
+        self.device_checked = self.device_checked || self.probe.device_is_alive();
+        if !self.device_checked {
             return None;
         }
         let (start, count) =
@@ -118,19 +118,20 @@ impl Ring {
     }
 
     fn open_chunk(&mut self) {
-        // The latest to return, which is the warmest, and leaves the others to grow idle.
+        // Last in, first out: that chunk is the likeliest to be cached, and surplus ones go idle.
         let recycled = self.free.lock().unwrap_or_else(PoisonError::into_inner).pop();
         let buffer = recycled.map(|chunk| chunk.buffer).unwrap_or_else(|| {
             let usage = BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC;
             create_buffer(&self.device, "stream staging", CHUNK_BYTES as u64, usage)
         });
-        self.open.push(Chunk { buffer, last_used: self.frame, home: Arc::downgrade(&self.free) });
-        (self.cursor, self.is_probed) = (0, false);
+        let free_list = Arc::downgrade(&self.free);
+        self.open.push(Chunk { buffer, last_used: self.frame, free_list });
+        (self.cursor, self.device_checked) = (0, false);
     }
 
     /// Ends the frame, and gives up its chunks.
-    pub fn hand_over(&mut self, chunks: &mut Vec<Chunk>) {
-        self.probe.tidy();
+    pub fn end_frame(&mut self, chunks: &mut Vec<Chunk>) {
+        self.probe.drop_views();
         chunks.append(&mut self.open);
         self.cursor = CHUNK_BYTES;
         self.frame += 1;

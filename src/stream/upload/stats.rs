@@ -70,9 +70,9 @@ impl StreamBytes {
 
     pub(super) fn of(&mut self, target: Target) -> &mut u64 {
         match target {
-            Target::Block(_, id) if id == Mesh::ATTRIBUTE_POSITION.id => &mut self.positions,
-            Target::Block(_, id) if id == Mesh::ATTRIBUTE_NORMAL.id => &mut self.normals,
-            Target::Block(..) => &mut self.attributes,
+            Target::Split(_, id) if id == Mesh::ATTRIBUTE_POSITION.id => &mut self.positions,
+            Target::Split(_, id) if id == Mesh::ATTRIBUTE_NORMAL.id => &mut self.normals,
+            Target::Split(..) => &mut self.attributes,
             Target::Vertices(_) => &mut self.vertices,
             Target::Indices(_) => &mut self.indices,
             Target::Buffer(_) => &mut self.buffers,

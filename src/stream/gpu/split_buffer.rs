@@ -1,6 +1,7 @@
 //! The split attributes of one slab of meshes: consecutive blocks of one buffer.
 //!
-//! A draw's base vertex shifts every slot alike, so each block is numbered like Bevy's slab.
+//! A draw's base vertex offsets every slot equally, so a vertex has the same index in each block as
+//! in Bevy's slab.
 
 use std::{ops::Range, sync::Arc};
 
@@ -24,12 +25,12 @@ use crate::stream::{
 pub(super) struct SplitLayout {
     pub vertex_size: u64,
     /// In the vertex's order, so positions are first if they are here.
-    pub columns: Vec<Column>,
+    pub attributes: Vec<SplitAttribute>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Column {
-    pub attribute: MeshVertexAttributeId,
+pub(super) struct SplitAttribute {
+    pub id: MeshVertexAttributeId,
     /// Where the attribute is in Bevy's vertex.
     pub offset: u64,
     /// Its size in its block, padded as vertex fetch demands.
@@ -39,35 +40,32 @@ pub(super) struct Column {
 impl SplitLayout {
     /// `None` if there is nothing to split.
     pub fn new(mesh: &Mesh, streaming: &Streaming) -> Option<Self> {
-        let mut layout = Self { vertex_size: 0, columns: Vec::new() };
+        let mut layout = Self { vertex_size: 0, attributes: Vec::new() };
         for (attribute, _) in mesh.attributes() {
             if streaming.splits((*attribute).into()) {
                 let stride = attribute.format.size().next_multiple_of(wgpu::VERTEX_ALIGNMENT);
                 let offset = layout.vertex_size;
-                layout.columns.push(Column { attribute: attribute.id, offset, stride });
+                layout.attributes.push(SplitAttribute { id: attribute.id, offset, stride });
             }
             layout.vertex_size += attribute.format.size();
         }
-        (!layout.columns.is_empty() && mesh.count_vertices() > 0).then_some(layout)
+        (!layout.attributes.is_empty() && mesh.count_vertices() > 0).then_some(layout)
     }
 
-    pub fn positions(&self) -> Option<Column> {
-        self.columns
-            .first()
-            .copied()
-            .filter(|column| column.attribute == Mesh::ATTRIBUTE_POSITION.id)
+    pub fn positions(&self) -> Option<SplitAttribute> {
+        self.attributes.first().copied().filter(|split| split.id == Mesh::ATTRIBUTE_POSITION.id)
     }
 
-    /// Each column, and where its block starts in a buffer for `capacity` vertices.
-    fn blocks(&self, capacity: u64) -> impl Iterator<Item = (Column, u64)> {
-        self.columns.iter().scan(0, move |next, column| {
-            let start = std::mem::replace(next, *next + column.stride * capacity);
-            Some((*column, start))
+    /// Each attribute, and where its block starts in a buffer for `capacity` vertices.
+    fn blocks(&self, capacity: u64) -> impl Iterator<Item = (SplitAttribute, u64)> {
+        self.attributes.iter().scan(0, move |next, split| {
+            let start = std::mem::replace(next, *next + split.stride * capacity);
+            Some((*split, start))
         })
     }
 }
 
-pub(super) struct Blocks {
+pub(super) struct SplitBuffer {
     pub layout: Arc<SplitLayout>,
     pub buffer: Buffer,
     /// In vertices.
@@ -80,8 +78,8 @@ pub(super) struct Blocks {
     moved: RangeSet,
 }
 
-impl Blocks {
-    /// Blocks for as many vertices as `slab` holds, with the contents of `old`.
+impl SplitBuffer {
+    /// A buffer for as many vertices as `slab` holds, with the contents of `old`.
     pub fn new(
         layout: &Arc<SplitLayout>,
         slab: &Buffer,
@@ -90,15 +88,14 @@ impl Blocks {
         queue: &RenderQueue,
     ) -> Self {
         let capacity = slab.size() / layout.vertex_size;
-        let size = layout.columns.iter().map(|column| column.stride * capacity).sum();
+        let size = layout.attributes.iter().map(|split| split.stride * capacity).sum();
         let buffer = create(device, "stream blocks", size, slab.usage());
         if let Some(old) = old {
-            // Submitted now, or it would run after `seed`'s writes and undo them.
+            // Submitted now, or it would run after `upload_mesh`'s writes and undo them.
             let mut encoder = device.create_command_encoder(&default());
-            for ((column, from), (_, to)) in
-                layout.blocks(old.capacity).zip(layout.blocks(capacity))
+            for ((split, from), (_, to)) in layout.blocks(old.capacity).zip(layout.blocks(capacity))
             {
-                let size = column.stride * old.capacity;
+                let size = split.stride * old.capacity;
                 encoder.copy_buffer_to_buffer(&old.buffer, from, &buffer, to, size);
             }
             queue.submit([encoder.finish()]);
@@ -121,9 +118,9 @@ impl Blocks {
         attribute: MeshVertexAttributeId,
         vertices: &Range<u32>,
     ) -> Option<Range<u64>> {
-        let (column, start) =
-            self.layout.blocks(self.capacity).find(|(column, _)| column.attribute == attribute)?;
-        let offset = |vertex: u32| start + u64::from(vertex) * column.stride;
+        let (split, start) =
+            self.layout.blocks(self.capacity).find(|(split, _)| split.id == attribute)?;
+        let offset = |vertex: u32| start + u64::from(vertex) * split.stride;
         Some(offset(vertices.start)..offset(vertices.end))
     }
 
@@ -132,33 +129,33 @@ impl Blocks {
         Some(self.buffer.slice(self.locate(attribute, &(0..self.capacity as u32))?))
     }
 
-    /// Gives a mesh that was just placed at `vertices` its first contents, ahead of the node's ops.
-    pub fn seed(&mut self, mesh: &Mesh, vertices: &Range<u32>, queue: &RenderQueue) {
+    /// Uploads a mesh that was just allocated at `vertices`. This runs before the node's ops.
+    pub fn upload_mesh(&mut self, mesh: &Mesh, vertices: &Range<u32>, queue: &RenderQueue) {
         for (attribute, values) in mesh.attributes() {
             if let Some(bytes) = self.locate(attribute.id, vertices)
                 && let Some(size) = BufferSize::new(bytes.end - bytes.start)
                 && let Some(mut view) = queue.write_buffer_with(&self.buffer, bytes.start, size)
             {
-                Packed::Fields(&[mesh::field(values)]).write(0..vertices.len(), view.slice(..));
-                self.wrote(bytes);
+                Packed::Fields(&[mesh::raw(values)]).write(0..vertices.len(), view.slice(..));
+                self.mark_written(bytes);
             }
         }
     }
 
     /// Notes a write to these bytes of the buffer.
-    pub fn wrote(&mut self, bytes: Range<u64>) {
+    pub fn mark_written(&mut self, bytes: Range<u64>) {
         if self.previous.as_ref().is_some_and(|previous| bytes.start < previous.size()) {
             self.moved.insert(bytes.start as usize..bytes.end as usize);
         }
     }
 
-    /// Whether [`keep_previous`](Self::keep_previous) has anything to do.
+    /// Whether [`update_previous`](Self::update_previous) has anything to do.
     pub fn has_motion(&self) -> bool {
         self.wants_previous || self.previous.is_some()
     }
 
     /// Brings the previous positions up to date, ahead of a frame's writes, or frees them.
-    pub fn keep_previous(&mut self, device: &RenderDevice, encoder: &mut CommandEncoder) {
+    pub fn update_previous(&mut self, device: &RenderDevice, encoder: &mut CommandEncoder) {
         let wanted = std::mem::take(&mut self.wants_previous);
         let Some(positions) = self.layout.positions().filter(|_| wanted) else {
             self.previous = None;

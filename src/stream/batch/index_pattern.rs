@@ -9,9 +9,9 @@ use super::counts::Counts;
 /// Longer lists are not worth keeping a copy of.
 const MAX_PATTERN: usize = 4096;
 
-/// The run of like batches at the start of a page.
+/// The run of batches with identical indices at the start of a page.
 #[derive(Default)]
-pub(super) struct Repeats {
+pub(super) struct IndexPattern {
     /// One batch's vertex count and indices.
     vertices: usize,
     pattern: Vec<u32>,
@@ -20,14 +20,14 @@ pub(super) struct Repeats {
     resident: usize,
 }
 
-impl Repeats {
+impl IndexPattern {
     /// Whether these indices are the pattern's, and so are known to be in range.
     #[inline]
     pub fn is_pattern(&self, vertices: usize, indices: &[u32]) -> bool {
         self.vertices == vertices && self.pattern == indices
     }
 
-    /// Adds a batch to the run if it can, in a page of which so much is `used`.
+    /// Adds a batch to the run, if it matches and follows it directly. `used` is the page's fill.
     #[inline]
     pub fn extend(
         &mut self,
@@ -39,30 +39,30 @@ impl Repeats {
         if used == Counts::default() && !is_pattern && indices.len() <= MAX_PATTERN {
             (self.vertices, self.count, self.resident) = (vertices, 0, 0);
             indices.clone_into(&mut self.pattern);
-        } else if !is_pattern || used != self.extent(self.count) {
+        } else if !is_pattern || used != self.size(self.count) {
             return false;
         }
         self.count += 1;
         true
     }
 
-    /// The GPU's indices are gone.
-    pub fn forget(&mut self) {
+    /// Call this when the page's index buffer is replaced.
+    pub fn invalidate(&mut self) {
         self.resident = 0;
     }
 
-    /// Ends a frame in which so much of the page was `used`, and says which batches the GPU lacks.
+    /// Ends the frame, and returns the batches of the run whose indices must be uploaded.
     pub fn close(&mut self, used: Counts) -> Range<usize> {
         let count = std::mem::take(&mut self.count);
         let missing = self.resident.min(count)..count;
         // Other batches after the run have overwritten what lay there.
-        self.resident = if used == self.extent(count) { self.resident.max(count) } else { count };
+        self.resident = if used == self.size(count) { self.resident.max(count) } else { count };
         missing
     }
 
-    /// The room that so many batches of the run take.
+    /// The vertices and indices in this many batches of the run.
     #[inline]
-    pub fn extent(&self, batches: usize) -> Counts {
+    pub fn size(&self, batches: usize) -> Counts {
         Counts { vertices: batches * self.vertices, indices: batches * self.pattern.len() }
     }
 

@@ -14,88 +14,97 @@ use bevy::{
         renderer::{RenderAdapter, RenderDevice, RenderQueue},
     },
 };
+use wgpu::CommandEncoder;
 
 use super::{
-    blocks::{Blocks, SplitLayout},
-    pool::{LentIds, Pool},
+    pool::{Pool, PoolSlabIds},
+    split_buffer::{SplitBuffer, SplitLayout},
 };
 
 /// A pool may have room for twice its vertices, and this many more. Slabs never shrink, so past
 /// that its meshes move to a new pool.
 const SPARE_VERTICES: u64 = 16_384;
 
-/// Where a split mesh is.
-pub(super) struct Home {
+/// Where a split mesh's vertices are.
+pub(super) struct Allocation {
     pub slab: MeshSlabId,
     pub vertices: Range<u32>,
 }
 
 #[derive(Resource, Default)]
-pub(super) struct Residents {
-    pub homes: HashMap<AssetId<Mesh>, Home>,
-    pub slabs: HashMap<MeshSlabId, Blocks>,
+pub(super) struct SplitMeshes {
+    pub allocations: HashMap<AssetId<Mesh>, Allocation>,
+    pub slabs: HashMap<MeshSlabId, SplitBuffer>,
     pools: Vec<Pool>,
-    ids: LentIds,
-    arriving: HashMap<AssetId<Mesh>, SplitLayout>,
-    leaving: HashSet<AssetId<Mesh>>,
+    ids: PoolSlabIds,
+    added: HashMap<AssetId<Mesh>, SplitLayout>,
+    removed: HashSet<AssetId<Mesh>>,
     /// A mesh has left since the pools were last measured.
-    thinned: bool,
+    may_be_sparse: bool,
 }
 
-impl Residents {
-    pub fn blocks_of(&self, mesh: AssetId<Mesh>) -> Option<&Blocks> {
-        self.slabs.get(&self.homes.get(&mesh)?.slab)
+impl SplitMeshes {
+    pub fn buffer_of(&self, mesh: AssetId<Mesh>) -> Option<&SplitBuffer> {
+        self.slabs.get(&self.allocations.get(&mesh)?.slab)
+    }
+
+    /// Gives these vertices of the mesh no motion vectors of their own in this frame.
+    pub fn cut_motion(&self, mesh: AssetId<Mesh>, cut: Range<usize>, encoder: &mut CommandEncoder) {
+        let Some(Allocation { slab, vertices }) = self.allocations.get(&mesh) else { return };
+        let in_slab = |vertex: usize| vertices.start + vertex.min(vertices.len()) as u32;
+        let (start, end) = (in_slab(cut.start), in_slab(cut.end));
+        self.slabs[slab].cut_motion(&(start..end.max(start)), encoder);
     }
 
     /// Notes which meshes Bevy has extracted for this frame, and which it will free.
-    pub fn expect(
+    pub fn queue_changes(
         &mut self,
-        arriving: impl Iterator<Item = (AssetId<Mesh>, SplitLayout)>,
-        leaving: impl Iterator<Item = AssetId<Mesh>>,
+        added: impl Iterator<Item = (AssetId<Mesh>, SplitLayout)>,
+        removed: impl Iterator<Item = AssetId<Mesh>>,
     ) {
-        self.arriving.clear();
-        self.arriving.extend(arriving);
-        self.leaving.extend(leaving.filter(|mesh| self.homes.contains_key(mesh)));
+        self.added.clear();
+        self.added.extend(added);
+        self.removed.extend(removed.filter(|mesh| self.allocations.contains_key(mesh)));
     }
 
-    pub fn is_unsettled(&self) -> bool {
-        !(self.arriving.is_empty() && self.leaving.is_empty())
+    pub fn has_pending_changes(&self) -> bool {
+        !(self.added.is_empty() && self.removed.is_empty())
     }
 
     /// Retires the pools that are mostly holes, and has their meshes sent again.
     pub fn evict_from_sparse_pools(&mut self, mut resend: impl FnMut(AssetId<Mesh>)) {
-        if !std::mem::take(&mut self.thinned) {
+        if !std::mem::take(&mut self.may_be_sparse) {
             return;
         }
         for pool in self.pools.iter_mut().filter(|pool| !pool.retired) {
-            let is_here = |blocks: &Blocks| Arc::ptr_eq(&blocks.layout, &pool.layout);
-            let homes = self.homes.iter().filter(|(_, home)| is_here(&self.slabs[&home.slab]));
-            let used: u64 = homes.clone().map(|(_, home)| home.vertices.len() as u64).sum();
+            let is_here = |blocks: &SplitBuffer| Arc::ptr_eq(&blocks.layout, &pool.layout);
+            let meshes = self.allocations.iter().filter(|(_, it)| is_here(&self.slabs[&it.slab]));
+            let used: u64 = meshes.clone().map(|(_, it)| it.vertices.len() as u64).sum();
             let capacity: u64 =
                 self.slabs.values().filter(|it| is_here(it)).map(|it| it.capacity).sum();
             if capacity > 2 * used + SPARE_VERTICES {
-                homes.for_each(|(mesh, _)| resend(*mesh));
+                meshes.for_each(|(mesh, _)| resend(*mesh));
                 pool.retired = true;
             }
         }
     }
 }
 
-/// Takes the split meshes out of the way of Bevy's allocator.
+/// Takes the split meshes out of the extracted list, so that Bevy's allocator does not see them.
 pub(super) fn divert(
-    residents: ResMut<Residents>,
+    split_meshes: ResMut<SplitMeshes>,
     mut extracted: ResMut<ExtractedAssets<RenderMesh>>,
     mut allocator: ResMut<MeshAllocator>,
     (device, queue, adapter): (Res<RenderDevice>, Res<RenderQueue>, Res<RenderAdapter>),
 ) {
-    let Residents { pools, arriving, leaving, .. } = residents.into_inner();
-    if !leaving.is_empty() {
-        pools.iter_mut().for_each(|pool| pool.dismiss(leaving, &mut allocator));
+    let SplitMeshes { pools, added, removed, .. } = split_meshes.into_inner();
+    if !removed.is_empty() {
+        pools.iter_mut().for_each(|pool| pool.queue_free(removed, &mut allocator));
     }
     let diverted: Vec<_> =
-        extracted.extracted.extract_if(.., |(id, _)| arriving.contains_key(id)).collect();
+        extracted.extracted.extract_if(.., |(id, _)| added.contains_key(id)).collect();
     for (id, mesh) in diverted {
-        let layout = &arriving[&id];
+        let layout = &added[&id];
         let index = pools
             .iter()
             .position(|pool| !pool.retired && *pool.layout == *layout)
@@ -103,21 +112,22 @@ pub(super) fn divert(
                 pools.push(Pool::new(layout.clone(), &allocator, &device, &queue, &adapter));
                 pools.len() - 1
             });
-        pools[index].admit(id, mesh);
+        pools[index].queue_upload(id, mesh);
     }
 }
 
 /// Uploads the diverted meshes into their pools, and gives them back for Bevy to prepare.
 pub(super) fn place(
-    residents: ResMut<Residents>,
+    split_meshes: ResMut<SplitMeshes>,
     mut extracted: ResMut<ExtractedAssets<RenderMesh>>,
     mut allocator: ResMut<MeshAllocator>,
     (device, queue): (Res<RenderDevice>, Res<RenderQueue>),
 ) -> Result {
-    let Residents { homes, slabs, pools, ids, arriving, leaving, thinned } = residents.into_inner();
-    arriving.clear();
-    for mesh in leaving.drain() {
-        *thinned |= homes.remove(&mesh).is_some();
+    let SplitMeshes { allocations, slabs, pools, ids, added, removed, may_be_sparse } =
+        split_meshes.into_inner();
+    added.clear();
+    for mesh in removed.drain() {
+        *may_be_sparse |= allocations.remove(&mesh).is_some();
     }
     for pool in pools.iter_mut() {
         for (id, mesh) in pool.commit(&mut allocator, ids)? {
@@ -127,11 +137,11 @@ pub(super) fn place(
                 let slab = ids.vertex_slab_id;
                 let mut blocks = match slabs.remove(&slab) {
                     Some(blocks) if blocks.covers(slice.buffer) => blocks,
-                    old => Blocks::new(&pool.layout, slice.buffer, old, &device, &queue),
+                    old => SplitBuffer::new(&pool.layout, slice.buffer, old, &device, &queue),
                 };
-                blocks.seed(&mesh, &slice.range, &queue);
+                blocks.upload_mesh(&mesh, &slice.range, &queue);
                 slabs.insert(slab, blocks);
-                homes.insert(id, Home { slab, vertices: slice.range });
+                allocations.insert(id, Allocation { slab, vertices: slice.range });
             }
             extracted.extracted.push((id, mesh));
         }

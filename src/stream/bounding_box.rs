@@ -1,19 +1,19 @@
-//! The box around some positions. A NaN among them is passed over.
+//! SIMD bounding boxes of positions. NaN positions are ignored.
 
 use bevy::{camera::primitives::Aabb, prelude::*};
 use fearless_simd::{Level, dispatch, f32x4, f32x16, prelude::*};
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Extent {
+pub(super) struct BoundingBox {
     low: Vec3,
     high: Vec3,
 }
 
-impl Extent {
+impl BoundingBox {
     pub const EMPTY: Self = Self { low: Vec3::INFINITY, high: Vec3::NEG_INFINITY };
 
     pub fn of_positions(positions: &[[f32; 3]]) -> Self {
-        // Reducing the wide kernel's lanes costs as much as this many vertices do in the other.
+        // Below this, the packed kernel's final reduction costs more than it saves.
         const FEW: usize = 128;
         if positions.len() < FEW {
             return Self::of_vertices(positions.as_flattened(), 3);
@@ -21,7 +21,7 @@ impl Extent {
         dispatch!(Level::new(), simd => enclose_packed(simd, positions))
     }
 
-    /// Of vertices of `stride` floats, each of which starts with its position.
+    /// Bounds interleaved vertices of `stride` floats, each of which starts with its position.
     pub fn of_vertices(vertices: &[f32], stride: usize) -> Self {
         dispatch!(Level::new(), simd => enclose_strided(simd, vertices, stride))
     }
@@ -43,9 +43,9 @@ impl Extent {
     }
 }
 
-/// Sixteen positions fill three vectors, so each lane meets the same axis every time round.
+/// Sixteen positions fill three vectors exactly, so each lane always holds the same axis.
 #[inline(always)]
-fn enclose_packed<S: Simd>(simd: S, positions: &[[f32; 3]]) -> Extent {
+fn enclose_packed<S: Simd>(simd: S, positions: &[[f32; 3]]) -> BoundingBox {
     let (groups, rest) = positions.as_chunks::<16>();
     let mut low = [f32x16::splat(simd, f32::INFINITY); 3];
     let mut high = [f32x16::splat(simd, f32::NEG_INFINITY); 3];
@@ -58,14 +58,14 @@ fn enclose_packed<S: Simd>(simd: S, positions: &[[f32; 3]]) -> Extent {
     }
     let [lows, highs]: [[Vec3; 16]; 2] =
         bytemuck::cast([*low[0], *low[1], *low[2], *high[0], *high[1], *high[2]]);
-    let lanes = lows.into_iter().zip(highs).map(|(low, high)| Extent { low, high });
-    lanes.fold(enclose_strided(simd, rest.as_flattened(), 3), Extent::union)
+    let lanes = lows.into_iter().zip(highs).map(|(low, high)| BoundingBox { low, high });
+    lanes.fold(enclose_strided(simd, rest.as_flattened(), 3), BoundingBox::union)
 }
 
 /// Loads four floats for each position, and ignores the fourth. Four vertices at a time keep four
 /// comparisons in flight.
 #[inline(always)]
-fn enclose_strided<S: Simd>(simd: S, mut vertices: &[f32], stride: usize) -> Extent {
+fn enclose_strided<S: Simd>(simd: S, mut vertices: &[f32], stride: usize) -> BoundingBox {
     let mut low = [f32x4::splat(simd, f32::INFINITY); 4];
     let mut high = [f32x4::splat(simd, f32::NEG_INFINITY); 4];
     while vertices.len() > 4 * stride {
@@ -78,8 +78,8 @@ fn enclose_strided<S: Simd>(simd: S, mut vertices: &[f32], stride: usize) -> Ext
     }
     let low = low[0].min(low[1]).min(low[2].min(low[3]));
     let high = high[0].max(high[1]).max(high[2].max(high[3]));
-    let extent = Extent { low: Vec3::from_slice(&*low), high: Vec3::from_slice(&*high) };
-    vertices.chunks_exact(stride).map(Extent::of_point).fold(extent, Extent::union)
+    let extent = BoundingBox { low: Vec3::from_slice(&*low), high: Vec3::from_slice(&*high) };
+    vertices.chunks_exact(stride).map(BoundingBox::of_point).fold(extent, BoundingBox::union)
 }
 
 #[cfg(test)]
@@ -98,9 +98,9 @@ mod tests {
         ) {
             let expected = Aabb::enclosing(points.iter().flatten().map(|point| Vec3::from(*point)));
             let points: Vec<_> = points.iter().map(|point| point.unwrap_or([f32::NAN; 3])).collect();
-            prop_assert_eq!(Extent::of_positions(&points).aabb(), expected);
+            prop_assert_eq!(BoundingBox::of_positions(&points).aabb(), expected);
             let padded = points.iter().flat_map(|point| point.iter().copied().chain([99.0; 10]).take(stride));
-            prop_assert_eq!(Extent::of_vertices(&padded.collect::<Vec<_>>(), stride).aabb(), expected);
+            prop_assert_eq!(BoundingBox::of_vertices(&padded.collect::<Vec<_>>(), stride).aabb(), expected);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! How an edited setting goes from its old value to its new one.
+//! Linear interpolation of an edited setting from its old value to its new one.
 
 use bevy::math::VectorSpace;
 use serde::{Deserialize, Serialize};
@@ -18,8 +18,8 @@ pub(crate) struct Fade {
 }
 
 impl Fade {
-    /// From 0 to 1. It is linear, since a setting that is edited in every frame would never leave
-    /// the flat start of an S-curve.
+    /// The progress, from 0 to 1. It is linear, since a setting that is edited in every frame would
+    /// never leave the flat start of an S-curve.
     pub fn progress(self, time: f64) -> f64 {
         if time >= self.end || self.start == self.end {
             return 1.0;
@@ -62,7 +62,7 @@ impl<T: VectorSpace<Scalar = f64> + PartialEq> Ramp<T> {
         }
     }
 
-    /// Its change in a second.
+    /// The rate of change, per second.
     pub fn rate(&self, time: f64) -> T {
         let Self { from, to, start, end } = *self;
         if (start..end).contains(&time) { (to - from) / (end - start) } else { T::ZERO }
@@ -75,7 +75,7 @@ impl<T: VectorSpace<Scalar = f64> + PartialEq> Ramp<T> {
         }
     }
 
-    /// Without a fade that [is over](Fade::is_over).
+    /// This ramp, put at rest if its fade [is over](Fade::is_over).
     pub fn settled(self, time: f64) -> Self {
         if self.is_at_rest() || self.fade().is_over(time) { Self::at_rest(self.to) } else { self }
     }

@@ -135,21 +135,14 @@ impl GridSampler {
             (index, positions, normals.as_mut().and_then(Iterator::next))
         });
         let work = grid.vertices() * (self.weights.len() + OUTPUT_WORK);
-        parallel::for_each(
-            self.threaded && work >= PARALLEL_WORK,
-            bands,
-            |(index, positions, normals)| {
-                let band = Band { sampler: self, grid, index };
-                match normals {
-                    Some(normals) => {
-                        dispatch!(self.level, simd => band.fill::<_, true>(simd, positions, normals))
-                    }
-                    None => {
-                        dispatch!(self.level, simd => band.fill::<_, false>(simd, positions, &mut []))
-                    }
-                }
-            },
-        );
+        let threaded = self.threaded && work >= PARALLEL_WORK;
+        parallel::for_each(threaded, bands, |(index, positions, normals)| {
+            let band = Band { sampler: self, grid, index };
+            dispatch!(self.level, simd => match normals {
+                Some(normals) => band.fill::<_, true>(simd, positions, normals),
+                None => band.fill::<_, false>(simd, positions, &mut []),
+            })
+        });
     }
 
     #[inline(always)]
@@ -213,26 +206,25 @@ impl Band<'_> {
         positions: &mut [[f32; 3]],
         normals: &mut [[f32; 3]],
     ) {
-        let width = self.sampler.rest_x.len();
+        let Self { sampler, grid, index } = self;
+        let width = sampler.rest_x.len();
         let mut totals = Terms::splat([0.0; SPAN]);
-        for (span, rest_x) in self.sampler.rest_x.chunks(SPAN).enumerate() {
+        for (span, rest_x) in sampler.rest_x.chunks(SPAN).enumerate() {
             for row in 0..positions.len() / width {
                 for lane in (0..rest_x.len()).step_by(S::f32s::LEN) {
                     let sums = self.sum::<S, NORMALS>(simd, row, span * SPAN + lane);
                     totals.store::<S, NORMALS>(lane, &sums);
                 }
-                let rest_z =
-                    self.grid.origin.y + self.grid.spacing.y * (self.index * BLOCK + row) as f64;
-                let first = row * width + span * SPAN;
-                let vertices = first..first + rest_x.len();
+                let rest_z = (grid.origin.y + grid.spacing.y * (index * BLOCK + row) as f64) as f32;
+                let (first, len) = (row * width + span * SPAN, rest_x.len());
                 totals.write_positions(
                     rest_x,
-                    self.sampler.lift,
-                    rest_z as f32,
-                    &mut positions[vertices.clone()],
+                    sampler.lift,
+                    rest_z,
+                    &mut positions[first..][..len],
                 );
                 if NORMALS {
-                    totals.write_normals(&mut normals[vertices]);
+                    totals.write_normals(&mut normals[first..][..len]);
                 }
             }
         }
@@ -268,8 +260,8 @@ impl Band<'_> {
     }
 }
 
-/// The totals of a span, and their way into a mesh. The compiler vectorises the two plain loops,
-/// shuffles into `[f32; 3]` included.
+/// Writes a span's totals to a mesh. The compiler vectorises the two plain loops, including the shuffles
+/// into `[f32; 3]`.
 impl Terms<[f32; SPAN]> {
     #[inline(always)]
     fn store<S: Simd, const NORMALS: bool>(&mut self, lane: usize, sums: &Terms<S::f32s>) {
@@ -298,17 +290,10 @@ impl Terms<[f32; SPAN]> {
 
     #[inline(always)]
     fn write_normals(&self, normals: &mut [[f32; 3]]) {
+        let Self { slope: [by_x, by_z], compression: [xx, xz, zz], .. } = self;
         for (i, normal) in (0..SPAN).zip(normals) {
-            let vertex = Terms {
-                slope: [self.slope[0][i], self.slope[1][i]],
-                compression: [
-                    self.compression[0][i],
-                    self.compression[1][i],
-                    self.compression[2][i],
-                ],
-                ..Terms::splat(0.0)
-            };
-            let [x, y, z] = vertex.normal();
+            let (slope, compression) = ([by_x[i], by_z[i]], [xx[i], xz[i], zz[i]]);
+            let [x, y, z] = Terms { slope, compression, ..Terms::splat(0.0) }.normal();
             let scale = (x * x + y * y + z * z).sqrt().recip();
             *normal = [x * scale, y * scale, z * scale];
         }

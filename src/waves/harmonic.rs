@@ -35,7 +35,7 @@ impl Harmonic {
         self.wavevector.normalize() * self.sway
     }
 
-    /// How much a crest squeezes the surface: the `xx`, `xz` and `zz` entries of `shift ⊗ k`.
+    /// The horizontal compression at a crest: the `xx`, `xz` and `zz` entries of `shift ⊗ k`.
     pub(super) fn compression(&self) -> DVec3 {
         let (shift, k) = (self.shift(), self.wavevector);
         DVec3::new(shift.x * k.x, shift.x * k.y, shift.y * k.y)
@@ -56,7 +56,7 @@ impl Harmonic {
     }
 }
 
-/// Eight waves side by side. Spare lanes weigh nothing.
+/// Eight waves in SIMD lanes. Unused lanes have zero weights.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct WaveLanes {
     pub wavevector: [[f64; 8]; 2],
@@ -74,8 +74,7 @@ impl WaveLanes {
                 group.wavevector[1][lane] = harmonic.wavevector.y;
                 group.angular_frequency[lane] = harmonic.angular_frequency;
                 group.phase[lane] = harmonic.phase;
-                let weights = harmonic.weights();
-                group.weights = group.weights.zip(&weights, |mut lanes, weight| {
+                group.weights = group.weights.zip(&harmonic.weights(), |mut lanes, weight| {
                     lanes[lane] = weight;
                     lanes
                 });

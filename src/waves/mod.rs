@@ -13,9 +13,9 @@
 //!      y =     Σ amplitude · sin θ + lift
 //! ```
 //!
-//! With no sway a wave is a sine. With sway equal to its amplitude it is Gerstner's trochoid, whose
-//! water moves in circles. [`WaveSum`] limits the total sway so that the surface never folds, and
-//! adds the `lift` that keeps the mean level at zero.
+//! `sway` is the horizontal amplitude. At zero a wave is a sine. Equal to the amplitude, it gives
+//! Gerstner's trochoid, whose water moves in circles. [`WaveSum`] limits the total sway so that the
+//! surface never folds, and adds the `lift` that keeps the mean level at zero.
 //!
 //! Phases are reduced in `f64`, and only then are sines taken in `f32`. So the surface is as
 //! accurate after a thousand hours, or far from its origin, as at the start.

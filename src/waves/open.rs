@@ -11,7 +11,7 @@ pub(crate) struct OpenWaves {
     /// How far the current has carried the water since time zero.
     pub drift: DVec2,
     pub sea: Option<Arc<SeaFrame>>,
-    /// Their phases include the drift.
+    /// The sine and Gerstner waves, whose phases include the drift.
     pub placed: Arc<WaveSum>,
 }
 
@@ -22,7 +22,7 @@ impl OpenWaves {
         (moments.y / moments.x.max(1e-12)) as f32
     }
 
-    /// Four standard deviations of the height.
+    /// The significant wave height: four standard deviations of the surface.
     #[cfg(feature = "render")]
     pub fn significant_height(&self) -> f32 {
         4.0 * self.moments().x.sqrt() as f32

@@ -1,4 +1,4 @@
-//! Sines of large angles, several at a time.
+//! SIMD sines and cosines of large angles: range reduction in `f64`, then a Taylor series in `f32`.
 
 use std::f64::consts::TAU;
 
@@ -10,7 +10,7 @@ pub(crate) fn to_turns(angle: f64) -> f32 {
     fraction(angle * (1.0 / TAU))
 }
 
-/// What is left after taking off the nearest whole number.
+/// The signed distance from the nearest whole number.
 #[inline(always)]
 pub(super) fn fraction(turns: f64) -> f32 {
     // A sum this large has no bits for a fraction, so adding rounds. Unlike `round`, that

@@ -1,4 +1,4 @@
-//! The surface over one point, vectorised across the waves.
+//! The surface over one point, by Newton's method, vectorised across the waves.
 
 use bevy::math::{DVec2, Vec2, Vec3};
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
@@ -35,14 +35,11 @@ impl WaveSum {
 
     pub(super) fn point_over_with(&self, level: Level, position: DVec2, time: f64) -> SurfacePoint {
         let (rest, totals) = dispatch!(level, simd => self.search(simd, position, time));
-        SurfacePoint {
-            rest,
-            height: totals.height,
-            normal: Vec3::from(totals.normal()).normalize(),
-        }
+        let normal = Vec3::from(totals.normal()).normalize();
+        SurfacePoint { rest, height: totals.height, normal }
     }
 
-    /// Where the water over `position` rests, and the sums there. The height has the lift in it.
+    /// The rest position of the water over `position`, and the sums there, with the lift included.
     pub(crate) fn totals_over(&self, position: DVec2, time: f64) -> (DVec2, Terms<f32>) {
         dispatch!(Level::new(), simd => self.search(simd, position, time))
     }
@@ -138,6 +135,6 @@ pub(crate) fn decay(d: f32, h: f32) -> (f32, f32) {
     if d == 0.0 {
         return (1.0, 1.0);
     }
-    let (here, echo, bed) = ((-d).exp(), (2.0 * (d - h)).exp_m1(), (-2.0 * h).exp_m1());
-    (here * (2.0 + echo) / (2.0 + bed), here * echo / bed)
+    let (direct, image, bed) = ((-d).exp(), (2.0 * (d - h)).exp_m1(), (-2.0 * h).exp_m1());
+    (direct * (2.0 + image) / (2.0 + bed), direct * image / bed)
 }

@@ -1,30 +1,25 @@
-//! The uniform cubic B-spline, through which the sea, the ripples and the surf's ladder are all read.
+//! The uniform cubic B-spline, which interpolates the sea, the ripples and the surf's frequency bins.
 
 use bevy::math::Vec4;
 
-/// The terms in `t³`, `t²`, `t` and 1, for each of its four weights.
-pub(super) const TERMS: [[f32; 4]; 4] = [
-    [-1.0 / 6.0, 0.5, -0.5, 1.0 / 6.0],
-    [0.5, -1.0, 0.5, 0.0],
-    [-0.5, 0.0, 0.5, 0.0],
-    [1.0 / 6.0, 2.0 / 3.0, 1.0 / 6.0, 0.0],
+/// The coefficients of `t³`, `t²`, `t` and 1, with a lane for each of the four weights.
+pub(super) const TERMS: [Vec4; 4] = [
+    Vec4::new(-1.0 / 6.0, 0.5, -0.5, 1.0 / 6.0),
+    Vec4::new(0.5, -1.0, 0.5, 0.0),
+    Vec4::new(-0.5, 0.0, 0.5, 0.0),
+    Vec4::new(1.0 / 6.0, 2.0 / 3.0, 1.0 / 6.0, 0.0),
 ];
 
-/// At `t` of the way across a cell.
+/// The four weights at `t` of the way across a cell.
 #[inline(always)]
 pub(super) fn weights(t: f32) -> Vec4 {
-    let [a, b, c, d] = const { columns() };
+    let [a, b, c, d] = TERMS;
     ((a * t + b) * t + c) * t + d
 }
 
-/// Those of the weights, by `t`.
+/// The derivatives of the weights with respect to `t`.
 #[inline(always)]
 pub(super) fn rates(t: f32) -> Vec4 {
-    let [a, b, c, _] = const { columns() };
+    let [a, b, c, _] = TERMS;
     (a * (3.0 * t) + b * 2.0) * t + c
-}
-
-const fn columns() -> [Vec4; 4] {
-    let [a, b, c, d] = TERMS;
-    [Vec4::from_array(a), Vec4::from_array(b), Vec4::from_array(c), Vec4::from_array(d)]
 }

@@ -4,8 +4,8 @@ use bevy::math::{DVec2, DVec3, Vec3};
 
 use super::harmonic::{Harmonic, WaveLanes};
 
-/// The most that sway may squeeze the surface. At 1 a crest would come to a point, and past 1 it
-/// would loop over itself.
+/// The limit on horizontal compression. At 1 a crest would come to a point, and past 1 it would loop
+/// over itself.
 const MAX_COMPRESSION: f64 = 0.9;
 
 /// A surface made of [`Harmonic`]s, which has one height at every point and a mean level of zero.
@@ -15,7 +15,7 @@ pub struct WaveSum {
     pub(super) groups: Vec<WaveLanes>,
     pub(super) lift: f32,
     reach: Vec3,
-    /// The most that the height's gradient and the squeeze can be.
+    /// Upper bounds on the height's gradient and on the horizontal compression.
     slope: f32,
     compression: f32,
 }
@@ -33,22 +33,21 @@ impl WaveSum {
         self.harmonics.clear();
         self.harmonics.extend(harmonics);
 
-        // The worst squeeze is where every crest meets: the larger eigenvalue of the summed compression.
+        // The worst case is where all crests meet: the larger eigenvalue of the summed compression.
         let compression: DVec3 = self.harmonics.iter().map(Harmonic::compression).sum();
         let [xx, xz, zz] = compression.to_array();
         let worst = (xx + zz) / 2.0 + DVec2::new((xx - zz) / 2.0, xz).length();
         let allowed = MAX_COMPRESSION / worst.max(MAX_COMPRESSION);
 
-        let (mut lift, mut reach) = (0.0, DVec3::ZERO);
+        let (mut lift, mut slope, mut reach) = (0.0, 0.0, DVec3::ZERO);
         for harmonic in &mut self.harmonics {
             harmonic.sway *= allowed;
             lift += harmonic.lift();
+            slope += harmonic.wavevector.length() * harmonic.amplitude;
             let shift = harmonic.shift().abs();
             reach += DVec3::new(shift.x, harmonic.amplitude, shift.y);
         }
-        self.slope =
-            self.harmonics.iter().map(|it| it.wavevector.length() * it.amplitude).sum::<f64>()
-                as f32;
+        self.slope = slope as f32;
         self.compression = (worst * allowed) as f32;
         self.lift = lift as f32;
         self.reach = (reach + DVec3::Y * lift).as_vec3();
@@ -56,7 +55,7 @@ impl WaveSum {
         self.groups.extend(WaveLanes::pack(&self.harmonics));
     }
 
-    /// The terms, with their sway as limited.
+    /// The terms, with their sway scaled down if the surface would otherwise fold.
     pub fn harmonics(&self) -> &[Harmonic] {
         &self.harmonics
     }

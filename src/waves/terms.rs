@@ -7,13 +7,13 @@ use fearless_simd::prelude::*;
 /// What a wave adds to the surface and to its derivatives by the rest position, or their totals.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Terms<T> {
-    /// Times `sin θ`.
+    /// The vertical displacement, which multiplies `sin θ`.
     pub height: T,
-    /// Times `cos θ`: the displacement in `x` and `z`.
+    /// The displacement in `x` and `z`, which multiplies `cos θ`.
     pub shift: [T; 2],
-    /// Times `cos θ`: the gradient of the height.
+    /// The gradient of the height, which multiplies `cos θ`.
     pub slope: [T; 2],
-    /// Times `sin θ`: the identity minus the Jacobian of `(x, z)`, as `xx`, `xz` and `zz`.
+    /// The identity minus the horizontal Jacobian, as `xx`, `xz` and `zz`. It multiplies `sin θ`.
     pub compression: [T; 3],
 }
 

@@ -1,4 +1,4 @@
-//! One field: what disturbs it, and its tick.
+//! One ripple field: its sources (splashes and hulls), its damping and its time step.
 
 use std::{f64::consts::TAU, sync::Arc};
 
@@ -18,8 +18,8 @@ const STILL: f32 = 1.5e-3;
 /// Seconds in which foam falls to `1/e`.
 const FOAM_LIFE: f64 = 3.0;
 
-/// Cells from its middle that a field lets its maker get, before it follows. The rest is for the wake.
-const LEASH: f64 = 36.0;
+/// How many cells a hull may move from the middle before its field follows. The rest is for the wake.
+const FOLLOW_DISTANCE: f64 = 36.0;
 
 /// How much stronger a bow's waves are than the mean, and a stern's weaker: the flow has left the hull there.
 const BOW: f32 = 0.7;
@@ -29,7 +29,7 @@ const BOW: f32 = 0.7;
 #[serde(rename = "Footprint")]
 pub(crate) struct HullFootprint {
     pub centre: DVec2,
-    /// Along its length, with a length of 1.
+    /// The unit vector along the hull's length.
     pub heading: Vec2,
     /// Half its length and width.
     pub half: Vec2,
@@ -40,7 +40,7 @@ pub(crate) struct HullFootprint {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct RippleField {
-    /// At the next tick, with all that has disturbed it since.
+    /// The complex field at the next tick, including every disturbance so far.
     state: Vec<Vec2>,
     #[serde(rename = "sheet", serialize_with = "write_shared", deserialize_with = "read_shared")]
     pub(super) heights: Arc<RippleHeights>,
@@ -61,13 +61,12 @@ fn read_shared<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<RippleH
 }
 
 impl RippleField {
-    /// Flat, and around `centre` if it is open.
-    pub fn new(layout: RippleGrid, centre: DVec2) -> Self {
-        let middle =
-            if layout.is_walled() { layout.half() } else { centre / layout.cell().as_dvec2() };
+    /// A flat field, centred on `centre` if it is open.
+    pub fn new(grid: RippleGrid, centre: DVec2) -> Self {
+        let middle = if grid.is_walled() { grid.half() } else { centre / grid.cell().as_dvec2() };
         Self {
-            state: vec![Vec2::ZERO; layout.nodes().element_product() as usize],
-            heights: Arc::new(RippleHeights::flat(layout, middle)),
+            state: vec![Vec2::ZERO; grid.nodes().element_product() as usize],
+            heights: Arc::new(RippleHeights::flat(grid, middle)),
             middle,
             foam: vec![0.0; SIDE * SIDE],
             propagator: None,
@@ -92,7 +91,7 @@ impl RippleField {
             && self.heights.is_sound()
     }
 
-    /// In joules, for water whose density times gravity is 1.
+    /// The wave energy in joules, for water whose density times gravity is 1.
     pub fn energy(&self) -> f64 {
         let (nodes, is_walled) = (self.layout().nodes(), self.layout().is_walled());
         let share =
@@ -122,22 +121,18 @@ impl RippleField {
         radius: f32,
         mut visit: impl FnMut(Vec2, &mut Vec2, &mut f32),
     ) {
-        let (layout, centre) = (self.layout(), self.cells(centre));
-        let (cell, width) = (layout.cell(), layout.nodes().x as usize);
-        let reach = (radius / cell).as_dvec2().min(layout.half());
+        let (grid, centre) = (self.layout(), self.cells(centre));
+        let (cell, width) = (grid.cell(), grid.nodes().x as usize);
+        let reach = (radius / cell).as_dvec2().min(grid.half());
         let (first, last) =
             ((centre - reach).ceil().as_i64vec2(), (centre + reach).floor().as_i64vec2());
-        let (fold_x, fold_z) = (layout.fold(0), layout.fold(1));
+        let (fold_x, fold_z) = (grid.fold(0), grid.fold(1));
         for z in first.y..=last.y {
             let row = fold_z(z);
             for x in first.x..=last.x {
-                let (offset, column) =
-                    ((DVec2::new(x as f64, z as f64) - centre).as_vec2() * cell, fold_x(x));
-                visit(
-                    offset,
-                    &mut self.state[row * width + column],
-                    &mut self.foam[row * SIDE + column],
-                );
+                let offset = (DVec2::new(x as f64, z as f64) - centre).as_vec2() * cell;
+                let x = fold_x(x);
+                visit(offset, &mut self.state[row * width + x], &mut self.foam[row * SIDE + x]);
             }
         }
     }
@@ -178,7 +173,7 @@ impl RippleField {
         }
         if !self.layout().is_walled() {
             let hull = self.cells(after.centre);
-            self.middle = hull + (self.middle - hull).clamp_length_max(LEASH);
+            self.middle = hull + (self.middle - hull).clamp_length_max(FOLLOW_DISTANCE);
         }
     }
 
@@ -189,26 +184,26 @@ impl RippleField {
         }
     }
 
-    /// Goes one tick on. False once there is nothing left to show.
+    /// Advances one tick. Returns false once there is nothing left to show.
     pub fn tick(&mut self, medium: Medium) -> bool {
-        let layout = self.layout();
+        let grid = self.layout();
         self.propagator.take_if(|propagator| propagator.medium != medium);
         let propagator =
-            self.propagator.get_or_insert_with(|| Arc::new(Propagator::new(layout, medium)));
+            self.propagator.get_or_insert_with(|| Arc::new(Propagator::new(grid, medium)));
         propagator.apply(&mut self.state);
 
         // The sponge must stop a wave in the time that one takes to cross it, or to be swept across.
-        let cell = layout.cell().max_element();
+        let cell = grid.cell().max_element();
         let wavenumber = TAU / f64::from(8.0 * cell);
         let speed = dispersion(wavenumber, medium.depth) * 4.0 / TAU / RATE;
-        let soak = 0.7 * (speed + self.middle.distance(self.heights.middle)) as f32;
+        let absorption = 0.7 * (speed + self.middle.distance(self.heights.middle)) as f32;
         let kept = [self.middle.x, self.middle.y]
-            .map(|middle| layout.soaked(middle).map(|soaked| (-soak * soaked * soaked).exp()));
+            .map(|middle| grid.sponge(middle).map(|sponge| (-absorption * sponge * sponge).exp()));
 
         let heights = Arc::make_mut(&mut self.heights);
         heights.middle = self.middle;
         dispatch!(Level::new(), _ => {
-            let (peak, froth) = lose(&mut self.state, &mut self.foam, layout, &kept);
+            let (peak, froth) = dissipate(&mut self.state, &mut self.foam, grid, &kept);
             let is_still = peak < STILL * cell && froth == 0.0;
             let was_still = heights.peak(1.0) == 0.0;
             if is_still {
@@ -221,20 +216,19 @@ impl RippleField {
     }
 }
 
-/// Applies the sponge, breaks what is too high, and fades the foam. Gives the most of both.
+/// Applies the sponge layer, breaking and foam decay. Returns the greatest height and foam.
 #[inline(always)]
-fn lose(
+fn dissipate(
     state: &mut [Vec2],
     foam: &mut [f32],
-    layout: RippleGrid,
+    grid: RippleGrid,
     [across, down]: &[[f32; SIDE]; 2],
 ) -> (f32, f32) {
-    let limit = BREAKING * layout.cell().max_element();
+    let limit = BREAKING * grid.cell().max_element();
     let fading = (-1.0 / (FOAM_LIFE * RATE)).exp() as f32;
     let larger = |a: f32, b: f32| if a > b { a } else { b };
     let (mut peaks, mut froths) = ([0.0; SIDE], [0.0; SIDE]);
-    let rows =
-        state.chunks_exact_mut(layout.nodes().x as usize).zip(foam.as_chunks_mut::<SIDE>().0);
+    let rows = state.chunks_exact_mut(grid.nodes().x as usize).zip(foam.as_chunks_mut::<SIDE>().0);
     for ((row, foam), down) in rows.zip(down) {
         for (x, node) in (0..SIDE).zip(row) {
             let (kept, height) = (across[x] * down, node.length());

@@ -6,7 +6,7 @@ use bevy::math::{DVec2, Rect, Vec2, Vec4};
 
 use super::{
     RATE, RippleField,
-    heights::{CellPoint, FieldWindow, MARGIN, RippleHeights},
+    heights::{FieldWindow, MARGIN, RippleHeights},
 };
 use crate::boxes::Boxes;
 
@@ -54,7 +54,7 @@ impl RippleFrame {
 }
 
 impl FieldView {
-    /// That of its usual waves.
+    /// The wavenumber of the field's typical waves.
     #[inline(always)]
     pub fn wavenumber(&self) -> f32 {
         TAU / USUAL_WAVE * self.window.scale.min_element() as f32
@@ -79,19 +79,18 @@ impl FieldView {
         for i in 0..count.min(N) {
             let (position, spacing) = point(i);
             let cells = (position * window.scale + window.offset).as_vec2();
-            CellPoint { first: firsts[i], x: xs[i], z: zs[i] } = window.cell_point(cells);
+            (firsts[i], xs[i], zs[i]) = window.locate(cells);
             let is_near = (cells.abs() - window.half).cmplt(Vec2::splat(MARGIN)).all();
             shown[i] = if is_near { (2.0 - fade * spacing).clamp(0.0, 1.0) } else { 0.0 };
         }
         let per_unit = Vec4::new(1.0, scale.x, scale.y, RATE as f32);
         for i in (0..count.min(N)).filter(|i| shown[*i] > 0.0) {
-            let point = CellPoint { first: firsts[i], x: xs[i], z: zs[i] };
-            take(i, heights.read::<RATES>(point, share) * per_unit * shown[i]);
+            take(i, heights.read::<RATES>(firsts[i], xs[i], zs[i], share) * per_unit * shown[i]);
         }
     }
 }
 
-/// A field that ticks while a frame holds its heights gets new ones, so their addresses tell.
+/// Comparing addresses is enough, since a field copies its heights if it ticks while they are shared.
 impl PartialEq for RippleFrame {
     fn eq(&self, other: &Self) -> bool {
         let key =

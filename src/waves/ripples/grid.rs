@@ -1,4 +1,4 @@
-//! Where a field's nodes are, and what lies beyond them.
+//! A ripple field's grid and its boundary conditions: a sponge layer, or reflecting walls.
 
 use bevy::math::{DVec2, UVec2, Vec2};
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ pub(crate) const SIDE: usize = 128;
 const POOL_CELLS: u32 = 120;
 const POOL_GRAIN: u32 = 24;
 
-/// Cells at each edge of an open field that soak waves up.
+/// The width in cells of the sponge layer, which absorbs waves at an open field's edges.
 const SPONGE: f64 = 16.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,7 +42,7 @@ impl RippleGrid {
         }
     }
 
-    /// In metres.
+    /// The size of a cell, in metres.
     pub fn cell(self) -> Vec2 {
         match self {
             Self::Open(cell) => Vec2::splat(cell),
@@ -75,7 +75,7 @@ impl RippleGrid {
     }
 
     /// For each node along an axis, how far into the sponge it is: from 0 to 1 at the window's edge.
-    pub(super) fn soaked(self, middle: f64) -> [f32; SIDE] {
+    pub(super) fn sponge(self, middle: f64) -> [f32; SIDE] {
         std::array::from_fn(|node| {
             let from_edge = (node as f64 - middle).rem_euclid(SIDE as f64) - SIDE as f64 / 2.0;
             if self.is_walled() { 0.0 } else { (1.0 - from_edge.abs() / SPONGE).max(0.0) as f32 }

@@ -18,14 +18,14 @@ pub(crate) struct RippleHeights {
     pub layout: RippleGrid,
     /// The middle of the field, in cells.
     pub middle: DVec2,
-    /// At the last tick, and at the next.
+    /// The heights at the last tick, and at the next.
     heights: [Vec<f32>; 2],
     peaks: [f32; 2],
-    /// From 0 to 1 at each node, in rows of [`SIDE`].
+    /// The foam at each node, from 0 to 1, in rows of [`SIDE`].
     pub foam: Vec<f32>,
 }
 
-/// What a [`RippleHeights`] is read by, worked out once.
+/// The mapping from positions to the cells of a [`RippleHeights`].
 #[derive(Clone, Copy)]
 pub(crate) struct FieldWindow {
     /// From metres to cells, which are counted from the middle.
@@ -34,14 +34,6 @@ pub(crate) struct FieldWindow {
     pub half: Vec2,
     /// The middle among the stored nodes.
     pub middle: Vec2,
-}
-
-/// Where a lookup's heights start, and how far across its cell it is.
-#[derive(Clone, Copy, Default)]
-pub(super) struct CellPoint {
-    pub first: u32,
-    pub x: f32,
-    pub z: f32,
 }
 
 impl RippleHeights {
@@ -64,7 +56,7 @@ impl RippleHeights {
         self.heights.swap(0, 1);
         self.peaks = [self.peaks[1], peak];
         let [across, down] = [self.middle.x, self.middle.y].map(|middle| {
-            self.layout.soaked(middle).map(|soaked| (1.8 - 2.0 * soaked).clamp(0.0, 1.0))
+            self.layout.sponge(middle).map(|sponge| (1.8 - 2.0 * sponge).clamp(0.0, 1.0))
         });
         let (nodes, fold_x, fold_z) =
             (self.layout.nodes().as_usizevec2(), self.layout.fold(0), self.layout.fold(1));
@@ -79,7 +71,7 @@ impl RippleHeights {
         }
     }
 
-    /// No height is greater, at this share of the way between the ticks.
+    /// An upper bound on the height, at this share of the way between the ticks.
     pub fn peak(&self, share: f32) -> f32 {
         self.peaks[0] + (self.peaks[1] - self.peaks[0]) * share
     }
@@ -96,11 +88,7 @@ impl RippleHeights {
 
     /// The height, its gradient by the cell, and its change over the tick.
     #[inline(always)]
-    pub(super) fn read<const RATES: bool>(
-        &self,
-        CellPoint { first, x, z }: CellPoint,
-        share: f32,
-    ) -> Vec4 {
+    pub(super) fn read<const RATES: bool>(&self, first: u32, x: f32, z: f32, share: f32) -> Vec4 {
         let (before, after) = (patch(&self.heights[0], first), patch(&self.heights[1], first));
         let (across, down) = (weights(x), weights(z));
         let (last, next) = (before * down, after * down);
@@ -138,14 +126,15 @@ fn patch(heights: &[f32], first: u32) -> Mat4 {
 }
 
 impl FieldWindow {
-    /// Of a point so many cells from the middle. It has no cast or branch, so that a loop of it vectorises.
+    /// The first node of a point's patch, and its fractions across the cell. It has no cast or branch,
+    /// so that a loop of it vectorises.
     #[inline(always)]
-    pub(super) fn cell_point(&self, cells: Vec2) -> CellPoint {
+    pub(super) fn locate(&self, cells: Vec2) -> (u32, f32, f32) {
         let at = cells.max(-self.half).min(self.half) + self.middle;
         let node = at.floor();
         let stored = node - (node / SIDE as f32).floor() * SIDE as f32;
         let first = (stored.y * STRIDE as f32 + stored.x + (1 << 23) as f32).to_bits() & 0xffff;
-        CellPoint { first, x: at.x - node.x, z: at.y - node.y }
+        (first, at.x - node.x, at.y - node.y)
     }
 
     /// The box outside which the field has no height, with a cell to spare for rounding.

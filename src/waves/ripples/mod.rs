@@ -1,14 +1,13 @@
-//! Waves that things make, with the dispersion of real water.
+//! Interactive ripples and wakes with the dispersion of real water (Tessendorf, *eWave*, 2014).
 //!
-//! A field is one complex number for each node of a grid. The real part is the height, and the
-//! imaginary part is the water's motion, scaled so that the squared length is the energy. Every wave
-//! in it then only turns, by `exp(-iωt)`, so a tick is an FFT, a product and an FFT back, and is exact
-//! (Tessendorf, *eWave*, 2014). All else that a tick does multiplies by at most 1, so no setting can
-//! make a field blow up.
+//! A field is one complex number for each node of a grid. The real part is the height, and the imaginary
+//! part is the water's motion, scaled so that the squared modulus is the energy. Every wave in it then
+//! only rotates, by `exp(-iωt)`, so a tick is exactly an FFT, a product and an inverse FFT. All else in
+//! a tick multiplies by at most 1, so no setting can make a field blow up.
 //!
 //! ```text
 //! splashes, hulls ─► RippleField ─► RippleHeights ─► RippleFrame ─► points and vertices
-//!                    its state      two ticks' heights
+//!                    the state      two ticks
 //! ```
 
 mod field;

@@ -1,4 +1,4 @@
-//! Takes a field one tick on, in its spectrum.
+//! The spectral propagator of *eWave* (Tessendorf, 2014), which advances a ripple field by one tick.
 
 use std::{cell::RefCell, f64::consts::TAU, sync::Arc};
 
@@ -28,21 +28,20 @@ pub(crate) struct Medium {
     pub damping: f64,
 }
 
-#[derive(Clone)]
 pub(super) struct Propagator {
     pub medium: Medium,
-    layout: RippleGrid,
+    grid: RippleGrid,
     /// What each wave is multiplied by, in columns of a whole period.
-    turns: Vec<Complex32>,
+    factors: Vec<Complex32>,
 }
 
 impl Propagator {
-    pub fn new(layout: RippleGrid, medium: Medium) -> Self {
-        let (nodes, period, cell) = (layout.nodes(), layout.period(), layout.cell().as_dvec2());
+    pub fn new(grid: RippleGrid, medium: Medium) -> Self {
+        let (nodes, period, cell) = (grid.nodes(), grid.period(), grid.cell().as_dvec2());
         let frequency = |wavenumber| dispersion(wavenumber, medium.depth);
         // Long waves die no slower than those of 16 cells, or a pool would never be still.
         let slowest = frequency(TAU / (16.0 * cell.max_element()));
-        let turn = |crests: DVec2| {
+        let factor = |crests: DVec2| {
             let per_cell = TAU * crests / period.as_dvec2();
             let frequency = frequency((per_cell / cell).length());
             // Waves of under three cells would only show the grid.
@@ -51,37 +50,37 @@ impl Propagator {
             let scale = (-loss).exp() / f64::from(period.element_product());
             Complex32::from_polar(scale as f32, (-frequency / RATE) as f32)
         };
-        let mut turns = Vec::with_capacity((nodes.x * period.y) as usize);
+        let mut factors = Vec::with_capacity((nodes.x * period.y) as usize);
         for (x, z) in (0..nodes.x).flat_map(|x| (0..period.y).map(move |z| (x, z))) {
             let (across, down) = (x.min(period.x - x), z.min(period.y - z));
-            turns.push(match (across, down) {
+            factors.push(match (across, down) {
                 // No splash changes the level.
                 (0, 0) => Complex32::ZERO,
-                _ if (across, down) == (x, z) => turn(DVec2::new(x.into(), z.into())),
-                _ => turns[(across * period.y + down) as usize],
+                _ if (across, down) == (x, z) => factor(DVec2::new(x.into(), z.into())),
+                _ => factors[(across * period.y + down) as usize],
             });
         }
-        Self { medium, layout, turns }
+        Self { medium, grid, factors }
     }
 
-    /// Each column goes there and back while it is in the cache, and nothing is transposed whole.
+    /// Advances the field. Each column is transformed and inverted while in the cache, with no
+    /// transpose.
     pub fn apply(&self, state: &mut [Vec2]) {
-        let [nodes, period] =
-            [self.layout.nodes(), self.layout.period()].map(|it| it.as_usizevec2());
+        let [nodes, period] = [self.grid.nodes(), self.grid.period()].map(|it| it.as_usizevec2());
         WORKSPACE.with_borrow_mut(|workspace| {
             dispatch!(Level::new(), _ => {
                 workspace.transform_rows(state, nodes.x, period.x, Forward);
                 let ffts = [Forward, Inverse].map(|direction| workspace.plan(period.y, direction));
                 let Workspace { lines, scratch, .. } = workspace;
-                for (turns, first) in self.turns.chunks(BLOCK * period.y).zip((0..).step_by(BLOCK)) {
-                    let lines = &mut lines[..turns.len()];
+                for (factors, first) in self.factors.chunks(BLOCK * period.y).zip((0..).step_by(BLOCK)) {
+                    let lines = &mut lines[..factors.len()];
                     for (row, node) in state.chunks_exact(nodes.x).zip(0..period.y) {
                         let columns = lines.chunks_exact_mut(period.y).zip(&row[first..]);
                         columns.for_each(|(line, from)| line[node] = Complex32::new(from.x, from.y));
                     }
                     lines.chunks_exact_mut(period.y).for_each(|line| mirror(line, nodes.y));
                     ffts[0].process_with_scratch(lines, scratch);
-                    lines.iter_mut().zip(turns).for_each(|(wave, turn)| *wave *= turn);
+                    lines.iter_mut().zip(factors).for_each(|(wave, factor)| *wave *= factor);
                     ffts[1].process_with_scratch(lines, scratch);
                     for (row, node) in state.chunks_exact_mut(nodes.x).zip(0..period.y) {
                         let columns = lines.chunks_exact(period.y).zip(&mut row[first..]);
@@ -109,7 +108,7 @@ thread_local! {
 }
 
 impl Workspace {
-    /// With room for it.
+    /// Plans an FFT, and grows the buffers to fit it.
     fn plan(&mut self, period: usize, direction: FftDirection) -> Arc<dyn Fft<f32>> {
         let fft = self.planner.plan_fft(period, direction);
         self.scratch.resize(self.scratch.len().max(fft.get_inplace_scratch_len()), Complex32::ZERO);
@@ -142,7 +141,7 @@ impl Workspace {
     }
 }
 
-/// Between walls a line has fewer nodes than its period, and the rest is their image. So is its spectrum's.
+/// Extends a walled line, or its spectrum, to a whole period with its mirror image.
 #[inline(always)]
 fn mirror(line: &mut [Complex32], nodes: usize) {
     let (own, image) = line.split_at_mut(nodes);

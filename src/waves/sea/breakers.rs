@@ -1,4 +1,4 @@
-//! Which of a sea's waves feel the bed and become surf, and which are only chop on top of them.
+//! Splits a sea into long waves, which become surf over shallows, and short chop that rides on them.
 
 use super::{
     Forecast,
@@ -18,7 +18,7 @@ pub(in crate::waves) struct Breakers {
     pub system: usize,
     pub variance: f64,
     pub wavenumber: f64,
-    /// In radians from `x` toward `z`.
+    /// The mean direction, in radians from `x` toward `z`.
     pub heading: f64,
     pub seed: [f32; SEED_AXES],
 }
@@ -42,7 +42,7 @@ impl Conditions {
 }
 
 impl Forecast {
-    /// With the standard deviation of the chop's height.
+    /// The long waves of each wave system, and the standard deviation of the chop's height.
     pub(in crate::waves) fn breakers(&self, time: f64) -> ([Option<Breakers>; 2], f32) {
         let conditions = self.conditions(time);
         let (shares, mut chop) = (conditions.chop(), 0.0);

@@ -1,8 +1,8 @@
-//! The cascades, and the rings of wavenumber into which they are cut.
+//! The FFT cascades, and the rings of wavenumber into which they are cut.
 //!
-//! The ladder never changes, since a cascade that was resized with the wind would make the sea
-//! swim. Ring `n` of a cascade holds the waves of which `n` to `n + 1` fit across it. Rings are
-//! numbered through the whole ladder, from the longest waves to the shortest.
+//! The cascades have fixed sizes, since resizing one with the wind would make the waves slide. Ring `n`
+//! of a cascade holds the waves of which `n` to `n + 1` fit across it. Rings are numbered through all
+//! the cascades, from the longest waves to the shortest.
 
 use std::{f64::consts::TAU, ops::Range, sync::LazyLock};
 
@@ -20,7 +20,7 @@ pub(crate) const SIDE: usize = 128;
 /// The cascades that make the surface. They hold the waves of 0.875 m and longer.
 pub(crate) const SHAPING: usize = 4;
 
-/// All of them. The last, with waves down to 0.17 m, only shades.
+/// The number of cascades. The last, with waves down to 0.17 m, is only for shading.
 pub(crate) const CASCADES: usize = 5;
 
 /// A cascade's longest and shortest waves fit across it so many times. Fewer would show its period,
@@ -81,11 +81,11 @@ pub(super) fn base_wavenumber(cascade: usize) -> f64 {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Dispersion {
     pub depth: f64,
-    pub edges: Vec<Edge>,
+    pub edges: Vec<RingEdge>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Edge {
+pub(super) struct RingEdge {
     pub wavenumber: f64,
     pub angular_frequency: f64,
     /// How much wider than tall the water's orbits are at the surface: `coth(k h)`.
@@ -94,7 +94,7 @@ pub(super) struct Edge {
     pub anchor: f64,
 }
 
-impl Edge {
+impl RingEdge {
     pub fn angle(&self, time: f64) -> f64 {
         self.angular_frequency * time + self.anchor
     }
@@ -102,7 +102,7 @@ impl Edge {
 
 impl Dispersion {
     pub fn new(depth: f64) -> Self {
-        let edge = |wavenumber: f64| Edge {
+        let edge = |wavenumber: f64| RingEdge {
             wavenumber,
             angular_frequency: dispersion(wavenumber, depth),
             orbit_width: (wavenumber * depth).tanh().recip(),
@@ -113,9 +113,9 @@ impl Dispersion {
 
     /// Gives the orbits their shape in another depth, and leaves the frequencies.
     pub fn widen_orbits(&mut self, depth: f64) {
-        self.edges
-            .iter_mut()
-            .for_each(|edge| edge.orbit_width = (edge.wavenumber * depth).tanh().recip());
+        for edge in &mut self.edges {
+            edge.orbit_width = (edge.wavenumber * depth).tanh().recip();
+        }
     }
 
     pub fn hertz(&self, ring: usize) -> Range<f64> {
@@ -123,18 +123,21 @@ impl Dispersion {
     }
 
     /// The mean of a quantity at a ring's two edges.
-    pub fn across(&self, ring: usize, quantity: impl Fn(&Edge) -> f64) -> f64 {
+    pub fn across(&self, ring: usize, quantity: impl Fn(&RingEdge) -> f64) -> f64 {
         quantity(&self.edges[ring]).midpoint(quantity(&self.edges[ring + 1]))
     }
 
-    /// The ring with the most variance for each hertz, if any has some.
-    pub fn peak_ring(&self, variances: impl Iterator<Item = f64>) -> Option<usize> {
-        let densities = variances.enumerate().map(|(ring, variance)| {
+    /// Each ring's middle frequency in hertz, and its spectral density in m²/Hz.
+    pub fn densities(&self, variances: impl Iterator<Item = f64>) -> Vec<(f64, f64)> {
+        let row = |(ring, variance): (usize, f64)| {
             let band = self.hertz(ring);
-            (ring, variance / (band.end - band.start))
-        });
-        let peak =
-            densities.filter(|(_, density)| *density > 0.0).max_by(|a, b| a.1.total_cmp(&b.1));
-        peak.map(|(ring, _)| ring)
+            (band.start.midpoint(band.end), variance / (band.end - band.start))
+        };
+        variances.enumerate().map(row).collect()
     }
+}
+
+/// The index of the row with the highest density, unless all are zero.
+pub(super) fn peak_ring(rows: &[(f64, f64)]) -> Option<usize> {
+    (0..rows.len()).filter(|i| rows[*i].1 > 0.0).max_by(|a, b| rows[*a].1.total_cmp(&rows[*b].1))
 }

@@ -1,7 +1,7 @@
 //! A sea's statistics, in one form for every kind of spectrum.
 //!
-//! What lies between two [`Conditions`] is another. So weather can be retargeted in mid-change any
-//! number of times, and what must be remembered does not grow.
+//! Interpolating two [`Conditions`] gives another. So weather can be retargeted in mid-change any number
+//! of times, and the stored state does not grow.
 
 use std::{
     f32::consts::{PI, TAU},
@@ -17,13 +17,13 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Sea,
-    cascades::{self, Dispersion, RINGS},
+    cascades::{self, Dispersion, RINGS, peak_ring},
 };
 
 /// Dimensions of the space in which a seed is a point.
 pub(in crate::waves) const SEED_AXES: usize = 7;
 
-/// How far from its middle. Two seeds much under 1 apart on every axis would give seas that are alike.
+/// The range of each seed axis. Seeds much under 1 apart on every axis would give similar seas.
 const SEED_RANGE: f32 = 2.0;
 
 /// Short waves are spread no wider than this concentration gives, so they still run downwind.
@@ -34,7 +34,7 @@ pub(super) struct Conditions {
     /// The wind's waves, and the swell.
     pub systems: [WaveSystem; 2],
     pub choppiness: f32,
-    /// What the orbits take their shape from. Frequencies follow a new depth at once.
+    /// The depth that shapes the orbits. It is eased, whereas frequencies follow a new depth at once.
     pub depth: f64,
     /// Each wave's phase is a random linear function of this. So a new seed can be eased in: every
     /// phase turns a little, and every amplitude stays.
@@ -46,7 +46,7 @@ pub(super) struct Conditions {
 pub(super) struct WaveSystem {
     /// The standard deviation of the height that each ring adds, in metres.
     pub deviations: Vec<f32>,
-    /// In radians from `x` toward `z`.
+    /// The mean direction, in radians from `x` toward `z`.
     pub heading: f32,
     spread: f32,
     peak_wavenumber: f32,
@@ -55,7 +55,7 @@ pub(super) struct WaveSystem {
 impl Conditions {
     pub fn of(sea: Option<&Sea>, dispersion: &Dispersion) -> Self {
         let system = |variances: Vec<f64>, direction: Vec2, spread: f64| {
-            let peak = dispersion.peak_ring(variances.iter().copied()).unwrap_or_default();
+            let peak = peak_ring(&dispersion.densities(variances.iter().copied())).unwrap_or(0);
             WaveSystem {
                 deviations: variances.iter().map(|variance| variance.sqrt() as f32).collect(),
                 heading: direction.to_angle(),
@@ -78,7 +78,7 @@ impl Conditions {
         }
     }
 
-    /// Of the height that each ring adds, in m².
+    /// The variance of the height that each ring adds, in m².
     pub fn variances(&self) -> impl Iterator<Item = f64> {
         let [wind, swell] = &self.systems;
         wind.deviations.iter().zip(&swell.deviations).map(|(a, b)| f64::from(a * a + b * b))
@@ -88,7 +88,7 @@ impl Conditions {
         let (first, last) = with_waves(self, to, |it| it.systems.iter().all(WaveSystem::is_flat));
         Self {
             systems: [0, 1].map(|i| self.systems[i].lerp(&to.systems[i], share)),
-            // In shallow water the sway goes as one over the depth.
+            // In shallow water, horizontal displacement is inversely proportional to depth.
             depth: if self.depth == to.depth {
                 to.depth
             } else {
@@ -99,7 +99,7 @@ impl Conditions {
         }
     }
 
-    pub fn feed(&self, hasher: &mut impl Hasher) {
+    pub fn hash_into(&self, hasher: &mut impl Hasher) {
         for WaveSystem { deviations, heading, spread, peak_wavenumber } in &self.systems {
             hasher.write(bytemuck::cast_slice(deviations));
             hasher.write(bytemuck::bytes_of(&[*heading, *spread, *peak_wavenumber]));
@@ -157,7 +157,7 @@ fn with_waves<'a, T>(from: &'a T, to: &'a T, is_flat: impl Fn(&T) -> bool) -> (&
 }
 
 impl Sea {
-    /// In metres, swell included, in water that is `depth` metres deep.
+    /// The significant wave height in metres, swell included, in water that is `depth` metres deep.
     pub fn significant_height(&self, depth: f64) -> f64 {
         4.0 * Conditions::of(Some(self), &Dispersion::new(depth)).variances().sum::<f64>().sqrt()
     }
@@ -165,18 +165,12 @@ impl Sea {
     /// Rows of `(hertz, m²/Hz)` in rising order, swell included, as the waves really have it.
     pub fn spectral_density(&self, depth: f64) -> Vec<(f64, f64)> {
         let dispersion = Dispersion::new(depth);
-        let row = |(ring, variance): (usize, f64)| {
-            let band = dispersion.hertz(ring);
-            (band.start.midpoint(band.end), variance / (band.end - band.start))
-        };
-        Conditions::of(Some(self), &dispersion).variances().enumerate().map(row).collect()
+        dispersion.densities(Conditions::of(Some(self), &dispersion).variances())
     }
 
     /// The period with the most energy, in seconds and to about 3%. Flat water has none.
     pub fn peak_period(&self, depth: f64) -> Option<f64> {
-        let dispersion = Dispersion::new(depth);
-        let peak = dispersion.peak_ring(Conditions::of(Some(self), &dispersion).variances())?;
-        let band = dispersion.hertz(peak);
-        Some(2.0 / (band.start + band.end))
+        let rows = self.spectral_density(depth);
+        peak_ring(&rows).map(|peak| rows[peak].0.recip())
     }
 }

@@ -8,8 +8,8 @@ use fearless_simd::{Level, dispatch, f32x4, f32x16, prelude::*};
 use super::cascades::SIDE;
 use crate::{parallel::lock, waves::spline};
 
-/// Texels from one row to the next. A field is stored from its last texel round to its second, along
-/// both axes, so that no lookup wraps.
+/// Texels from one row to the next. Both axes are padded with one wrapped texel before and at least two
+/// after, so that no lookup wraps.
 pub(super) const STRIDE: usize = SIDE + 4;
 const ROWS: usize = SIDE + 3;
 
@@ -23,7 +23,7 @@ struct CacheLine([f32; 16]);
 /// The memory of fields that were dropped, since a sea makes dozens a second.
 static POOL: Mutex<Vec<Vec<CacheLine>>> = Mutex::new(Vec::new());
 
-/// More than a frame drops. Beyond that, what a burst of snapshots took is given back.
+/// The pool's capacity, which is more than one frame drops. Any further memory is freed.
 const POOL_SIZE: usize = 16;
 
 /// The coefficients of a periodic vector field.
@@ -41,11 +41,12 @@ impl Drop for Field {
 }
 
 impl Field {
-    /// A field with any contents.
+    /// A field whose contents are arbitrary.
     pub fn from_pool() -> Self {
         let pooled = lock(&POOL).pop();
         Self { lines: pooled.unwrap_or_else(|| vec![CacheLine::zeroed(); ROWS * STRIDE / 4]) }
     }
+
     #[inline(always)]
     pub fn set_row(&mut self, z: usize, texel: impl Fn(usize) -> Texel) {
         let texels: &mut [Texel] = bytemuck::cast_slice_mut(&mut self.lines);
@@ -62,7 +63,7 @@ impl Field {
         }
     }
 
-    /// Becomes `mix`, with the bits that reading it would give.
+    /// Stores `mix`, with the same bits that reading it directly would give.
     pub fn set(&mut self, level: Level, mix: &Mix) {
         dispatch!(level, simd => {
             for (index, line) in self.lines.iter_mut().enumerate() {
@@ -72,9 +73,9 @@ impl Field {
     }
 
     #[inline(always)]
-    pub fn texels(&self) -> Stored<'_> {
+    pub fn texels(&self) -> StoredTexels<'_> {
         let floats: &[f32] = bytemuck::cast_slice(&self.lines);
-        Stored(floats.try_into().expect("every field has the same size"))
+        StoredTexels(floats.try_into().expect("every field has the same size"))
     }
 }
 
@@ -97,9 +98,9 @@ pub(super) trait Texels: Copy {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Stored<'a>(&'a [f32; 4 * ROWS * STRIDE]);
+pub(super) struct StoredTexels<'a>(&'a [f32; 4 * ROWS * STRIDE]);
 
-impl Texels for Stored<'_> {
+impl Texels for StoredTexels<'_> {
     #[inline(always)]
     fn four<S: Simd>(&self, simd: S, first: usize) -> f32x16<S> {
         f32x16::from_slice(simd, &self.0[4 * first..][..16])
@@ -108,7 +109,7 @@ impl Texels for Stored<'_> {
 
 /// A weighted sum of three fields, worked out as it is read.
 #[derive(Clone, Copy)]
-pub(super) struct Mix<'a>(pub [(Stored<'a>, f32); 3]);
+pub(super) struct Mix<'a>(pub [(StoredTexels<'a>, f32); 3]);
 
 impl Texels for Mix<'_> {
     #[inline(always)]
@@ -128,7 +129,7 @@ pub(super) fn weights<S: Simd>(
     const fn term(power: usize, scale: f32) -> [f32; 16] {
         let (mut lanes, mut lane) = ([0.0; 16], 0);
         while lane < 16 {
-            lanes[lane] = spline::TERMS[3 - power][lane / 4] * scale;
+            lanes[lane] = spline::TERMS[3 - power].to_array()[lane / 4] * scale;
             lane += 1;
         }
         lanes
@@ -141,7 +142,7 @@ pub(super) fn weights<S: Simd>(
     )
 }
 
-/// The sum of four rows, each times its own of [`weights`], from the given lane of its four.
+/// The weighted sum of four rows. `lane` picks one of the four lanes of each of the [`weights`].
 #[inline(always)]
 pub(super) fn weigh<S: Simd>(rows: &[f32x16<S>; 4], weights: &[f32; 16], lane: usize) -> f32x16<S> {
     let near = rows[1].mul_add(weights[4 + lane], rows[0] * weights[lane]);

@@ -1,4 +1,4 @@
-//! The sea at one time.
+//! The sea at one time: a quadratic B-spline through three ticks of each cascade.
 
 use std::sync::{
     Arc, OnceLock,
@@ -11,7 +11,7 @@ use fearless_simd::Level;
 use super::{
     CascadeSpectrum, Forecast,
     cascades::{SHAPING, TICK},
-    field::{Field, Mix, Stored},
+    field::{Field, Mix, StoredTexels},
     tick::{SeaTick, Synthesis},
 };
 
@@ -21,7 +21,7 @@ const NEGLIGIBLE: f32 = 1e-5;
 /// No wave is more deviations from the mean than this, bar one in ten thousand million.
 const EXTREME: f32 = 6.5;
 
-/// Mixing the ticks whole costs about as much as so many queries save by it.
+/// The number of queries at which blending the ticks' whole fields starts to pay.
 const QUERIES_WORTH_MIXING: usize = 400;
 
 /// Nothing is computed until it is read, so a frame that nobody asks about costs next to nothing.
@@ -39,13 +39,13 @@ pub(super) struct CascadeTicks {
     pub ticks: [Arc<SeaTick>; 3],
     pub weights: [f32; 3],
     pub is_flat: bool,
-    /// Keeps the tick after those alive, if it has been started in the background.
+    /// Keeps the following tick alive, if it has been started in the background.
     _next: Option<Arc<SeaTick>>,
 }
 
 /// A frame's displacements. Both kinds give the same bits.
 pub(super) enum Displacements<'a> {
-    Mixed([Option<Stored<'a>>; SHAPING]),
+    Mixed([Option<StoredTexels<'a>>; SHAPING]),
     Ticks([Option<Mix<'a>>; SHAPING]),
 }
 
@@ -81,16 +81,10 @@ impl SeaFrame {
                 }
                 next
             });
-            CascadeTicks {
-                _next: next,
-                is_flat: ticks.iter().all(|tick| tick.spectrum.own.height < NEGLIGIBLE),
-                weights: [
-                    (0.5 - past).powi(2) / 2.0,
-                    0.75 - past * past,
-                    (0.5 + past).powi(2) / 2.0,
-                ],
-                ticks,
-            }
+            let is_flat = ticks.iter().all(|tick| tick.spectrum.own.height < NEGLIGIBLE);
+            let weights =
+                [(0.5 - past).powi(2) / 2.0, 0.75 - past * past, (0.5 + past).powi(2) / 2.0];
+            CascadeTicks { ticks, weights, is_flat, _next: next }
         });
         let (queries, mixed) = Default::default();
         Self { time, forecast: forecast.clone(), synthesis, cascades, queries, mixed }
@@ -120,20 +114,17 @@ impl SeaFrame {
 
     /// The variance of the height, and the same with each wave's weighted by its wavenumber.
     pub fn moments(&self) -> DVec2 {
-        let of = |CascadeSpectrum { own, .. }: &CascadeSpectrum| {
-            DVec2::new(own.height.into(), own.slope.into()) * f64::from(own.height)
-        };
-        let each = |CascadeTicks { ticks, weights, .. }: &CascadeTicks| -> DVec2 {
-            ticks
-                .iter()
-                .zip(weights)
-                .map(|(tick, weight)| of(&tick.spectrum) * f64::from(*weight))
-                .sum()
-        };
-        self.cascades.iter().map(each).sum()
+        let ticks = self.cascades.iter().flat_map(|it| it.ticks.iter().zip(it.weights));
+        let moments = ticks.map(|(tick, weight)| {
+            let own = tick.spectrum.own;
+            DVec2::new(own.height.into(), own.slope.into())
+                * f64::from(own.height)
+                * f64::from(weight)
+        });
+        moments.sum()
     }
 
-    /// As limited.
+    /// The choppiness, reduced if the surface would otherwise fold.
     #[cfg(feature = "render")]
     pub fn choppiness(&self) -> f32 {
         self.blend(|it| it.choppiness as f32)
@@ -144,7 +135,7 @@ impl SeaFrame {
         ticks.iter().zip(weights).map(|(tick, weight)| of(&tick.spectrum) * weight).sum()
     }
 
-    /// What is quickest to read for so many more queries.
+    /// The form of the displacements that is quickest to read for this many more queries.
     ///
     /// A few read the ticks, so that a physics step with one boat in it costs one boat's worth. Once
     /// there have been enough to pay for it, the ticks are mixed whole.
@@ -159,7 +150,7 @@ impl SeaFrame {
     }
 
     #[inline(always)]
-    pub(super) fn mixed(&self) -> [Option<Stored<'_>>; SHAPING] {
+    pub(super) fn mixed(&self) -> [Option<StoredTexels<'_>>; SHAPING] {
         let [a, b, c, d] = self.mixed.get_or_init(|| {
             std::array::from_fn(|cascade| {
                 let (mix, mut field) = (self.mix(cascade)?, Field::from_pool());

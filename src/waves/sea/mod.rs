@@ -5,11 +5,11 @@
 //!        its edits  any time    at a tick          by FFT   three ticks
 //! ```
 //!
-//! One FFT cannot span waves from centimetres to kilometres, so they are dealt out to a fixed
-//! set of [`cascades`] of periodic cascades. Each is transformed eight times a second, and only if it is
-//! read. In between, the sea is a B-spline: quadratic in time, and cubic in space. A B-spline damps
-//! each wave by a known factor, which is divided out before the FFT, so heights are exact and
-//! slopes and velocities are continuous.
+//! One FFT cannot span waves from centimetres to kilometres, so they are split among a fixed set of
+//! periodic [`cascades`]. Each is transformed at eight *ticks* a second, and only if it is read. In
+//! between, the sea is a B-spline: quadratic in time, and cubic in space. A B-spline damps each wave by
+//! a known factor, which is divided out before the FFT, so heights are exact and slopes and velocities
+//! are continuous.
 //!
 //! Fields are indexed by *lattice* coordinates: where the water rests, before a current has carried
 //! it off and the [`warp`] has bent it.
@@ -18,7 +18,6 @@ mod breakers;
 mod cascade_spectrum;
 pub(crate) mod cascades;
 mod conditions;
-mod cursor;
 mod field;
 mod frame;
 #[cfg(feature = "render")]
@@ -28,6 +27,7 @@ mod settings;
 mod spectrum;
 mod synthesis;
 mod tangents;
+mod taps;
 #[cfg(test)]
 mod tests;
 mod tick;

@@ -1,7 +1,7 @@
-//! The sea at every vertex of a small rectangular patch of the lattice.
+//! Separable B-spline resampling of the sea at every vertex of a small rectangular patch.
 //!
-//! The spline is separable. A row of the patch first weighs the rows of texels that it lies among,
-//! four texels to a vector. Each vertex then takes one load and one multiplication for a cascade.
+//! A row of the patch first blends the four rows of texels around it, four texels to a vector. Each
+//! vertex then takes one load and one multiplication for a cascade.
 
 use bytemuck::Zeroable;
 use fearless_simd::{dispatch, f32x4, f32x16, prelude::*};
@@ -9,7 +9,7 @@ use fearless_simd::{dispatch, f32x4, f32x16, prelude::*};
 use super::{
     SeaFrame,
     cascades::{self, SHAPING, SIDE, SIZES},
-    field::{Stored, Texel, Texels, fold, weigh, weights},
+    field::{StoredTexels, Texel, Texels, fold, weigh, weights},
 };
 
 /// The most vertices along a side of a patch.
@@ -18,7 +18,7 @@ pub(crate) const PATCH_SIDE: usize = 17;
 /// A cascade is drawn in full with so many vertices to its longest wave, and not at all with half.
 const FULL_VERTICES: f32 = 6.0;
 
-/// What to take of the displacement.
+/// Whether to sample the displacement or one of its derivatives.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Derivative {
     None,
@@ -29,7 +29,7 @@ pub(crate) enum Derivative {
 /// Vectors of four texels in the widest strip: the tiles in which a cascade fades span nearly all of it.
 const STRIP: usize = SIDE / 4 + 2;
 
-/// How each cascade meets a patch. Kept between patches, since clearing it would cost a tenth of one.
+/// Each cascade's weights for a patch. It is reused, since clearing it costs a tenth of a patch.
 #[derive(Clone, Copy, Zeroable)]
 pub(crate) struct ResampleScratch([CascadeWeights; SHAPING]);
 
@@ -64,7 +64,7 @@ impl SeaFrame {
         dispatch!(self.synthesis.level, simd => self.resample_with(simd, lattice, spacings, derivative, scratch, out));
     }
 
-    /// How much of the sea's height vertices so many metres apart show.
+    /// The share of the sea's height that a mesh with this vertex spacing shows.
     pub(crate) fn share_shown(&self, spacing: f32) -> f32 {
         let spectra = self.cascades.iter().map(|cascade| &cascade.ticks[1].spectrum);
         let missing = spectra.map(|spectrum| {
@@ -102,7 +102,7 @@ impl SeaFrame {
             let mut totals = [f32x16::splat(simd, 0.0); PATCH_SIDE];
             for (cascade, (cascade_weights, field)) in scratch.iter_mut().zip(fields).enumerate() {
                 let Some(field) = field else { continue };
-                // A row ahead, since a load that straddles two recent stores would have to wait.
+                // Work a row ahead, since a load that straddles two recent stores would stall.
                 if row + 1 < rows.len() {
                     cascade_weights.weigh_row(simd, *field, row + 1);
                 }
@@ -125,7 +125,7 @@ impl SeaFrame {
 }
 
 impl CascadeWeights {
-    /// `density` is in texels to a metre.
+    /// Computes the cells and weights of a patch's columns and rows. `density` is in texels a metre.
     #[inline(always)]
     fn place<S: Simd>(
         &mut self,
@@ -151,7 +151,7 @@ impl CascadeWeights {
     }
 
     #[inline(always)]
-    fn weigh_row<S: Simd>(&mut self, simd: S, field: Stored, row: usize) {
+    fn weigh_row<S: Simd>(&mut self, simd: S, field: StoredTexels, row: usize) {
         let (z, down) = (self.rows[row].into(), self.down[row]);
         for (index, texels) in self.strips[row % 2].iter_mut().enumerate().take(self.len) {
             let x = self.first.wrapping_add(index).wrapping_mul(4);

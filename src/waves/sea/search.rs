@@ -1,15 +1,16 @@
-//! The sea over a point: Newton's method for the water that the sway has carried there.
+//! The sea over a point, by Newton's method on the horizontal displacement.
 
 use bevy::math::{DVec2, Vec2};
+use bytemuck::Zeroable;
 use fearless_simd::{Simd, dispatch};
 
 use super::{
     SeaFrame,
     cascades::SHAPING,
-    cursor::{Cursor, Taps},
     field::{Texel, Texels},
     frame::Displacements,
     tangents::Tangents,
+    taps::{Taps, TexelCoords},
     warp::InverseWarp,
 };
 
@@ -20,8 +21,8 @@ const LAST_STEP: f32 = 0.015;
 /// A moderate sea needs two evaluations of the whole sea, and a storm three or four.
 const MAX_EVALUATIONS: usize = 32;
 
-/// Each step of a search waits for the last, so several searches take their steps in turn.
-const ABREAST: usize = 16;
+/// How many searches are interleaved, to hide the latency of each one's dependent steps.
+const INTERLEAVED: usize = 16;
 
 /// The sea directly above or below a horizontal position.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -31,7 +32,7 @@ pub(crate) struct SeaPoint {
     pub height: f32,
     /// The height's gradient by the position.
     pub slope: Vec2,
-    /// The parts of those that are chop.
+    /// The parts of the height and slope that are chop.
     pub chop: f32,
     pub chop_slope: Vec2,
 }
@@ -44,9 +45,9 @@ impl SeaFrame {
         point[0]
     }
 
-    /// Has the bits of [`point_over`](Self::point_over).
+    /// Gives the same bits as [`point_over`](Self::point_over), for many positions.
     pub(crate) fn points_over(&self, positions: &[DVec2], points: &mut [SeaPoint]) {
-        self.search::<ABREAST>(positions, points);
+        self.search::<INTERLEAVED>(positions, points);
     }
 
     #[inline(always)]
@@ -72,11 +73,11 @@ fn search_all<S: Simd, const N: usize>(
     positions: &[DVec2],
     points: &mut [SeaPoint],
 ) {
-    let (mut taps, mut readings) = ([Taps::ZERO; N], [[[0.0; 4]; 3]; N]);
+    let (mut taps, mut readings) = ([Taps::zeroed(); N], [[[0.0; 4]; 3]; N]);
     for (positions, points) in positions.chunks(N).zip(points.chunks_mut(N)) {
         let mut searches = [Search::FRESH; N];
         for ((search, taps), position) in searches.iter_mut().zip(&mut taps).zip(positions) {
-            search.start = Cursor::at(*position);
+            search.start = TexelCoords::at(*position);
             let unwarped = inverse_warp.map_or(Vec2::ZERO, |table| table.at(search.start.first()));
             *taps = search.start.taps(simd, unwarped);
         }
@@ -98,7 +99,7 @@ fn search_all<S: Simd, const N: usize>(
             for (slot, reading) in (0..std::mem::take(&mut count)).zip(&readings) {
                 let index = open[slot];
                 open[count] = index;
-                count += usize::from(!searches[index % N].take(reading, &mut points[index]));
+                count += usize::from(!searches[index % N].step(reading, &mut points[index]));
             }
             if count == 0 {
                 break;
@@ -109,7 +110,7 @@ fn search_all<S: Simd, const N: usize>(
 
 #[derive(Clone, Copy)]
 struct Search {
-    start: Cursor,
+    start: TexelCoords,
     /// The offset to try next, the best so far, and how far that missed by, squared.
     trial: Vec2,
     best: Vec2,
@@ -117,16 +118,17 @@ struct Search {
 }
 
 impl Search {
-    const FRESH: Self =
-        Self { start: Cursor::ZERO, trial: Vec2::ZERO, best: Vec2::ZERO, nearest: f32::INFINITY };
+    const FRESH: Self = Self {
+        start: TexelCoords::ZERO,
+        trial: Vec2::ZERO,
+        best: Vec2::ZERO,
+        nearest: f32::INFINITY,
+    };
 
     /// Takes the displacement at the trial and its derivatives, and says whether the search is over.
     #[inline(always)]
-    fn take(
-        &mut self,
-        &[[x, height, z, chop], by_x, by_z]: &[Texel; 3],
-        found: &mut SeaPoint,
-    ) -> bool {
+    fn step(&mut self, reading: &[Texel; 3], found: &mut SeaPoint) -> bool {
+        let [[x, height, z, chop], by_x, by_z] = *reading;
         let miss = self.trial + Vec2::new(x, z);
         // A full step can overshoot a sharp crest, so one that does not get nearer is halved.
         if miss.length_squared() >= self.nearest {

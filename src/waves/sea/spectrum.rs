@@ -1,4 +1,4 @@
-//! The variance that each kind of spectrum puts in each ring.
+//! Pierson-Moskowitz, JONSWAP, TMA and measured spectra, as the variance in each ring of wavenumber.
 //!
 //! Spectra are integrated over the rings, not sampled, so the narrowest peak keeps its energy.
 
@@ -23,7 +23,7 @@ const SWELL_BANDWIDTH: f64 = 0.07;
 const SAMPLES: usize = 4;
 
 impl Spectrum {
-    /// In m², for each ring.
+    /// The variance of each ring, in m².
     pub(super) fn variances(&self, dispersion: &Dispersion) -> Vec<f64> {
         match *self {
             Self::Wind { speed, fetch } => {
@@ -47,7 +47,7 @@ impl Spectrum {
 }
 
 impl Swell {
-    /// In m², for each ring.
+    /// The variance of each ring, in m².
     pub(super) fn variances(&self, dispersion: &Dispersion) -> Vec<f64> {
         let bell = |hertz: f64| gaussian((hertz * self.peak_period - 1.0) / SWELL_BANDWIDTH);
         with_height(integrate(bell, dispersion), self.significant_height)
@@ -122,7 +122,7 @@ fn integrate(density: impl Fn(f64) -> f64, dispersion: &Dispersion) -> Vec<f64> 
     (0..RINGS).map(ring).collect()
 }
 
-/// Exactly, by trapezoids. Frequencies below the first ring's go into it.
+/// Integrates a table exactly, by trapezoids. Frequencies below the first ring's go into it.
 fn integrate_table(rows: &[(f64, f64)], dispersion: &Dispersion) -> Vec<f64> {
     let mut rows = rows.to_vec();
     rows.sort_by(|a, b| a.0.total_cmp(&b.0));

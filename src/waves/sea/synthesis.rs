@@ -1,4 +1,4 @@
-//! From a cascade's statistics to its texels: every wave's amplitude and phase, then the FFT.
+//! Spectral synthesis of a cascade (Tessendorf, 2001): amplitudes and phases, then an inverse FFT.
 //!
 //! Each ring's variance is shared out among its waves by their directions, so a sea has exactly the
 //! height that it should, and only phases are random.
@@ -9,7 +9,7 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-use bevy::math::{IVec2, Vec2};
+use bevy::math::{DVec2, IVec2, Vec2};
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use rand_pcg::{
     Pcg64,
@@ -19,10 +19,9 @@ use rustfft::{Fft, FftPlanner, num_complex::Complex32};
 
 use super::{
     cascade_spectrum::CascadeSpectrum,
-    cascades::{self, Edge, MOST_WAVES, SIDE},
+    cascades::{self, MOST_WAVES, RingEdge, SIDE},
     conditions::SEED_AXES,
-    field::Texel,
-    warp::BENDS,
+    warp::WARP_WAVES,
 };
 use crate::waves::phase::{fraction, sin_cos};
 
@@ -32,10 +31,14 @@ const LANES: usize = 16;
 /// length would otherwise keep step for ever, and make some places calmer than others.
 const DETUNING: f64 = 0.3;
 
-/// What to make of each wave of height `a cos θ`: `vertical · a cos θ` in `y`, and
-/// `-horizontal · a sin θ` along its direction.
-pub(super) struct Transfer<G: Fn(&Edge) -> Gains> {
-    pub gains: G,
+/// The horizontal and vertical gains `(h, v)` at a wavenumber. A wave of height `a cos θ` gives
+/// `v · a cos θ` in `y`, and `-h · a sin θ` along its direction.
+pub(super) trait Gains: Fn(&RingEdge) -> DVec2 {}
+impl<F: Fn(&RingEdge) -> DVec2> Gains for F {}
+
+/// The parts of a transfer function that are the same at every wavenumber.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Transfer {
     /// Added to every wave's angle, in turns.
     pub lead: f32,
     /// Whether the texels are a B-spline's coefficients, rather than values.
@@ -43,11 +46,6 @@ pub(super) struct Transfer<G: Fn(&Edge) -> Gains> {
     /// Added to `y`.
     pub lift: f32,
     pub warped: bool,
-}
-
-pub(super) struct Gains {
-    pub horizontal: f64,
-    pub vertical: f64,
 }
 
 /// One row of the result.
@@ -58,13 +56,9 @@ pub(super) struct Row<'a> {
 
 impl Row<'_> {
     #[inline(always)]
-    pub fn texel(&self, x: usize) -> Texel {
+    pub fn texel(&self, x: usize) -> [f32; 3] {
         let [a, b, c] = self.channels;
-        if self.is_odd {
-            [a[x].im, b[x].im, c[x].im, 0.0]
-        } else {
-            [a[x].re, b[x].re, c[x].re, 0.0]
-        }
+        if self.is_odd { [a[x].im, b[x].im, c[x].im] } else { [a[x].re, b[x].re, c[x].re] }
     }
 }
 
@@ -76,10 +70,10 @@ pub(super) struct Modes {
     pub direction: [[f32; LANES]; 2],
     /// From 0 at the ring's inner edge to 1 at its outer one, detuned.
     pub along: [f32; LANES],
-    sharpening: [f32; LANES],
+    prefilter: [f32; LANES],
     /// 1, or 0 in a spare lane.
     pub present: [f32; LANES],
-    /// Of each wave and of its opposite: 256ths of a turn, then so many for each axis of the seed.
+    /// The phase of each wave and its opposite in 256ths of a turn, then its rate along each seed axis.
     phases: [[[i8; LANES]; 1 + SEED_AXES]; 2],
 }
 
@@ -106,7 +100,7 @@ static MODES: LazyLock<Vec<Vec<Modes>>> = LazyLock::new(|| {
             }
             let detuning = DETUNING * f64::from(random.next_u32() as i32) / f64::from(i32::MAX);
             modes.along[lane] = (length.fract() + detuning) as f32;
-            modes.sharpening[lane] = sharpening(crests) as f32;
+            modes.prefilter[lane] = prefilter(crests) as f32;
             modes.present[lane] = 1.0;
             for phases in &mut modes.phases {
                 for (axis, byte) in phases.iter_mut().zip(random.next_u64().to_le_bytes()) {
@@ -123,8 +117,8 @@ fn cell(crests: IVec2) -> usize {
     crests.x as usize * SIDE + crests.y.rem_euclid(SIDE as i32) as usize
 }
 
-/// What undoes the B-spline's damping of a wave.
-fn sharpening(crests: IVec2) -> f64 {
+/// The prefilter gain that cancels the B-spline's damping of a wave.
+fn prefilter(crests: IVec2) -> f64 {
     let [x, z] = crests.to_array().map(|n| sinc(PI * f64::from(n) / SIDE as f64));
     (x * z).powi(-4)
 }
@@ -153,15 +147,18 @@ impl CascadeSpectrum {
         let headings = systems.each_ref().map(|system| Vec2::from_angle(system.heading));
         for ring in cascades::rings(self.cascade) {
             let blocks = &MODES[cascades::waves_across(self.cascade, ring)];
-            let mut lobes = [None; 2];
-            for ((lobe, system), heading) in lobes.iter_mut().zip(systems).zip(headings) {
+            let mut spreadings = [None; 2];
+            for ((spreading, system), heading) in spreadings.iter_mut().zip(systems).zip(headings) {
                 if system.deviations[ring] > 0.0 {
-                    let shape =
-                        Lobe { heading, concentration: system.concentration(ring), scale: 1.0 };
-                    *lobe = Some(shape.scaled_to(simd, blocks, system.deviations[ring]));
+                    let shape = Spreading {
+                        heading,
+                        concentration: system.concentration(ring),
+                        scale: 1.0,
+                    };
+                    *spreading = Some(shape.scaled_to(simd, blocks, system.deviations[ring]));
                 }
             }
-            if lobes.iter().all(Option::is_none) {
+            if spreadings.iter().all(Option::is_none) {
                 continue;
             }
             let [inner, outer] =
@@ -175,8 +172,8 @@ impl CascadeSpectrum {
                 let mut phasors = Phasors { amplitudes: [zero; 2], turns: [zero; 2] };
                 for (side, sign) in [1.0, -1.0].into_iter().enumerate() {
                     let mut square = zero;
-                    for lobe in lobes.iter().flatten() {
-                        square += lobe.weights(simd, modes, sign);
+                    for spreading in spreadings.iter().flatten() {
+                        square += spreading.weights(simd, modes, sign);
                     }
                     let mut phase = widen(simd, &modes.phases[side][0]);
                     for (axis, share) in modes.phases[side][1..].iter().zip(seed) {
@@ -195,19 +192,17 @@ impl CascadeSpectrum {
     #[cfg(feature = "render")]
     #[inline(always)]
     pub fn slopes(&self, mut take: impl FnMut(usize, &[[f32; SIDE]; 3])) {
-        let gains = |edge: &Edge| Gains { horizontal: edge.wavenumber, vertical: edge.wavenumber };
-        let transfer = Transfer { gains, lead: 0.0, for_spline: false, lift: 0.0, warped: false };
         let mut channels = [[0.0; SIDE]; 3];
         self.synthesize(
             Level::new(),
-            &transfer,
+            |edge: &RingEdge| DVec2::splat(edge.wavenumber),
+            Transfer::default(),
             #[inline(always)]
             |z, row| {
                 for (channel, values) in channels.iter_mut().enumerate() {
-                    values
-                        .iter_mut()
-                        .enumerate()
-                        .for_each(|(x, value)| *value = row.texel(x)[channel]);
+                    for (x, value) in values.iter_mut().enumerate() {
+                        *value = row.texel(x)[channel];
+                    }
                 }
                 take(z, &channels);
             },
@@ -219,12 +214,13 @@ impl CascadeSpectrum {
     pub(super) fn synthesize(
         &self,
         level: Level,
-        transfer: &Transfer<impl Fn(&Edge) -> Gains>,
+        gains: impl Gains,
+        transfer: Transfer,
         mut take: impl FnMut(usize, Row),
     ) {
         WORKSPACE.with_borrow_mut(|workspace| {
             dispatch!(level, simd => {
-                self.fill_spectra(simd, transfer, &mut workspace.spectra);
+                self.fill_spectra(simd, gains, transfer, &mut workspace.spectra);
                 workspace.transform(&mut take);
             })
         });
@@ -234,15 +230,15 @@ impl CascadeSpectrum {
     fn fill_spectra<S: Simd>(
         &self,
         simd: S,
-        transfer: &Transfer<impl Fn(&Edge) -> Gains>,
+        gains_at: impl Gains,
+        transfer: Transfer,
         spectra: &mut [Complex32],
     ) {
         let rings = cascades::rings(self.cascade);
         let mut gains = [[0.0; 2]; MOST_WAVES];
         for (gains, edge) in gains.iter_mut().zip(&self.dispersion.edges[rings.start..=rings.end]) {
-            let Gains { horizontal, vertical } = (transfer.gains)(edge);
             // The other half of each wave is its mirror image in the plane of wavevectors.
-            *gains = [horizontal as f32 / 2.0, vertical as f32 / 2.0];
+            *gains = (gains_at(edge).as_vec2() / 2.0).to_array();
         }
         spectra.fill(Complex32::ZERO);
         let ([along_x, up, along_z], []) = spectra.as_chunks_mut::<SPECTRUM>() else {
@@ -252,12 +248,10 @@ impl CascadeSpectrum {
             simd,
             #[inline(always)]
             |ring, modes, Phasors { amplitudes: [forth, back], turns }| {
-                let (forth_turns, back_turns) =
-                    (turns[0] + transfer.lead, turns[1] + transfer.lead);
-                let (forth_sin, forth_cos) =
-                    sin_cos(simd, forth_turns - forth_turns.round_ties_even());
-                let (back_sin, back_cos) = sin_cos(simd, back_turns - back_turns.round_ties_even());
-                let scale = if transfer.for_spline { modes.sharpening } else { modes.present };
+                let (ahead, behind) = (turns[0] + transfer.lead, turns[1] + transfer.lead);
+                let (forth_sin, forth_cos) = sin_cos(simd, ahead - ahead.round_ties_even());
+                let (back_sin, back_cos) = sin_cos(simd, behind - behind.round_ties_even());
+                let scale = if transfer.for_spline { modes.prefilter } else { modes.present };
                 let scale = f32x16::load_array(simd, scale);
                 let re = forth.mul_add(forth_cos, back * back_cos) * scale;
                 let im = forth.mul_sub(forth_sin, back * back_sin) * scale;
@@ -274,11 +268,11 @@ impl CascadeSpectrum {
             },
         );
         up[0] = Complex32::from(transfer.lift / 2.0);
-        for bend in BENDS.iter().filter(|_| transfer.warped) {
-            let half = 0.5 * sharpening(bend.crests);
-            let phasor = Complex32::from_polar(half as f32, (bend.phase % TAU) as f32);
-            along_x[cell(bend.crests)] += phasor * bend.radii[0];
-            along_z[cell(bend.crests)] -= phasor * bend.radii[1] * Complex32::I;
+        for wave in WARP_WAVES.iter().filter(|_| transfer.warped) {
+            let half = 0.5 * prefilter(wave.crests);
+            let phasor = Complex32::from_polar(half as f32, (wave.phase % TAU) as f32);
+            along_x[cell(wave.crests)] += phasor * wave.radii[0];
+            along_z[cell(wave.crests)] -= phasor * wave.radii[1] * Complex32::I;
         }
     }
 }
@@ -293,28 +287,23 @@ fn widen<S: Simd>(simd: S, bytes: &[i8; LANES]) -> f32x16<S> {
 }
 
 #[inline(always)]
-fn scatter<S: Simd>(
-    spectrum: &mut [Complex32; SPECTRUM],
-    modes: &Modes,
-    re: f32x16<S>,
-    im: f32x16<S>,
-) {
+fn scatter<S: Simd>(out: &mut [Complex32; SPECTRUM], modes: &Modes, re: f32x16<S>, im: f32x16<S>) {
     let (low, high) = re.interleave(im);
     let values: [[f32; 2]; LANES] = bytemuck::cast([low.to_array(), high.to_array()]);
     for (cell, [re, im]) in modes.cell.iter().zip(values) {
-        spectrum[usize::from(*cell)] = Complex32::new(re, im);
+        out[usize::from(*cell)] = Complex32::new(re, im);
     }
 }
 
 /// How one system's variance in a ring is spread over directions.
 #[derive(Clone, Copy)]
-struct Lobe {
+struct Spreading {
     heading: Vec2,
     concentration: f32,
     scale: f32,
 }
 
-impl Lobe {
+impl Spreading {
     /// `exp(κ (cos θ - 1))`, as the 64th power that approaches it. The floor keeps every ring's total
     /// above zero.
     #[inline(always)]
@@ -363,7 +352,8 @@ thread_local! {
 }
 
 impl Workspace {
-    /// Along `z` and then along `x`, where one complex transform carries two real rows.
+    /// Runs the inverse FFT along `z`, then along `x`, where one complex transform carries two real
+    /// rows.
     #[inline(always)]
     fn transform(&mut self, take: &mut impl FnMut(usize, Row)) {
         self.fft.process_with_scratch(&mut self.spectra, &mut self.scratch);

@@ -1,11 +1,11 @@
-//! How the surface leans and stretches at a point of the lattice.
+//! The surface's tangents and horizontal Jacobian at a point of the lattice.
 
 use bevy::math::Vec2;
 
 use super::field::Texel;
 
 pub(crate) struct Tangents {
-    /// Of the height and of its chop, by the lattice coordinates.
+    /// The gradients of the height and of its chop, by the lattice coordinates.
     pub gradient: Vec2,
     pub chop_gradient: Vec2,
     /// The tangents' horizontal parts.
@@ -15,12 +15,12 @@ pub(crate) struct Tangents {
 }
 
 impl Tangents {
-    /// From the displacement's derivatives.
+    /// Builds the tangents from the displacement's derivatives.
     #[inline(always)]
     pub fn new(by_x: Texel, by_z: Texel) -> Self {
         let (along_x, along_z) =
             (Vec2::new(1.0 + by_x[0], by_x[2]), Vec2::new(by_z[0], 1.0 + by_z[2]));
-        // The floor is for the crest in ten thousand million that folds.
+        // The determinant is clamped for the one crest in ten thousand million that folds.
         let inverse_area = along_x.perp_dot(along_z).max(0.02).recip();
         let [gradient, chop_gradient] = [Vec2::new(by_x[1], by_z[1]), Vec2::new(by_x[3], by_z[3])];
         Self { gradient, chop_gradient, along_x, along_z, inverse_area }

@@ -9,10 +9,10 @@ use proptest::prelude::*;
 
 use super::{
     Forecast, Sea, SeaFrame, Spectrum, Swell, Weather,
-    cascades::{Edge, SHAPING, SIDE, SIZES},
-    synthesis::{Gains, Transfer},
+    cascades::{RingEdge, SHAPING, SIDE, SIZES},
+    synthesis::Transfer,
     tick::Synthesis,
-    warp::BENDS,
+    warp::WARP_WAVES,
 };
 use crate::waves::{GRAVITY, tests::levels};
 
@@ -82,11 +82,11 @@ impl Direct {
                 (-k.normalize() * sway * sin, k.length() * amplitude * sway / 2.0);
             position += DVec3::new(sideways.x, amplitude * cos + lift, sideways.y);
         }
-        for bend in BENDS.iter().filter(|_| warped) {
+        for wave in WARP_WAVES.iter().filter(|_| warped) {
             let (sin, cos) =
-                (bend.crests.as_dvec2().dot(lattice) * TAU / SIZES[0] + bend.phase).sin_cos();
+                (wave.crests.as_dvec2().dot(lattice) * TAU / SIZES[0] + wave.phase).sin_cos();
             position +=
-                DVec3::new(f64::from(bend.radii[0]) * cos, 0.0, f64::from(bend.radii[1]) * sin);
+                DVec3::new(f64::from(wave.radii[0]) * cos, 0.0, f64::from(wave.radii[1]) * sin);
         }
         position
     }
@@ -132,18 +132,11 @@ fn every_simd_level_gives_the_surface_of_the_direct_sum() {
                 let point = frame.point_over(over);
                 // With three texels to a wave, the spline adds an echo of a sixteenth of it.
                 let allowed = 0.01 * sea.significant_height(depth);
-                assert!(
-                    (f64::from(point.height) - position.y).abs() < allowed,
-                    "{level:?}: {point:?} at {position}"
-                );
-                assert!(
-                    (over + point.offset.as_dvec2()).distance(lattice) < 2.0 * allowed,
-                    "{level:?}: {point:?} at {position}"
-                );
-                assert!(
-                    point.slope.as_dvec2().distance(slope) < 0.03,
-                    "{level:?}: {point:?} for {slope}"
-                );
+                let rest = over + point.offset.as_dvec2();
+                let case = format!("{level:?}: {point:?} at {position} with slope {slope}");
+                assert!((f64::from(point.height) - position.y).abs() < allowed, "{case}");
+                assert!(rest.distance(lattice) < 2.0 * allowed, "{case}");
+                assert!(point.slope.as_dvec2().distance(slope) < 0.03, "{case}");
             }
         }
     }
@@ -155,14 +148,8 @@ fn a_cascades_transform_is_its_direct_sum_to_rounding() {
     let direct = Direct::new(&forecast, DEEP, time);
     let band = TAU * 7.999 / SIZES[2]..TAU * 41.999 / SIZES[2];
     let mut rows = 0;
-    let transfer = Transfer {
-        gains: |_: &Edge| Gains { horizontal: 1.0, vertical: 1.0 },
-        lead: 0.0,
-        for_spline: false,
-        lift: 0.0,
-        warped: false,
-    };
-    forecast.spectrum(2, time).synthesize(Level::new(), &transfer, |z, row| {
+    let (spectrum, gains) = (forecast.spectrum(2, time), |_: &RingEdge| DVec2::ONE);
+    spectrum.synthesize(Level::new(), gains, Transfer::default(), |z, row| {
         let x = z * 37 % SIDE;
         let lattice = DVec2::new(x as f64, z as f64) * SIZES[2] / SIDE as f64;
         let waves = direct.waves.iter().filter(|(k, ..)| band.contains(&k.length()));
@@ -170,7 +157,7 @@ fn a_cascades_transform_is_its_direct_sum_to_rounding() {
             let (sin, cos) = (k.dot(lattice) + phase).sin_cos();
             DVec3::new(-k.normalize().x * sin, cos, -k.normalize().y * sin) * amplitude
         });
-        let [dx, y, dz, _] = row.texel(x).map(f64::from);
+        let [dx, y, dz] = row.texel(x).map(f64::from);
         assert!(sum.sum::<DVec3>().distance(DVec3::new(dx, y, dz)) < 1e-5, "texel {x}, {z}");
         rows += 1;
     });
@@ -203,14 +190,9 @@ fn velocity_is_within_a_tenth_of_the_direct_sum_down_to_half_a_wavelength() {
         let wavelength = GRAVITY * sea.peak_period(depth).unwrap().powi(2) / TAU;
         for share in [0.0, 0.004, 0.02, 0.05, 0.1, 0.17, 0.25, 0.33, 0.42, 0.5] {
             let below = (share * wavelength).min(depth);
-            let pairs: Vec<_> = scatter(24)
-                .map(|at| {
-                    (
-                        frame.velocity(at, below as f32, [1.0; 2]).as_dvec3(),
-                        direct.velocity(at, below),
-                    )
-                })
-                .collect();
+            let ours = |at| frame.velocity(at, below as f32, [1.0; 2]).as_dvec3();
+            let pairs =
+                Vec::from_iter(scatter(24).map(|at| (ours(at), direct.velocity(at, below))));
             let error = rms(pairs.iter().map(|(ours, exact)| ours.distance(*exact)))
                 / rms(pairs.iter().map(|(_, exact)| exact.length()));
             assert!(error < 0.1, "{error} at {below} m under {sea:?}");

@@ -1,17 +1,17 @@
-//! One cascade at one of the instants at which it is transformed, and the cache that shares those.
+//! The FFT results of one cascade at one tick, and the cache that shares them.
 
 use std::sync::{
     Arc, LazyLock, Mutex, OnceLock, Weak,
     atomic::{AtomicU8, Ordering},
 };
 
-use bevy::platform::collections::HashMap;
+use bevy::{math::DVec2, platform::collections::HashMap};
 use fearless_simd::Level;
 
 use super::{
     Forecast,
     cascade_spectrum::CascadeSpectrum,
-    cascades::{Edge, TICK},
+    cascades::{RingEdge, TICK},
     field::Field,
     synthesis::{Gains, Transfer, sinc},
 };
@@ -34,13 +34,13 @@ type TickKey = (u64, usize, u64, bool, std::mem::Discriminant<Level>);
 /// Every tick that some frame holds. Bodies and snapshots with the same weather share their transforms through it.
 static TICKS: LazyLock<Mutex<HashMap<TickKey, Weak<SeaTick>>>> = LazyLock::new(Mutex::default);
 
-/// Each field is made when it is first read.
+/// One cascade at one tick. Each field is transformed when it is first read.
 pub(super) struct SeaTick {
     pub spectrum: CascadeSpectrum,
     displacement: OnceLock<Field>,
-    /// At each depth, with the standard deviation of its horizontal part.
+    /// The velocity at each depth, with the standard deviation of its horizontal part.
     pub velocities: [OnceLock<(Field, f32)>; LAYERS],
-    /// Which were read while it was the middle tick: a bit for the displacement, and then one for each depth.
+    /// The fields read while this was the middle tick: bit 0 for displacement, then one for each depth.
     read: AtomicU8,
 }
 
@@ -65,19 +65,15 @@ impl SeaTick {
             ticks.reserve(held);
         }
         let (displacement, velocities, read) = Default::default();
-        let tick = Arc::new(Self {
-            spectrum: forecast.spectrum(cascade, time),
-            displacement,
-            velocities,
-            read,
-        });
+        let spectrum = forecast.spectrum(cascade, time);
+        let tick = Arc::new(Self { spectrum, displacement, velocities, read });
         ticks.insert(key, Arc::downgrade(&tick));
         (tick, true)
     }
 
     #[inline]
     pub fn note_reading(&self, field: usize) {
-        // Threads that only read share the cache line.
+        // Checking before writing lets reading threads share the cache line.
         if self.read.load(Ordering::Relaxed) & 1 << field == 0 {
             self.read.fetch_or(1 << field, Ordering::Relaxed);
         }
@@ -98,43 +94,32 @@ impl SeaTick {
         });
     }
 
-    /// From the lattice to the surface.
+    /// The displacement from the lattice to the surface.
     pub fn displacement(&self, synthesis: &Synthesis) -> &Field {
         self.displacement.get_or_init(|| {
-            let spectrum = &self.spectrum;
-            let gains = |edge: &Edge| Gains {
-                horizontal: spectrum.choppiness * edge.orbit_width,
-                vertical: 1.0,
-            };
-            let (lift, warped) =
-                (spectrum.lift() as f32, synthesis.warped && spectrum.cascade == 0);
-            self.field(synthesis, Transfer { gains, lead: 0.0, for_spline: true, lift, warped })
+            let CascadeSpectrum { choppiness, cascade, .. } = self.spectrum;
+            let gains = |edge: &RingEdge| DVec2::new(choppiness * edge.orbit_width, 1.0);
+            let (lift, warped) = (self.spectrum.lift() as f32, synthesis.warped && cascade == 0);
+            self.field(synthesis, gains, Transfer { lead: 0.0, for_spline: true, lift, warped })
         })
     }
 
-    /// Also undoes the damping of the spline through the ticks.
-    pub fn field(
-        &self,
-        synthesis: &Synthesis,
-        transfer: Transfer<impl Fn(&Edge) -> Gains>,
-    ) -> Field {
-        let Transfer { gains, lead, for_spline, lift, warped } = transfer;
-        let gains = |edge: &Edge| {
-            let Gains { horizontal, vertical } = gains(edge);
-            let damping = sinc(edge.angular_frequency * TICK / 2.0).powi(3);
-            Gains { horizontal: horizontal / damping, vertical: vertical / damping }
-        };
+    /// Transforms a field, compensating for the damping of the B-spline in time.
+    pub fn field(&self, synthesis: &Synthesis, gains: impl Gains, transfer: Transfer) -> Field {
+        let gains =
+            |edge: &RingEdge| gains(edge) / sinc(edge.angular_frequency * TICK / 2.0).powi(3);
         let mut field = Field::from_pool();
         self.spectrum.synthesize(
             synthesis.level,
-            &Transfer { gains, lead, for_spline, lift, warped },
+            gains,
+            transfer,
             #[inline(always)]
             |z, row| {
                 field.set_row(
                     z,
                     #[inline(always)]
                     |x| {
-                        let [x, y, z, _] = row.texel(x);
+                        let [x, y, z] = row.texel(x);
                         [x, y, z, y * self.spectrum.chop]
                     },
                 )

@@ -9,19 +9,19 @@ use fearless_simd::{Simd, dispatch};
 
 use super::{
     SeaFrame,
-    cascades::{self, Edge, SHAPING},
-    cursor::Cursor,
+    cascades::{self, RingEdge, SHAPING},
     field::{Field, Mix},
     frame::CascadeTicks,
-    synthesis::{Gains, Transfer},
+    synthesis::Transfer,
+    taps::TexelCoords,
     tick::{DEPTHS, LAYERS, SeaTick, Synthesis},
 };
 use crate::waves::point::decay;
 
 impl SeaFrame {
-    /// Of the water `below` metres under the surface at `lattice`, in m/s.
+    /// The velocity of the water `below` metres under the surface at `lattice`, in m/s.
     ///
-    /// It has so much of the `long` waves, and of the `chop`.
+    /// `long` and `chop` scale the long waves and the short ones.
     pub(crate) fn velocity(&self, lattice: DVec2, below: f32, [long, chop]: [f32; 2]) -> Vec3 {
         let mut layers = [[None; SHAPING]; 2];
         for (index, cascade) in self.cascades.iter().enumerate().filter(|(_, it)| !it.is_flat) {
@@ -35,7 +35,7 @@ impl SeaFrame {
 
 #[inline(always)]
 fn sum<S: Simd>(simd: S, layers: &[[Option<Mix>; SHAPING]; 2], lattice: DVec2) -> Vec3 {
-    let taps = Cursor::at(lattice).taps(simd, Vec2::ZERO);
+    let taps = TexelCoords::at(lattice).taps(simd, Vec2::ZERO);
     let [upper, lower] = layers;
     let total = Vec4::from(taps.value(simd, upper)) + Vec4::from(taps.value(simd, lower));
     total.truncate()
@@ -46,13 +46,8 @@ impl CascadeTicks {
     fn layers_around(&self, below: f32, share: f32, synthesis: &Synthesis) -> [Option<Mix<'_>>; 2] {
         let layer = |layer: usize, weight: f32| {
             self.ticks[1].note_reading(1 + layer);
-            let term = |i: usize| {
-                (
-                    self.ticks[i].velocity(layer, synthesis).0.texels(),
-                    self.weights[i] * weight * share,
-                )
-            };
-            Some(Mix(std::array::from_fn(term)))
+            let texels = |i: usize| self.ticks[i].velocity(layer, synthesis).0.texels();
+            Some(Mix(std::array::from_fn(|i| (texels(i), self.weights[i] * weight * share))))
         };
         let tick = &self.ticks[1];
         let below = below.min(tick.spectrum.dispersion.depth as f32);
@@ -82,19 +77,15 @@ impl SeaTick {
     pub(super) fn velocity(&self, layer: usize, synthesis: &Synthesis) -> &(Field, f32) {
         self.velocities[layer].get_or_init(|| {
             let (below, depth) = (self.depth_of(layer), self.spectrum.dispersion.depth as f32);
-            let gains = |edge: &Edge| {
+            let gains = |edge: &RingEdge| {
                 let wavenumber = edge.wavenumber as f32;
-                let (sideways, upwards) = decay(wavenumber * below, wavenumber * depth);
-                Gains {
-                    horizontal: edge.angular_frequency * edge.orbit_width * f64::from(sideways),
-                    vertical: edge.angular_frequency * f64::from(upwards),
-                }
+                let decay = Vec2::from(decay(wavenumber * below, wavenumber * depth));
+                DVec2::new(edge.orbit_width, 1.0) * edge.angular_frequency * decay.as_dvec2()
             };
-            let deviation = self.spectrum.moment(|edge| gains(edge).horizontal.powi(2)).sqrt();
+            let deviation = self.spectrum.moment(|edge| gains(edge).x.powi(2)).sqrt();
             // The rate of change of `cos(θ - ω t)` is `ω cos(θ - ω t - π/2)`.
-            let transfer =
-                Transfer { gains, lead: -0.25, for_spline: true, lift: 0.0, warped: false };
-            (self.field(synthesis, transfer), deviation as f32)
+            let transfer = Transfer { lead: -0.25, for_spline: true, lift: 0.0, warped: false };
+            (self.field(synthesis, gains, transfer), deviation as f32)
         })
     }
 }

@@ -1,11 +1,11 @@
-//! A fixed, gentle bending of an endless sea, which keeps its cascades from repeating.
+//! Domain warping: a fixed, gentle distortion that keeps an endless sea's cascades from repeating.
 //!
 //! One cascade can hold three quarters of a sea's variance, and would bring the same waves back
 //! every 193 m. The warp shifts the water by tens of metres over kilometres, so that they come back
 //! out of step, and it changes a wavelength by about 4%.
 //!
-//! It is made of still waves of the first cascade, which only sway. So it costs nothing to draw, and
-//! a query undoes it with the rest of the sway.
+//! It is made of stationary, purely horizontal waves of the first cascade. So it costs nothing to draw,
+//! and a query inverts it with the rest of the horizontal displacement.
 
 use std::{f64::consts::TAU, sync::LazyLock};
 
@@ -15,8 +15,8 @@ use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use super::cascades::{SIDE, SIZES};
 use crate::waves::phase::{sin_cos, to_turns};
 
-/// Crests across the first cascade, along `x` and `z`. The long ones unsettle the second cascade,
-/// and the short ones those after it.
+/// The warp's crests across the first cascade, along `x` and `z`. The long waves hide the second
+/// cascade's period, and the short ones those of the later cascades.
 const LONG: [[i32; 2]; 6] = [[2, 0], [2, 1], [1, 2], [0, 3], [1, -2], [3, -1]];
 const SHORT: [[i32; 2]; 6] = [[11, 1], [7, 6], [5, 11], [1, -9], [7, -10], [8, -5]];
 
@@ -25,23 +25,23 @@ const STRAINS: [f64; 2] = [0.036, 0.02];
 
 /// Shifts the water by `radius · (cos θ, sin θ)`, or its mirror image, where `θ = k · q + phase`.
 #[derive(Clone, Copy)]
-pub(super) struct Bend {
+pub(super) struct WarpWave {
     pub crests: IVec2,
     /// Along `x` and `z`.
     pub radii: [f32; 2],
     pub phase: f64,
 }
 
-pub(super) static BENDS: LazyLock<Vec<Bend>> = LazyLock::new(|| {
+pub(super) static WARP_WAVES: LazyLock<Vec<WarpWave>> = LazyLock::new(|| {
     let sets = [LONG, SHORT].into_iter().zip(STRAINS);
-    let bends = sets.flat_map(|(set, strain)| set.map(|crests| (IVec2::from(crests), strain)));
-    let bend = |((crests, strain), index): ((IVec2, f64), u32)| {
+    let waves = sets.flat_map(|(set, strain)| set.map(|crests| (IVec2::from(crests), strain)));
+    let wave = |((crests, strain), index): ((IVec2, f64), u32)| {
         let wavenumber = TAU * crests.as_dvec2().length() / SIZES[0];
         let radius = (2.0 * strain / (LONG.len() as f64).sqrt() / wavenumber) as f32;
         let mirror = if index % 2 == 0 { 1.0 } else { -1.0 };
-        Bend { crests, radii: [radius, mirror * radius], phase: f64::from(index * index) }
+        WarpWave { crests, radii: [radius, mirror * radius], phase: f64::from(index * index) }
     };
-    bends.zip(0..).map(bend).collect()
+    waves.zip(0..).map(wave).collect()
 });
 
 /// The warp by itself, for finding where the lattice lies.
@@ -60,15 +60,15 @@ impl Warp {
 
     pub fn get() -> &'static Self {
         static WARP: LazyLock<Warp> = LazyLock::new(|| {
-            fn lanes<T: Default>(of: impl Fn(&Bend) -> T) -> [T; 16] {
-                std::array::from_fn(|lane| BENDS.get(lane).map(&of).unwrap_or_default())
+            fn lanes<T: Default>(of: impl Fn(&WarpWave) -> T) -> [T; 16] {
+                std::array::from_fn(|lane| WARP_WAVES.get(lane).map(&of).unwrap_or_default())
             }
             Warp {
                 level: Level::new(),
                 wavevectors: [0, 1]
-                    .map(|axis| lanes(|bend| TAU * f64::from(bend.crests[axis]) / SIZES[0])),
-                phases: lanes(|bend| bend.phase),
-                radii: [0, 1].map(|axis| lanes(|bend| bend.radii[axis])),
+                    .map(|axis| lanes(|wave| TAU * f64::from(wave.crests[axis]) / SIZES[0])),
+                phases: lanes(|wave| wave.phase),
+                radii: [0, 1].map(|axis| lanes(|wave| wave.radii[axis])),
             }
         });
         &WARP
@@ -99,7 +99,7 @@ impl Warp {
     }
 }
 
-/// A table of the way back from where water rests to its lattice coordinates, good to 10 cm.
+/// A lookup table from rest positions to lattice coordinates, good to 10 cm.
 pub(super) struct InverseWarp(Box<[[Vec2; SIDE]; SIDE]>);
 
 impl InverseWarp {
@@ -115,7 +115,7 @@ impl InverseWarp {
         &TABLE
     }
 
-    /// The point is in texels of the first cascade.
+    /// Interpolates the offset at a point given in texels of the first cascade.
     #[inline(always)]
     pub fn at(&self, Vec2 { x, y: z }: Vec2) -> Vec2 {
         let (left, top) = (x.floor(), z.floor());

@@ -1,8 +1,8 @@
-//! A sea through its changes of weather.
+//! The history of a sea's edits, and the interpolation between their spectra.
 
 use std::{
     f64::consts::TAU,
-    hash::{DefaultHasher, Hash, Hasher},
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hasher},
     sync::Arc,
 };
 
@@ -26,7 +26,7 @@ pub(crate) struct Weather(Vec<WeatherChange>);
 struct WeatherChange {
     sea: Option<Sea>,
     depth: f64,
-    /// Those of [`Dispersion`], or none while they are all zero.
+    /// The phase offset of each edge of the [`Dispersion`], or none while all are zero.
     anchors: Vec<f64>,
     ease: Option<Ease>,
 }
@@ -48,8 +48,8 @@ impl WeatherChange {
         dispersion
     }
 
-    /// A new frequency would be multiplied by all the time so far. These anchors make those of
-    /// `depth` apply from `time` on.
+    /// The phase offsets that keep waves continuous when the depth changes at `time`. Without them, a
+    /// new frequency would be multiplied by all the time so far.
     fn anchors_for(&self, depth: f64, time: f64) -> Vec<f64> {
         if depth == self.depth {
             return self.anchors.clone();
@@ -125,7 +125,7 @@ impl Weather {
         !self.is_steady() && self.0.last().is_some_and(|last| last.fade().is_over(time))
     }
 
-    /// How many changes gave way to another before all that is remembered.
+    /// How many changes were superseded more than [`MEMORY`] seconds ago.
     fn outdated(&self, time: f64) -> usize {
         self.0.partition_point(|change| change.fade().start + MEMORY < time).saturating_sub(1)
     }
@@ -141,20 +141,14 @@ impl Weather {
             let dispersion = Arc::new(change.dispersion());
             let to = Arc::new(Conditions::of(change.sea.as_ref(), &dispersion));
             let (fade, ease) = (change.fade(), change.ease.as_ref());
-            let from = match periods.last() {
-                Some(before) => before.conditions(fade.start),
-                None => {
-                    ease.and_then(|ease| ease.from.clone()).map_or_else(|| to.clone(), Arc::new)
-                }
-            };
+            let stored = || ease.and_then(|ease| ease.from.clone()).map(Arc::new);
+            let from = periods.last().map(|before| before.conditions(fade.start)).or_else(stored);
+            let from = from.unwrap_or_else(|| to.clone());
             let fingerprints = [&from, &to].map(|conditions| {
                 let mut hasher = DefaultHasher::new();
-                conditions.feed(&mut hasher);
-                change
-                    .anchors
-                    .iter()
-                    .chain([&change.depth])
-                    .for_each(|it| it.to_bits().hash(&mut hasher));
+                conditions.hash_into(&mut hasher);
+                hasher.write(bytemuck::cast_slice(&change.anchors));
+                hasher.write_u64(change.depth.to_bits());
                 hasher.finish()
             });
             periods.push(Period { fade, from, to, dispersion, fingerprints });
@@ -167,7 +161,7 @@ impl Weather {
         self.0.iter().map(|change| (change.sea.as_ref(), change.depth))
     }
 
-    /// Whether edits could have made the rest of it. Anything else might put NaN in the surface.
+    /// Whether the offsets and fades are valid. Anything else might put NaN in the surface.
     pub fn is_sound(&self) -> bool {
         let is_sound = |change: &WeatherChange| {
             [0, RINGS + 1].contains(&change.anchors.len())
@@ -212,13 +206,11 @@ impl Forecast {
         match fade.progress(time) {
             0.0 => fingerprints[0],
             1.0 => fingerprints[1],
-            progress => {
-                let mut hasher = DefaultHasher::new();
-                (fingerprints, progress.to_bits()).hash(&mut hasher);
-                hasher.finish()
-            }
+            progress => BuildHasherDefault::<DefaultHasher>::new()
+                .hash_one((fingerprints, progress.to_bits())),
         }
     }
+
     pub fn spectrum(&self, cascade: usize, time: f64) -> CascadeSpectrum {
         let period = self.period(time);
         let (conditions, mut dispersion) = (period.conditions(time), period.dispersion.clone());

@@ -1,8 +1,8 @@
-//! A body's shallows at one time.
+//! A body's wave trains over its shoals at one time, with a ray table for each train and tide.
 
 use std::sync::{Arc, OnceLock};
 
-use super::{Lanes, Shoal, Shoals, rays, shoal::Table, train::Train};
+use super::{Lanes, Shoal, Shoals, rays, shoal::RayTable, train::Train};
 use crate::{
     parallel,
     waves::{OpenWaves, phase::to_turns},
@@ -11,20 +11,20 @@ use crate::{
 /// Metres between the tides that rays are traced for. In between, two tables are mixed.
 const TIDE_STEP: f32 = 0.5;
 
-/// Nothing is traced until it is read.
+/// The surf at one time. Nothing is traced until it is read.
 pub(crate) struct SurfFrame {
     pub(crate) shoals: Arc<Shoals>,
     pub(super) tide: f32,
     time: f64,
     trains: Vec<Train>,
-    pub(super) typical: Typical,
-    /// For each shoal.
+    pub(super) typical: TrainStatistics,
+    /// The trains over each shoal.
     traced_trains: Box<[OnceLock<Vec<TracedTrain>>]>,
 }
 
-/// Of all the trains together, in open water.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Typical {
+/// Energy-weighted statistics of all the trains in open water.
+#[derive(Clone, Copy)]
+pub(super) struct TrainStatistics {
     pub amplitude: f32,
     pub wavenumber: f32,
     pub angular_frequency: f32,
@@ -34,9 +34,9 @@ pub(super) struct Typical {
 
 /// A train over a shoal.
 pub(super) struct TracedTrain {
-    /// At the tide below, and at any above with its share.
-    pub tables: (Arc<Table>, Option<(Arc<Table>, f32)>),
-    /// In turns, at the origin of the shoal's grid.
+    /// The ray tables for the tide below and, with its blend weight, for any tide above.
+    pub tables: (Arc<RayTable>, Option<(Arc<RayTable>, f32)>),
+    /// The phases at the origin of the shoal's grid, in turns.
     pub phases: Lanes,
     pub amplitudes: Lanes,
     /// Each wave's part in the energy of all the trains.
@@ -57,7 +57,7 @@ impl SurfFrame {
             wavenumber += wave.amplitude.powi(2) * wave.wavevector.length();
             frequency += wave.amplitude.powi(2) * wave.angular_frequency;
         }
-        let typical = Typical {
+        let typical = TrainStatistics {
             amplitude: energy.sqrt() as f32,
             wavenumber: (wavenumber / energy) as f32,
             angular_frequency: (frequency / energy) as f32,
@@ -89,7 +89,7 @@ impl SurfFrame {
         })
     }
 
-    /// Enough for every train at two tides, now and in the weather to come.
+    /// How many tables to cache: every train at two tides, now and in the weather to come.
     fn kept(&self) -> usize {
         4 * self.trains.len() + 2
     }
@@ -108,7 +108,7 @@ impl SurfFrame {
     }
 }
 
-/// Those that have any height, and the sea's chop.
+/// The trains that have any height, and the standard deviation of the sea's chop.
 fn trains(open: &OpenWaves, depth: f64, time: f64) -> (Vec<Train>, f32) {
     let (breakers, chop) = open.sea.as_ref().map(|sea| sea.forecast.breakers(time)).unzip();
     let of_sea = breakers.iter().flatten().flatten().map(|it| Train::of_sea(it, depth, open.drift));

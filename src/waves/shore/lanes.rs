@@ -3,12 +3,12 @@
 use bevy::math::DVec2;
 use fearless_simd::{f32x8, prelude::*};
 
-/// Waves to a train, and points to a call.
+/// The number of waves in a train, and of points in a call.
 pub(crate) const LANES: usize = 8;
 
 pub(super) type Lanes = [f32; LANES];
 
-/// Up to [`LANES`] positions of a body's frame. The spare lanes can hold any.
+/// Up to [`LANES`] positions in a body's frame. Unused lanes may hold any position.
 #[derive(Default)]
 pub(crate) struct PointLanes {
     pub x: [f64; LANES],

@@ -1,21 +1,20 @@
-//! Eight waves traced over a bed, by linear theory.
+//! Refraction and shoaling of eight waves, by linear theory and fast sweeping (Zhao, 2005).
 //!
 //! A wave keeps its frequency, so the depth gives its wavenumber, and its phase obeys the eikonal
-//! equation `|∇φ| = k`. That is solved by fast sweeping (Zhao, 2005), and Snell's law, the bending
-//! round an island and the meeting in its lee all follow. Energy is then carried along the phase's
-//! gradient, from cell to cell.
+//! equation `|∇φ| = k`. Snell's law, the bending round an island and the meeting in its lee all follow.
+//! Energy is then carried along the phase's gradient, from cell to cell.
 //!
 //! The lanes never mix and the number of sweeps is fixed, so a wave has the same bits in any train.
 
 use std::f32::consts::TAU;
 
 use bevy::math::USizeVec2;
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, zeroed_vec};
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 
 use super::{Lanes, load, ray_grid::RayGrid};
 
-/// Waves cross shallower water, and land, as if it were so many metres deep.
+/// The least depth for tracing, in metres. Shallower water and land count as this deep.
 pub(super) const SHALLOWEST: f32 = 0.25;
 
 /// The phase of a node that no wave has got to.
@@ -26,20 +25,20 @@ const UNREACHED: f32 = 1e18;
 const PLACED_CHANGE: [f32; 2] = [1.003, 1.02];
 const SEA_CHANGE: [f32; 2] = [1.06, 1.22];
 
-/// Wavelengths over which a wave answers to a change of depth, and to land.
-const ANSWER: f32 = 0.25;
-const ANSWER_ON_LAND: f32 = 0.06;
+/// The distance, in wavelengths, over which a wave adjusts to a change of depth, and to land.
+const RESPONSE: f32 = 0.25;
+const RESPONSE_ON_LAND: f32 = 0.06;
 
-/// A breaking wave is at most as high as for water that is this share of its length deeper.
-pub(super) const LAG: f32 = 0.01;
+/// Breaking lags the bed: the depth that limits a wave may be deeper by this share of its length.
+pub(super) const BREAKING_LAG: f32 = 0.01;
 
-/// The wind gives a sheltered wave its energy back over so many wavelengths, and adds this share of
-/// the way to its sill.
+/// The wavelengths over which wind restores a sheltered wave's energy, and the metres by which its sill
+/// deepens for each metre travelled.
 const REGROWTH: f32 = 12.0;
 const SILL_REGROWTH: f32 = 0.012;
 
-/// A wave that has turned further than this cosine has run a long way along the shore, and loses height.
-/// Without that, an island would focus as much on its lee as it meets.
+/// A wave whose turn has a smaller cosine than this has run far along the shore, and loses height.
+/// Without that, an island would focus as much energy on its lee as it intercepts.
 const FREE_TURN: f32 = 0.75;
 const TURNING_LOSS: f32 = 0.42;
 
@@ -48,13 +47,13 @@ const MOST_FOCUS: f32 = 1.3;
 pub(super) const MOST_GAIN: f32 = 2.2;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Incoming {
-    /// In open water, along `x` and `z`, in rad/m.
+pub(super) struct IncidentWaves {
+    /// The wavevectors in open water, as `x` and `z`, in rad/m.
     pub wavevectors: [Lanes; 2],
     pub are_placed: bool,
 }
 
-/// Its fields are read in pairs, as two vectors.
+/// The traced waves at one node. The fields are read in pairs, as two vectors.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub(super) struct Node {
@@ -62,35 +61,30 @@ pub(super) struct Node {
     pub gain: Lanes,
     /// About the least depth that the wave has come over, which is what limits it behind a reef.
     pub sill: Lanes,
-    /// In turns, from that at the grid's origin.
+    /// The phase in turns, relative to the grid's origin.
     pub phase: Lanes,
-    /// From 0 in open water to 1 where it is all surf.
+    /// The share of the wave that is surf: 0 in open water, and 1 in the shallows.
     pub shoaled: Lanes,
 }
 
-/// What only the tracing needs of a node.
+/// A node's working state, which is dropped after tracing.
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C, align(32))]
-struct Work {
+struct RayState {
     /// The unit direction of travel.
     heading: [Lanes; 2],
     /// The flux of energy, over that in open water.
     flux: Lanes,
-    /// As it leaves.
+    /// The sill depth that is passed on to the next node.
     sill: Lanes,
     /// The wavenumber over that in open water.
     shortening: Lanes,
 }
 
 /// `depths` are those of the grid's nodes, and `floor` is that of open water.
-pub(super) fn trace(waves: &Incoming, grid: RayGrid, depths: &[f32], floor: f32) -> Vec<Node> {
-    let mut tracer = Tracer {
-        waves,
-        grid,
-        depths,
-        nodes: bytemuck::zeroed_vec(depths.len()),
-        work: bytemuck::zeroed_vec(depths.len()),
-    };
+pub(super) fn trace(waves: &IncidentWaves, grid: RayGrid, depths: &[f32], floor: f32) -> Vec<Node> {
+    let (nodes, work) = (zeroed_vec(depths.len()), zeroed_vec(depths.len()));
+    let mut tracer = Tracer { waves, grid, depths, nodes, work };
     dispatch!(Level::new(), simd => {
         let [x, z] = waves.wavevectors;
         let (x, z) = (load(simd, x), load(simd, z));
@@ -103,20 +97,19 @@ pub(super) fn trace(waves: &Incoming, grid: RayGrid, depths: &[f32], floor: f32)
 }
 
 struct Tracer<'a> {
-    waves: &'a Incoming,
+    waves: &'a IncidentWaves,
     grid: RayGrid,
     depths: &'a [f32],
     nodes: Vec<Node>,
-    work: Vec<Work>,
+    work: Vec<RayState>,
 }
 
 impl Tracer<'_> {
-    /// Gives each node what its depth decides, and lets plane waves in at the edges that they meet.
+    /// Sets each node's local wavenumber and shoaling gain, and plane waves on the inflow edges.
     #[inline(always)]
     fn start<S: Simd>(&mut self, simd: S, [x, z]: [f32x8<S>; 2], wavenumber: f32x8<S>, floor: f32) {
         let (RayGrid { cell, nodes: size, .. }, zero) = (self.grid, f32x8::splat(simd, 0.0));
-        let deep = wavenumber.to_array().map(|k| k * (k * floor).tanh());
-        let deep = load(simd, deep);
+        let deep = load(simd, wavenumber.to_array().map(|k| k * (k * floor).tanh()));
         let (open_wavenumber, open_speed) = in_depth(simd, deep, floor);
         for (index, (node, work)) in self.nodes.iter_mut().zip(&mut self.work).enumerate() {
             let (at, depth) = (USizeVec2::new(index % size.x, index / size.x), self.depths[index]);
@@ -129,14 +122,14 @@ impl Tracer<'_> {
                 }
             }
             let plane = (x * at.x as f32 + z * at.y as f32) * (cell / TAU);
-            let sill = felt(simd, depth, wavenumber).to_array();
+            let sill = sill_depth(simd, depth, wavenumber).to_array();
             *node = Node {
                 phase: inward.simd_gt(zero).select(plane, zero + UNREACHED).to_array(),
                 gain: (open_speed / speed).to_array(),
                 sill,
-                shoaled: change(self.waves, shortening).to_array(),
+                shoaled: surf_share(self.waves, shortening).to_array(),
             };
-            *work = Work {
+            *work = RayState {
                 heading: [(x / wavenumber).to_array(), (z / wavenumber).to_array()],
                 flux: [1.0; 8],
                 sill,
@@ -145,7 +138,7 @@ impl Tracer<'_> {
         }
     }
 
-    /// Godunov's upwind update.
+    /// Solves the eikonal equation with Godunov's upwind update.
     #[inline(always)]
     fn find_phases<S: Simd>(&mut self, simd: S, wavenumber: f32x8<S>) {
         let Self { grid, nodes, work, .. } = self;
@@ -185,12 +178,12 @@ impl Tracer<'_> {
         }
     }
 
-    /// Each node takes what its neighbours send its way.
+    /// Advects the energy flux: each node sums what its upwind neighbours send toward it.
     #[inline(always)]
     fn carry_energy<S: Simd>(&mut self, simd: S, wavenumber: f32x8<S>) {
         let Self { waves, grid, depths, nodes, work } = self;
         let (width, zero) = (grid.nodes.x, f32x8::splat(simd, 0.0));
-        let (cycles, lag) = (wavenumber / TAU, (zero + LAG * TAU) / wavenumber);
+        let (cycles, lag) = (wavenumber / TAU, (zero + BREAKING_LAG * TAU) / wavenumber);
         sweep(
             grid.nodes,
             #[inline(always)]
@@ -218,14 +211,15 @@ impl Tracer<'_> {
                 let flux = flux + (-flux + 1.0) * (way / REGROWTH).min(1.0);
                 own.flux = flux.min(MOST_FOCUS * MOST_FOCUS).to_array();
 
-                let (is_wet, depth) = (depths[index] > 0.0, felt(simd, depths[index], wavenumber));
-                let answer = (way / if is_wet { ANSWER } else { ANSWER_ON_LAND }).min(1.0);
-                let excess = (sill - depth).max(0.0).min(lag) * (-answer + 1.0);
+                let (is_wet, depth) =
+                    (depths[index] > 0.0, sill_depth(simd, depths[index], wavenumber));
+                let response = (way / if is_wet { RESPONSE } else { RESPONSE_ON_LAND }).min(1.0);
+                let excess = (sill - depth).max(0.0).min(lag) * (-response + 1.0);
                 own.sill =
                     ((sill.max(0.0) + metres * SILL_REGROWTH).min(depth) + excess).to_array();
 
-                let target = change(waves, load(simd, own.shortening));
-                let shoaled = shoaled + (target - shoaled) * answer;
+                let target = surf_share(waves, load(simd, own.shortening));
+                let shoaled = shoaled + (target - shoaled) * response;
                 let node = &mut nodes[index];
                 node.sill = sill.to_array();
                 node.shoaled = shoaled.simd_gt(1e-3).select(shoaled, zero).to_array();
@@ -242,7 +236,7 @@ impl Tracer<'_> {
     }
 }
 
-/// To the west, east, north and south.
+/// The phases of the neighbours to the west, east, north and south.
 #[inline(always)]
 fn phases_around<S: Simd>(simd: S, nodes: &[Node], index: usize, width: usize) -> [f32x8<S>; 4] {
     [
@@ -284,12 +278,12 @@ fn in_depth<S: Simd>(simd: S, deep: f32x8<S>, depth: f32) -> (f32x8<S>, f32x8<S>
 
 /// A depth within the range that matters to a sill, so that an abyss or a cliff does not swamp a mean.
 #[inline(always)]
-fn felt<S: Simd>(simd: S, depth: f32, wavenumber: f32x8<S>) -> f32x8<S> {
+fn sill_depth<S: Simd>(simd: S, depth: f32, wavenumber: f32x8<S>) -> f32x8<S> {
     (f32x8::splat(simd, TAU / 4.0) / wavenumber).min(depth.max(-2.0))
 }
 
 #[inline(always)]
-fn change<S: Simd>(waves: &Incoming, shortening: f32x8<S>) -> f32x8<S> {
+fn surf_share<S: Simd>(waves: &IncidentWaves, shortening: f32x8<S>) -> f32x8<S> {
     let [start, end] = if waves.are_placed { PLACED_CHANGE } else { SEA_CHANGE };
     ((shortening - start) * (end - start).recip()).clamp(0.0, 1.0)
 }

@@ -1,4 +1,4 @@
-//! One relief under one body, and the rays that have been traced over it.
+//! One height grid under one body, with a cache of the ray tables traced over it.
 
 use std::sync::{
     Arc, Mutex, OnceLock,
@@ -10,74 +10,74 @@ use bevy::math::{DAffine2, DVec2, Rect, USizeVec2, Vec2};
 use super::{
     HeightGrid, LANES, Lanes, PointLanes,
     ray_grid::RayGrid,
-    rays::{self, Incoming, Node},
+    rays::{self, IncidentWaves, Node},
 };
 use crate::parallel::lock;
 
-/// About the nodes that rays are traced on: a few milliseconds' work, and 5 MB. A bed so large that its
-/// cells would be wider than `WIDE_CELL` metres gets up to `MOST_NODES`.
+/// The usual number of ray nodes: a few milliseconds' work, and 5 MB. A bed so large that its cells
+/// would be wider than `WIDE_CELL` metres gets up to `MOST_NODES`.
 const NODES: f32 = 40_000.0;
 const WIDE_CELL: f32 = 6.0;
 const MOST_NODES: f32 = 160_000.0;
 
-/// How steeply the ground falls away past a relief's edge, as far as waves can tell.
+/// The slope at which the ground is taken to fall away past the height grid's edge.
 const OUTER_SLOPE: f32 = 0.3;
 
 pub(crate) struct Shoal {
-    relief: Arc<HeightGrid>,
-    /// From the body's frame to the relief's cells, and how many metres such a cell spans.
+    terrain: Arc<HeightGrid>,
+    /// The transform from the body's frame to the height grid's cells, and a cell's size in metres.
     to_cells: DAffine2,
-    relief_cell: Vec2,
+    terrain_cell: Vec2,
     margin: f32,
-    /// The relief's height at the body's origin.
+    /// The height of the body's origin, in the height grid's frame.
     datum: f32,
-    /// The depth of the flat bed, which the ground counts only above.
+    /// The depth of the flat bed. Ground below it is ignored.
     floor: f32,
     pub(super) grid: RayGrid,
-    /// The last used is last.
-    tables: Mutex<Vec<Arc<Table>>>,
+    /// The cached tables, with the most recently used last.
+    tables: Mutex<Vec<Arc<RayTable>>>,
     /// Calls of [`age`](Self::age) since a table was asked for.
     idle: AtomicU32,
 }
 
-/// Some waves over the shoal at one tide. They are traced when they are first read.
-pub(super) struct Table {
-    waves: Incoming,
+/// One train's rays over the shoal at one tide. They are traced when first read.
+pub(super) struct RayTable {
+    waves: IncidentWaves,
     tide: f32,
     nodes: OnceLock<Vec<Node>>,
 }
 
 impl Shoal {
-    /// `None` if the relief stays under the flat bed all over `water`, which endless water has none of.
+    /// `None` if the ground stays under the flat bed throughout `water`, which is `None` if endless.
     pub fn new(
-        relief: &Arc<HeightGrid>,
-        to_relief: DAffine2,
+        terrain: &Arc<HeightGrid>,
+        to_terrain: DAffine2,
         datum: f32,
         floor: f32,
         water: Option<Rect>,
     ) -> Option<Self> {
-        let to_cells = DAffine2::from_scale(relief.cell().as_dvec2().recip())
-            * DAffine2::from_translation(-relief.bounds.min.as_dvec2())
-            * to_relief;
+        let to_cells = DAffine2::from_scale(terrain.cell().as_dvec2().recip())
+            * DAffine2::from_translation(-terrain.bounds.min.as_dvec2())
+            * to_terrain;
         let to_body = to_cells.inverse();
-        let relief_cell = DVec2::new(to_body.x_axis.length(), to_body.y_axis.length()).as_vec2();
-        let last = (relief.nodes - 1).as_vec2();
-        let margin = HeightGrid::margin(Rect::from_corners(Vec2::ZERO, last * relief_cell));
+        let terrain_cell = DVec2::new(to_body.x_axis.length(), to_body.y_axis.length()).as_vec2();
+        let last = (terrain.nodes - 1).as_vec2();
+        let margin = HeightGrid::margin(Rect::from_corners(Vec2::ZERO, last * terrain_cell));
 
-        let mut region = around(to_body, -margin / relief_cell, last + margin / relief_cell);
+        let mut region = around(to_body, -margin / terrain_cell, last + margin / terrain_cell);
+        let mut cells = Rect::from_corners(Vec2::ZERO, last);
         if let Some(water) = water {
             let [low, high] = around(to_cells, water.min, water.max).map(|it| it.as_vec2());
-            let is_over = low.cmple(last).all() && high.cmpge(Vec2::ZERO).all();
-            if !is_over || !relief.rises_above(Rect::from_corners(low, high), datum - floor) {
-                return None;
-            }
+            cells = Rect::from_corners(low, high);
             region = [region[0].max(water.min.as_dvec2()), region[1].min(water.max.as_dvec2())];
-        } else if !relief.rises_above(Rect::from_corners(Vec2::ZERO, last), datum - floor) {
+        }
+        let overlaps = cells.min.cmple(last).all() && cells.max.cmpge(Vec2::ZERO).all();
+        if !overlaps || !terrain.rises_above(cells, datum - floor) {
             return None;
         }
 
         let size = (region[1] - region[0]).as_vec2();
-        // The boxes around a turned relief can meet in one frame and not in the other.
+        // The boxes around a rotated grid can overlap in one frame and not in the other.
         if size.min_element() <= 0.0 {
             return None;
         }
@@ -86,59 +86,47 @@ impl Shoal {
             .clamp(cell_for(MOST_NODES), cell_for(NODES))
             .max(size.max_element() / 2048.0)
             .max((size.min_element() / 48.0).min(2.0));
-        let grid = RayGrid {
-            origin: region[0] - f64::from(cell),
-            cell,
-            nodes: (size / cell).as_usizevec2() + 4,
-        };
-        let (relief, tables) = (relief.clone(), Mutex::default());
-        Some(Self {
-            relief,
-            to_cells,
-            relief_cell,
-            margin,
-            datum,
-            floor,
-            grid,
-            tables,
-            idle: 0.into(),
-        })
+        let (origin, nodes) = (region[0] - f64::from(cell), (size / cell).as_usizevec2() + 4);
+        let (terrain, grid) = (terrain.clone(), RayGrid { origin, cell, nodes });
+        let (tables, idle) = Default::default();
+        Some(Self { terrain, to_cells, terrain_cell, margin, datum, floor, grid, tables, idle })
     }
 
-    /// The height of the ground over the body's origin, where the relief has any.
+    /// The height of the ground over the body's origin, where the height grid covers the position.
     #[inline]
     pub fn ground(&self, position: DVec2) -> Option<f32> {
         let (cells, beyond) = self.locate(position);
-        (beyond == Vec2::ZERO).then(|| self.relief.heights_at([cells.x], [cells.y])[0] - self.datum)
+        (beyond == Vec2::ZERO)
+            .then(|| self.terrain.heights_at([cells.x], [cells.y])[0] - self.datum)
     }
 
-    /// The depth that waves feel with no tide, and how far they feel it: from 1 to 0 across the margin.
+    /// The depth at zero tide, and the bed's influence, which falls from 1 to 0 across the margin.
     #[inline(always)]
-    pub(super) fn sound(&self, places: &PointLanes) -> (Lanes, Lanes) {
+    pub(super) fn sample_bed(&self, points: &PointLanes) -> (Lanes, Lanes) {
         let [mut x, mut z, mut beyond] = [[0.0; LANES]; 3];
         for lane in 0..LANES {
-            let (cells, past) = self.locate(DVec2::new(places.x[lane], places.z[lane]));
+            let (cells, past) = self.locate(DVec2::new(points.x[lane], points.z[lane]));
             (x[lane], z[lane], beyond[lane]) = (cells.x, cells.y, past.abs().max_element());
         }
-        let (mut depth, mut felt) = (self.relief.heights_at(x, z), [0.0; LANES]);
+        let (mut depth, mut influence) = (self.terrain.heights_at(x, z), [0.0; LANES]);
         for lane in 0..LANES {
             depth[lane] = (self.datum - depth[lane] + OUTER_SLOPE * beyond[lane]).min(self.floor);
-            felt[lane] = (1.25 - beyond[lane] * (1.25 / self.margin)).clamp(0.0, 1.0);
+            influence[lane] = (1.25 - beyond[lane] * (1.25 / self.margin)).clamp(0.0, 1.0);
         }
-        (depth, felt)
+        (depth, influence)
     }
 
-    /// Whether this was made from that relief.
-    pub fn is_of(&self, relief: &Arc<HeightGrid>) -> bool {
-        Arc::ptr_eq(&self.relief, relief)
+    /// Whether this was made from that height grid.
+    pub fn is_of(&self, terrain: &Arc<HeightGrid>) -> bool {
+        Arc::ptr_eq(&self.terrain, terrain)
     }
 
-    /// The nearest point of the relief in its cells, and the metres from there.
+    /// The nearest point of the height grid, in cells, and the offset from there in metres.
     #[inline(always)]
     fn locate(&self, position: DVec2) -> (Vec2, Vec2) {
         let cells = self.to_cells.transform_point2(position).as_vec2();
-        let nearest = cells.max(Vec2::ZERO).min((self.relief.nodes.as_ivec2() - 1).as_vec2());
-        (nearest, (cells - nearest) * self.relief_cell)
+        let nearest = cells.max(Vec2::ZERO).min((self.terrain.nodes.as_ivec2() - 1).as_vec2());
+        (nearest, (cells - nearest) * self.terrain_cell)
     }
 
     /// Frees the tables once none has been asked for over ten calls. They are slow to trace again.
@@ -153,12 +141,17 @@ impl Shoal {
     }
 
     /// The table for these waves, and whether it is new. Only the last few that were asked for are kept.
-    pub(super) fn table(&self, waves: Incoming, tide: f32, kept: usize) -> (Arc<Table>, bool) {
+    pub(super) fn table(
+        &self,
+        waves: IncidentWaves,
+        tide: f32,
+        kept: usize,
+    ) -> (Arc<RayTable>, bool) {
         self.idle.store(0, Ordering::Relaxed);
         let mut tables = lock(&self.tables);
         let known = tables.iter().position(|table| (table.waves, table.tide) == (waves, tide));
         let table = known.map_or_else(
-            || Arc::new(Table { waves, tide, nodes: OnceLock::new() }),
+            || Arc::new(RayTable { waves, tide, nodes: OnceLock::new() }),
             |index| tables.remove(index),
         );
         let stale = (tables.len() + 1).saturating_sub(kept);
@@ -168,18 +161,16 @@ impl Shoal {
     }
 
     #[inline(always)]
-    pub(super) fn traced<'a>(&self, table: &'a Table) -> &'a [Node] {
+    pub(super) fn traced<'a>(&self, table: &'a RayTable) -> &'a [Node] {
         table.nodes.get_or_init(|| {
             let RayGrid { origin, cell, nodes } = self.grid;
-            let place = |index: usize| {
-                origin
-                    + USizeVec2::new(index % nodes.x, index / nodes.x).as_dvec2() * f64::from(cell)
-            };
-            let depths = (0..nodes.element_product()).step_by(LANES).flat_map(|first| {
-                self.sound(&PointLanes::new(LANES, |lane| place(first + lane))).0
+            let node = |index: usize| USizeVec2::new(index % nodes.x, index / nodes.x).as_dvec2();
+            let count = nodes.element_product();
+            let depths = (0..count).step_by(LANES).flat_map(|first| {
+                let position = |lane| origin + node(first + lane) * f64::from(cell);
+                self.sample_bed(&PointLanes::new(LANES, position)).0
             });
-            let depths: Vec<_> =
-                depths.take(nodes.element_product()).map(|it| it + table.tide).collect();
+            let depths: Vec<_> = depths.take(count).map(|depth| depth + table.tide).collect();
             rays::trace(&table.waves, self.grid, &depths, self.floor + table.tide)
         })
     }

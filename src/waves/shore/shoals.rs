@@ -1,4 +1,4 @@
-//! All the shoals under one body, of which a place has at most one.
+//! A spatial index of the shoals under one body. Each point uses at most one of them.
 
 use std::{ops::Deref, sync::Arc};
 
@@ -10,13 +10,13 @@ use crate::boxes::Boxes;
 #[derive(Default)]
 pub(crate) struct Shoals {
     all: Vec<Arc<Shoal>>,
-    /// Rounding to `f32` keeps numbers in order, so no box loses a place that it holds.
+    /// Rounding to `f32` keeps numbers in order, so no box loses a point that it holds.
     tree: Boxes<usize>,
 }
 
 impl Shoals {
     pub fn new(all: Vec<Arc<Shoal>>) -> Self {
-        let boxes = all.iter().map(|shoal| rounded(shoal.grid.cover())).zip(0..).collect();
+        let boxes = all.iter().map(|shoal| shoal.grid.bounds()).zip(0..).collect();
         Self { tree: Boxes::new(boxes), all }
     }
 
@@ -26,17 +26,17 @@ impl Shoals {
         near.find_map(|index| self.all[index].ground(position))
     }
 
-    /// Whether any is in an area of the body's frame.
+    /// Whether any shoal reaches into an area of the body's frame.
     pub fn is_any_in(&self, area: Rect) -> bool {
         self.tree.touching(area).next().is_some()
     }
 
-    /// Those that may be under some places.
+    /// The indices of the shoals whose bounds hold any of the points.
     #[inline(always)]
-    pub(super) fn near(&self, places: &PointLanes) -> impl Iterator<Item = usize> {
+    pub(super) fn near(&self, points: &PointLanes) -> impl Iterator<Item = usize> {
         let [mut x, mut z] = [[0.0; LANES]; 2];
         for lane in 0..LANES {
-            (x[lane], z[lane]) = (places.x[lane] as f32, places.z[lane] as f32);
+            (x[lane], z[lane]) = (points.x[lane] as f32, points.z[lane] as f32);
         }
         self.tree.passing(
             #[inline(always)]
@@ -56,8 +56,4 @@ impl Deref for Shoals {
     fn deref(&self) -> &Self::Target {
         &self.all
     }
-}
-
-fn rounded([min, max]: [DVec2; 2]) -> Rect {
-    Rect { min: min.as_vec2(), max: max.as_vec2() }
 }

@@ -1,21 +1,18 @@
-//! The water over a bed, at eight points.
+//! Depth-limited breaking, and the skewed and asymmetric wave profile of Abreu and others (2010).
 //!
-//! The passing group's height is limited by the depth, and the passing wave is bent into the peaked and
-//! leaning profile of Abreu and others (2010).
+//! At eight points, the wave group's envelope is limited by the depth, and the local wave is then peaked
+//! and tilted forward.
 
-use std::{
-    f32::consts::TAU,
-    ops::{Mul, Sub},
-};
+use std::{f32::consts::TAU, ops::Mul};
 
 use fearless_simd::{f32x8, prelude::*};
 
 use super::{
     Lanes, PointLanes, SurfFrame,
-    frame::Typical,
+    frame::TrainStatistics,
     load,
-    rays::{LAG, SHALLOWEST},
-    soundings::{HIGH_GROUND, Soundings},
+    rays::{BREAKING_LAG, SHALLOWEST},
+    sample::{BedSample, HIGH_GROUND},
 };
 use crate::waves::GRAVITY;
 
@@ -33,7 +30,7 @@ const SHALLOW_METRES: f32 = 3.0;
 #[derive(Default)]
 pub(crate) struct Open {
     pub height: Lanes,
-    /// The part of that which is a sea's short waves.
+    /// The part of the height that comes from a sea's short waves.
     pub chop: Lanes,
     /// The metres between a mesh's vertices. Surf that is too short for them fades out.
     pub spacing: Lanes,
@@ -45,46 +42,46 @@ pub(crate) struct Surf {
     pub long: Lanes,
     pub chop: Lanes,
     pub ripples: Lanes,
-    /// The trains' own, along `x` and `z`. It leaves out the slow change of their height.
+    /// The trains' slope along `x` and `z`, ignoring the slow change of their envelope.
     pub slope: [Lanes; 2],
-    /// The trains' own, at the surface, and their wavenumber.
+    /// The trains' velocity at the surface.
     pub velocity: [Lanes; 3],
     pub wavenumber: Lanes,
     pub foam: Lanes,
     /// From 1 at the waterline toward 0 in deep water.
     pub shallowness: Lanes,
-    felt: Lanes,
+    influence: Lanes,
 }
 
 impl Surf {
-    /// If not, the point is to be left as it is, so that it has the same bits beside any others.
+    /// Whether the bed affects a point. If not, leave it alone, so its bits are the same in any batch.
     #[inline(always)]
     pub fn is_felt(&self, lane: usize) -> bool {
-        self.felt[lane] > 0.0
+        self.influence[lane] > 0.0
     }
 }
 
 impl SurfFrame {
-    /// `None` if all the places are in open water.
+    /// The surf at the points, or `None` if all are in open water.
     #[inline(always)]
-    pub(crate) fn surf<S: Simd>(&self, simd: S, places: &PointLanes, open: &Open) -> Option<Surf> {
-        Some(shape(simd, &self.sound(simd, places)?, open, self.typical))
+    pub(crate) fn surf<S: Simd>(&self, simd: S, points: &PointLanes, open: &Open) -> Option<Surf> {
+        Some(shape(simd, &self.sample_bed(simd, points)?, open, self.typical))
     }
 }
 
 #[inline(always)]
-fn shape<S: Simd>(simd: S, soundings: &Soundings<S>, open: &Open, typical: Typical) -> Surf {
+fn shape<S: Simd>(simd: S, bed: &BedSample<S>, open: &Open, typical: TrainStatistics) -> Surf {
     let one = f32x8::splat(simd, 1.0);
-    let (depth, sill) = (soundings.depth.max(0.0), soundings.sill.max(0.0));
-    let [sum, by_x, by_z] = soundings.sums;
+    let (depth, sill) = (bed.depth.max(0.0), bed.sill.max(0.0));
+    let [sum, by_x, by_z] = bed.sums;
     let (sum, by_x, by_z) =
         (Complex(sum[0], sum[1]), Complex(by_x[0], by_x[1]), Complex(by_z[0], by_z[1]));
 
-    // How high the group is: as it comes, as any reef has left it, and as this depth allows.
+    // The envelope: unbroken, then limited by any reef on the way, then by the local depth.
     let unbroken = sum.norm().sqrt().max(1e-9);
     let arriving = unbroken.min(sill * BREAKING);
-    let lag = (sill - depth).clamp(0.0, LAG * TAU / typical.wavenumber);
-    let on_land = (soundings.depth * HIGH_GROUND.recip() + 1.0).clamp(0.0, 1.0);
+    let lag = (sill - depth).clamp(0.0, BREAKING_LAG * TAU / typical.wavenumber);
+    let on_land = (bed.depth * HIGH_GROUND.recip() + 1.0).clamp(0.0, 1.0);
     let swash = (unbroken * 0.3).min(lag * 0.2) * on_land;
     let (amplitude, _) = saturate(arriving, (depth * BREAKING).max(swash));
     let strain = arriving / (depth * BREAKING).max(0.005);
@@ -98,36 +95,35 @@ fn shape<S: Simd>(simd: S, soundings: &Soundings<S>, open: &Open, typical: Typic
     let bend = Complex((lean * lean).mul_add(-0.5, 1.0), lean * -0.85) * peaking;
     let per_unbroken = one / unbroken;
     let turn = sum * per_unbroken;
-    let (profile, rate) = bent(turn, bend);
+    let (profile, rate) = skewed_profile(turn, bend);
     let scale = amplitude * shown * per_unbroken;
     let rate = rate * scale;
 
-    let shelter =
-        (sill * (0.39 / typical.amplitude)).min(soundings.gain * 0.88_f32.recip()).min(1.0);
-    let long = soundings.open * shelter;
+    let shelter = (sill * (0.39 / typical.amplitude)).min(bed.gain * 0.88_f32.recip()).min(1.0);
+    let long = bed.open * shelter;
     let chop = shelter.mul_add(0.55, 0.45) * (depth * (0.1 / typical.chop.max(1e-6))).min(1.0);
     let total = (load(simd, open.height) - load(simd, open.chop)) * long
         + chop * load(simd, open.chop)
         + profile * amplitude * shown;
     let room = total.simd_gt(0.0).select(one * CREST, one * TROUGH) * depth;
-    let (height, give) = saturate(total, room.max(swash * 1.6));
+    let (height, compliance) = saturate(total, room.max(swash * 1.6));
 
-    // White at the front of a broken wave, thinning behind it.
+    // Foam is thickest at the front of a broken wave, and thins behind it.
     let trail = Complex(one * 0.27, one * -0.75);
-    let front = (bent(turn, trail).0 - trail.0 + 1.0) * 0.5;
+    let front = (skewed_profile(turn, trail).0 - trail.0 + 1.0) * 0.5;
     let front = (front - 0.4).mul_add(shown, 0.4);
     let foam = smoothstep(strain, 0.6, 1.1)
         * (arriving * 8.0).min(1.0)
         * (front * front * front).mul_add(0.85, 0.24);
 
-    let felt = smoothstep(soundings.felt, 0.0, 1.0);
-    let (own, frequency) = (felt * give, typical.angular_frequency);
-    let surge = felt * scale * (GRAVITY as f32 / frequency.max(0.01));
+    let influence = smoothstep(bed.influence, 0.0, 1.0);
+    let (own, frequency) = (influence * compliance, typical.angular_frequency);
+    let surge = influence * scale * (GRAVITY as f32 / frequency.max(0.01));
     Surf {
-        height: toward(felt, load(simd, open.height), height),
-        long: toward(felt, one, long * give),
-        chop: toward(felt, one, chop),
-        ripples: toward(felt, one, (soundings.depth * 10.0).clamp(0.0, 1.0)),
+        height: toward(influence, load(simd, open.height), height),
+        long: toward(influence, one, long * compliance),
+        chop: toward(influence, one, chop),
+        ripples: toward(influence, one, (bed.depth * 10.0).clamp(0.0, 1.0)),
         slope: [(-(rate * by_x).1 * own).to_array(), (-(rate * by_z).1 * own).to_array()],
         velocity: [
             (by_x.0 * surge).to_array(),
@@ -135,15 +131,15 @@ fn shape<S: Simd>(simd: S, soundings: &Soundings<S>, open: &Open, typical: Typic
             (by_z.0 * surge).to_array(),
         ],
         wavenumber: wavenumber.to_array(),
-        foam: (foam * felt).to_array(),
-        shallowness: (felt * SHALLOW_METRES / (depth + SHALLOW_METRES)).to_array(),
-        felt: felt.to_array(),
+        foam: (foam * influence).to_array(),
+        shallowness: (influence * SHALLOW_METRES / (depth + SHALLOW_METRES)).to_array(),
+        influence: influence.to_array(),
     }
 }
 
 #[inline(always)]
-fn toward<S: Simd>(felt: f32x8<S>, from: f32x8<S>, to: f32x8<S>) -> Lanes {
-    (to - from).mul_add(felt, from).to_array()
+fn toward<S: Simd>(influence: f32x8<S>, from: f32x8<S>, to: f32x8<S>) -> Lanes {
+    (to - from).mul_add(influence, from).to_array()
 }
 
 /// A wave with no mean that still spans 2 from trough to crest, and its derivative by `turn`.
@@ -151,12 +147,13 @@ fn toward<S: Simd>(felt: f32x8<S>, from: f32x8<S>, to: f32x8<S>) -> Lanes {
 /// A real `bend` peaks its crests, and an imaginary one leans them. It is the Möbius map
 /// `turn / (1 - bend · turn)`, which takes the unit circle to another circle.
 #[inline(always)]
-fn bent<S: Simd>(turn: Complex<S>, bend: Complex<S>) -> (f32x8<S>, Complex<S>) {
+fn skewed_profile<S: Simd>(turn: Complex<S>, bend: Complex<S>) -> (f32x8<S>, Complex<S>) {
     let one = f32x8::splat(turn.0.simd, 1.0);
-    let under = Complex(one, one * 0.0) - bend * turn;
-    let over = Complex(under.0, -under.1) * (one / under.norm());
+    let product = bend * turn;
+    let conjugate = Complex(one - product.0, product.1);
+    let inverse = conjugate * (one / conjugate.norm());
     let scale = one - bend.norm();
-    ((turn * over).0 * scale, over * over * scale)
+    ((turn * inverse).0 * scale, inverse * inverse * scale)
 }
 
 /// Leaves a value alone until it nears a limit that it never passes. Also gives the derivative.
@@ -183,15 +180,6 @@ impl<S: Simd> Complex<S> {
     #[inline(always)]
     fn norm(self) -> f32x8<S> {
         self.0 * self.0 + self.1 * self.1
-    }
-}
-
-impl<S: Simd> Sub for Complex<S> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn sub(self, other: Self) -> Self {
-        Self(self.0 - other.0, self.1 - other.1)
     }
 }
 

@@ -1,4 +1,4 @@
-//! The waves that stand for a body's own over shallows.
+//! Wave trains: the groups of eight sine waves that replace a body's open waves over shallows.
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
@@ -7,11 +7,10 @@ use bevy::math::{DVec2, Vec4};
 use super::{LANES, rays};
 use crate::waves::{GRAVITY, Harmonic, sea::Breakers, spline, wave::dispersion};
 
-/// From one rung of the ladder of frequencies to the next, as a logarithm. Four rungs are then as wide
-/// as a swell.
-const RUNG: f64 = 0.11;
+/// The logarithm of the ratio between frequency bins. Four bins are about as wide as a swell.
+const FREQUENCY_STEP: f64 = 0.11;
 
-/// Rungs of direction. It is even.
+/// The number of direction bins, which must be even.
 const HEADINGS: i64 = 24;
 
 /// The most placed waves that carry on over shallows. Any others just die away there.
@@ -32,9 +31,9 @@ impl Train {
         })
     }
 
-    /// The four frequencies and two directions around those of one of a sea's systems, with its energy.
+    /// Shares a wave system's energy among the nearest four frequency bins and two direction bins.
     pub fn of_sea(breakers: &Breakers, depth: f64, drift: DVec2) -> Self {
-        let frequency = dispersion(breakers.wavenumber, depth).ln() / RUNG;
+        let frequency = dispersion(breakers.wavenumber, depth).ln() / FREQUENCY_STEP;
         let heading = breakers.heading / TAU * HEADINGS as f64;
         let (t, turn) = (frequency - frequency.floor(), (heading - heading.floor()) * FRAC_PI_2);
         // A cubic B-spline's weights, whose mean is the frequency itself.
@@ -42,14 +41,14 @@ impl Train {
         let shares = spline::weights(t as f32).max(Vec4::ZERO).as_dvec4();
 
         let waves = std::array::from_fn(|lane| {
-            let rung = frequency.floor() as i64 - 1 + lane as i64 / 2;
-            let spoke = (heading.floor() as i64 + lane as i64 % 2).rem_euclid(HEADINGS);
+            let bin = frequency.floor() as i64 - 1 + lane as i64 / 2;
+            let sector = (heading.floor() as i64 + lane as i64 % 2).rem_euclid(HEADINGS);
             // Two directions at one frequency would stand still against each other.
-            let detuned = rung as f64 + 0.45 * ((spoke % 2) as f64 - 0.5);
-            let angular_frequency = (detuned * RUNG).exp();
-            let wavevector = DVec2::from_angle(spoke as f64 * TAU / HEADINGS as f64)
+            let detuned = bin as f64 + 0.45 * ((sector % 2) as f64 - 0.5);
+            let angular_frequency = (detuned * FREQUENCY_STEP).exp();
+            let wavevector = DVec2::from_angle(sector as f64 * TAU / HEADINGS as f64)
                 * wavenumber(angular_frequency, depth);
-            let own = (rung * HEADINGS + spoke) * 2 + breakers.system as i64;
+            let own = (bin * HEADINGS + sector) * 2 + breakers.system as i64;
             let seed = breakers.seed[own.rem_euclid(breakers.seed.len() as i64) as usize];
             Harmonic {
                 wavevector,
@@ -63,14 +62,14 @@ impl Train {
         Self { waves, are_placed: false }
     }
 
-    /// All that its rays depend on.
-    pub fn rays(&self) -> rays::Incoming {
+    /// The inputs of ray tracing, which are also the key of its cache.
+    pub fn rays(&self) -> rays::IncidentWaves {
         let wavevectors = [0, 1].map(|axis| self.waves.map(|wave| wave.wavevector[axis] as f32));
-        rays::Incoming { wavevectors, are_placed: self.are_placed }
+        rays::IncidentWaves { wavevectors, are_placed: self.are_placed }
     }
 }
 
-/// Undoes [`dispersion`], by Newton's method from Eckart's guess.
+/// Inverts [`dispersion`], by Newton's method from Eckart's approximation.
 fn wavenumber(angular_frequency: f64, depth: f64) -> f64 {
     let deep = angular_frequency.powi(2) / GRAVITY;
     (0..3).fold(deep / (deep * depth).tanh().sqrt(), |k, _| {

@@ -1,6 +1,7 @@
-//! Reads every cascade at one point of the lattice.
+//! Cubic B-spline sampling of every cascade at one point of the lattice.
 
 use bevy::math::{DVec2, Vec2};
+use bytemuck::Zeroable;
 use fearless_simd::{f32x8, f32x16, i32x8, prelude::*};
 
 use super::{
@@ -9,7 +10,7 @@ use super::{
 };
 use crate::waves::phase::fraction;
 
-/// Texels to a metre, in the lanes of a [`Cursor`].
+/// Texels to a metre, in the lanes of a [`TexelCoords`].
 const DENSITIES: [f32; 2 * SHAPING] = {
     let (mut densities, mut lane) = ([0.0; 2 * SHAPING], 0);
     while lane < densities.len() {
@@ -21,9 +22,9 @@ const DENSITIES: [f32; 2 * SHAPING] = {
 
 /// A point of the lattice, in each cascade's texels: along `x` for all, then along `z`.
 #[derive(Clone, Copy)]
-pub(super) struct Cursor([f32; 2 * SHAPING]);
+pub(super) struct TexelCoords([f32; 2 * SHAPING]);
 
-impl Cursor {
+impl TexelCoords {
     pub const ZERO: Self = Self([0.0; 2 * SHAPING]);
 
     /// Whole periods are taken off in `f64`, so it is as exact at any distance.
@@ -37,13 +38,13 @@ impl Cursor {
         Self(texels)
     }
 
-    /// In the first cascade's texels.
+    /// The point in the first cascade's texels.
     #[inline(always)]
     pub fn first(&self) -> Vec2 {
         Vec2::new(self.0[0], self.0[SHAPING])
     }
 
-    /// For the point that lies `offset` metres on.
+    /// The cells and weights of the point that lies `offset` metres further on.
     #[inline(always)]
     pub fn taps<S: Simd>(&self, simd: S, offset: Vec2) -> Taps {
         let Vec2 { x, y: z } = offset;
@@ -62,7 +63,7 @@ impl Cursor {
 }
 
 /// Which texels of each cascade shape a point, and how much.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Zeroable)]
 #[repr(align(64))]
 pub(super) struct Taps {
     /// The rows' weights and their rates by the metre, with a lane for each cascade.
@@ -74,13 +75,6 @@ pub(super) struct Taps {
 }
 
 impl Taps {
-    pub const ZERO: Self = Self {
-        down: [0.0; 16],
-        down_rate: [0.0; 16],
-        cells: [0; 2 * SHAPING],
-        across: [0.0; SHAPING],
-    };
-
     /// The sum of the first cascades' fields.
     #[inline(always)]
     pub fn value<S: Simd>(&self, simd: S, fields: &[Option<impl Texels>]) -> Texel {

@@ -4,11 +4,11 @@ use bevy::math::{Rect, USizeVec2, Vec2};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct HeightGrid {
-    /// The outer nodes lie on its edges.
+    /// The area covered. The outer nodes lie on its edges.
     pub bounds: Rect,
-    /// At least two each way.
+    /// The number of nodes along each axis, which is at least two.
     pub nodes: USizeVec2,
-    /// Row by row, from `-z`.
+    /// The heights, row by row from `-z`.
     pub heights: Vec<f32>,
 }
 
@@ -25,12 +25,12 @@ impl HeightGrid {
         self.bounds.min + node.as_vec2() * self.cell()
     }
 
-    /// The metres beyond a relief's edges over which the waves forget it.
+    /// The distance beyond the grid's edges, in metres, over which its effect on waves fades out.
     pub fn margin(bounds: Rect) -> f32 {
         (0.2 * bounds.size().max_element()).clamp(10.0, 400.0)
     }
 
-    /// Bilinear, at points that are so many cells from the first node, and among the nodes.
+    /// Interpolates heights bilinearly. The points are in cells from the first node, within the grid.
     #[inline(always)]
     pub(super) fn heights_at<const N: usize>(&self, mut x: [f32; N], mut z: [f32; N]) -> [f32; N] {
         let (last, width) = ((self.nodes.as_ivec2() - 2).as_vec2(), self.nodes.x);
@@ -61,7 +61,7 @@ impl HeightGrid {
     }
 }
 
-/// Of a whole number under 2²³. Unlike a cast, it vectorises.
+/// Converts a whole number under 2²³ to an integer. Unlike a cast, it vectorises.
 #[inline(always)]
 pub(super) fn whole(number: f32) -> i32 {
     ((number + (1 << 23) as f32).to_bits() & 0x7f_ffff) as i32

@@ -1,7 +1,7 @@
-//! What the bed and the traced tables say at eight points.
+//! Bilinear sampling of the bed and of the ray tables at eight points.
 //!
-//! At each point the trains are summed as one complex number, with a lane for each wave. Its length is
-//! the height of the passing group, and its angle is the way through the passing wave.
+//! At each point the trains are summed as one complex number, with a lane for each wave. Its modulus is
+//! the envelope of the wave group, and its argument is the local phase.
 
 use std::f32::consts::TAU;
 
@@ -11,51 +11,45 @@ use fearless_simd::{f32x8, f32x16, prelude::*};
 use super::{LANES, PointLanes, SurfFrame, load, ray_grid::Cells, rays::Node};
 use crate::waves::phase::sin_cos;
 
-/// No swash gets to land that is so many metres up.
+/// The height of land, in metres, that swash never reaches.
 pub(super) const HIGH_GROUND: f32 = 3.0;
 
-/// With a lane for each point. The means are by the waves' energy.
-pub(super) struct Soundings<S: Simd> {
+/// The bed and the waves, with a lane for each point. Means are weighted by the waves' energy.
+pub(super) struct BedSample<S: Simd> {
     pub depth: f32x8<S>,
-    /// How far the bed is felt at all.
-    pub felt: f32x8<S>,
-    /// What is left of the open waves, but for any shelter.
+    /// How strongly the bed affects the waves, from 0 to 1.
+    pub influence: f32x8<S>,
+    /// The share of the open waves that remains, before sheltering.
     pub open: f32x8<S>,
     pub gain: f32x8<S>,
     pub sill: f32x8<S>,
-    /// The sum of the trains, and its rates by `x` and `z` over `i`.
+    /// The complex sum of the trains, and its derivatives by `x` and `z`, divided by `i`.
     pub sums: [[f32x8<S>; 2]; 3],
 }
 
 impl SurfFrame {
     /// `None` if all the points are in open water.
     #[inline(always)]
-    pub(super) fn sound<S: Simd>(&self, simd: S, places: &PointLanes) -> Option<Soundings<S>> {
+    pub(super) fn sample_bed<S: Simd>(&self, simd: S, points: &PointLanes) -> Option<BedSample<S>> {
         let zero = f32x8::splat(simd, 0.0);
-        let mut all = Soundings {
-            depth: zero,
-            felt: zero,
-            open: zero,
-            gain: zero,
-            sill: zero,
-            sums: [[zero; 2]; 3],
-        };
-        let mut is_any_felt = false;
-        for index in self.shoals.near(places) {
+        let ([depth, influence, open, gain, sill], sums) = ([zero; 5], [[zero; 2]; 3]);
+        let mut all = BedSample { depth, influence, open, gain, sill, sums };
+        let mut is_any_affected = false;
+        for index in self.shoals.near(points) {
             let shoal = &self.shoals[index];
-            let Some(cells) = shoal.grid.cells(places) else { continue };
-            let (depth, felt) = shoal.sound(places);
-            let (depth, felt) = (load(simd, depth) + self.tide, load(simd, felt));
-            let is_new = felt.simd_gt(0.0) & all.felt.simd_eq(0.0);
-            (all.depth, all.felt) =
-                (is_new.select(depth, all.depth), is_new.select(felt, all.felt));
-            is_any_felt |= is_new.any_true();
+            let Some(cells) = shoal.grid.cells(points) else { continue };
+            let (depth, influence) = shoal.sample_bed(points);
+            let (depth, influence) = (load(simd, depth) + self.tide, load(simd, influence));
+            let is_new = influence.simd_gt(0.0) & all.influence.simd_eq(0.0);
+            (all.depth, all.influence) =
+                (is_new.select(depth, all.depth), is_new.select(influence, all.influence));
+            is_any_affected |= is_new.any_true();
             let is_wet = is_new & depth.simd_gt(-HIGH_GROUND);
             if is_wet.any_true() {
                 self.add_trains(simd, index, &cells, is_wet.select(zero + 1.0, zero), &mut all);
             }
         }
-        is_any_felt.then_some(all)
+        is_any_affected.then_some(all)
     }
 
     /// `wanted` is 1 for each point that this shoal is under, and 0 for the rest.
@@ -66,12 +60,12 @@ impl SurfFrame {
         index: usize,
         cells: &Cells,
         wanted: f32x8<S>,
-        all: &mut Soundings<S>,
+        all: &mut BedSample<S>,
     ) {
         let (shoal, zero) = (&self.shoals[index], f32x8::splat(simd, 0.0));
         let (width, per_metre) = (shoal.grid.nodes.x, wanted * (TAU / shoal.grid.cell));
-        for traced_train in self.traced_trains(index) {
-            let (below, above) = &traced_train.tables;
+        for train in self.traced_trains(index) {
+            let (below, above) = &train.tables;
             let tables = Tables {
                 below: shoal.traced(below),
                 above: above.as_ref().map(
@@ -80,23 +74,22 @@ impl SurfFrame {
                 ),
                 width,
             };
-            let (shares, none) = (load(simd, traced_train.shares), f32x16::splat(simd, 0.0));
+            let (shares, none) = (load(simd, train.shares), f32x16::splat(simd, 0.0));
             let ([mut sheltered, mut changed], mut waves) =
                 ([[none; LANES]; 2], [[zero; 4]; LANES]);
             for point in 0..cells.count {
                 let [gain_and_sill, ..] = tables.read(simd, cells, point, 0);
                 let [both, by_x, by_z] = tables.read(simd, cells, point, 1);
                 let (phase, mut surf) = both.split();
-                // A placed wave is in step with itself, and keeps its height. A sea keeps its energy.
+                // A placed wave fades linearly, as it is in phase with its surf. A sea keeps its energy.
                 let mut left = -surf + 1.0;
-                if !traced_train.are_placed {
+                if !train.are_placed {
                     surf *= (surf * surf).mul_add(-0.5, 1.5);
                     left *= (left * left).mul_add(-0.5, 1.5);
                 }
                 sheltered[point] = gain_and_sill * twice(shares);
                 changed[point] = (left * shares).combine(surf);
-                let amplitude =
-                    surf * gain_and_sill.split().0 * load(simd, traced_train.amplitudes);
+                let amplitude = surf * gain_and_sill.split().0 * load(simd, train.amplitudes);
                 waves[point] = [amplitude, phase, by_x.split().0, by_z.split().0];
             }
             let ([gain, sill], [open, surf]) = (totals(&sheltered), totals(&changed));
@@ -108,7 +101,7 @@ impl SurfFrame {
             }
 
             // The real part is the sine, and the imaginary part is the sine of a quarter turn before.
-            let phases = load(simd, traced_train.phases);
+            let phases = load(simd, train.phases);
             let (phases, mut terms) = (phases.combine(phases - 0.25), [[none; LANES]; 3]);
             for (point, [amplitude, phase, by_x, by_z]) in (0..cells.count).zip(waves) {
                 let turns = twice(phase) + phases;
@@ -125,7 +118,7 @@ impl SurfFrame {
     }
 }
 
-/// Those of the tide below, and of any above with its share.
+/// The ray tables for the tide below and, with its blend weight, for any tide above.
 struct Tables<'a> {
     below: &'a [Node],
     above: Option<(&'a [Node], f32)>,
@@ -133,13 +126,11 @@ struct Tables<'a> {
 }
 
 impl Tables<'_> {
-    /// A pair of a node's fields at a point, and their rates along `x` and `z` by the cell.
+    /// Interpolates two of a node's fields at a point, with their `x` and `z` derivatives per cell.
     #[inline(always)]
     fn read<S: Simd>(&self, simd: S, cells: &Cells, point: usize, pair: usize) -> [f32x16<S>; 3] {
-        let (first, share) = (
-            cells.firsts[point] as usize,
-            Vec2::new(cells.shares[0][point], cells.shares[1][point]),
-        );
+        let first = cells.firsts[point] as usize;
+        let share = Vec2::new(cells.shares[0][point], cells.shares[1][point]);
         let mut values = bilinear(simd, &self.below[first..][..self.width + 2], share, pair);
         if let Some((above, weight)) = self.above {
             let above = bilinear(simd, &above[first..][..self.width + 2], share, pair);
@@ -153,12 +144,8 @@ impl Tables<'_> {
 
 /// `nodes` run from a cell's first corner to its last.
 #[inline(always)]
-fn bilinear<S: Simd>(
-    simd: S,
-    nodes: &[Node],
-    Vec2 { x, y: z }: Vec2,
-    pair: usize,
-) -> [f32x16<S>; 3] {
+fn bilinear<S: Simd>(simd: S, nodes: &[Node], share: Vec2, pair: usize) -> [f32x16<S>; 3] {
+    let Vec2 { x, y: z } = share;
     let pairs: &[[[f32; 2 * LANES]; 2]] = bytemuck::cast_slice(nodes);
     let [a, b, .., c, d] = pairs else { unreachable!("a grid is at least two nodes wide") };
     let (a, c) = (f32x16::load_array(simd, a[pair]), f32x16::load_array(simd, c[pair]));

@@ -1,4 +1,4 @@
-//! Height images, read as they are stored.
+//! Loads heightmap images with no conversion of their values.
 //!
 //! They are an asset of their own and not an `Image`, so that a server can load one, no GPU is sent a
 //! format that it lacks, and the game can load the same file as a texture with other settings.
@@ -64,11 +64,11 @@ impl AssetLoader for GreyLevelsLoader {
     }
 }
 
-/// On every body: the last good bed that it had from an image.
+/// On every body of water: the last valid bed that was loaded from an image.
 #[derive(Component, Default)]
 pub(crate) struct LoadedBed {
     pub relief: Option<Arc<HeightGrid>>,
-    /// What was last asked for.
+    /// The bed that was last requested, and its image.
     wanted: Option<(Bed, Handle<GreyLevels>)>,
 }
 
@@ -88,16 +88,16 @@ fn load(
         }
     }
     for (entity, water, mut loaded) in &mut bodies {
+        let mut report = |cause| reporter.report(entity, WaterError { entity, cause });
         let is_new = water.is_changed()
             && loaded.wanted.as_ref().is_none_or(|(bed, _)| *bed != water.bed)
-            // Only then, since a shape can take milliseconds to check.
+            // Validate only if an image is involved, since a shape can take milliseconds to check.
             && (loaded.wanted.is_some() || matches!(water.bed, Bed::Image { .. }))
             && water.validate().is_ok();
         if is_new && let Bed::Image { path, .. } = &water.bed {
             let handle = assets.as_ref().map(|(server, ..)| server.load(path.clone()));
             if handle.is_none() {
-                let cause = SettingError::new("bed", "an image", "in an app with `AssetPlugin`");
-                reporter.report(entity, WaterError { entity, cause });
+                report(SettingError::new("bed", "an image", "in an app with `AssetPlugin`"));
             }
             loaded.wanted = Some((water.bed.clone(), handle.unwrap_or_default()));
         } else if is_new && loaded.wanted.is_some() {
@@ -110,9 +110,7 @@ fn load(
         {
             match Heightmap::from_samples(samples, *size, *heights) {
                 Ok(heights) => loaded.relief = Some(heights.0),
-                Err(cause) => {
-                    reporter.report(entity, WaterError { entity, cause: cause.within("bed") })
-                }
+                Err(cause) => report(cause.within("bed")),
             }
         }
     }

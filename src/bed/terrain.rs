@@ -1,4 +1,4 @@
-//! The game's own meshes as ground: seen from above, and rasterised once for all the bodies.
+//! Rasterises the game's meshes from above into height grids, which all bodies of water share.
 
 use std::sync::Arc;
 
@@ -15,11 +15,11 @@ use crate::{
     waves::shore::HeightGrid,
 };
 
-/// A relief has at least so many cells along its longer side, and about so many in all at most.
-const FEWEST_CELLS: f32 = 512.0;
-const MOST_CELLS: f32 = 2048.0 * 2048.0;
+/// The fewest cells along a height grid's longer side, and roughly the most cells in all.
+const MIN_CELLS: f32 = 512.0;
+const MAX_CELLS: f32 = 2048.0 * 2048.0;
 
-/// Waves feel nothing finer, in metres.
+/// The smallest cell in metres. Finer detail does not affect waves.
 const FINEST_CELL: f32 = 0.1;
 
 pub(super) fn plugin(app: &mut App) {
@@ -51,20 +51,20 @@ pub(crate) struct WaterDrawable;
 
 #[derive(Resource, Default)]
 pub(crate) struct Terrain {
-    /// In the world: one for each group of meshes that lie near each other.
+    /// Height grids in world space, one for each group of nearby meshes.
     pub reliefs: Vec<Arc<HeightGrid>>,
-    /// Counts the changes to those.
+    /// Counts the changes to the height grids.
     pub revision: u64,
-    /// The pieces of each of those.
-    groups: Vec<Vec<Piece>>,
-    pieces: Vec<Piece>,
-    /// What each piece covers, or `None` if it was refused.
-    covers: EntityHashMap<(Piece, Option<Rect>)>,
+    /// The meshes of each height grid.
+    groups: Vec<Vec<Instance>>,
+    instances: Vec<Instance>,
+    /// The horizontal bounds of each mesh, or `None` if it was refused.
+    footprints: EntityHashMap<(Instance, Option<Rect>)>,
     edited: Vec<AssetId<Mesh>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Piece {
+pub(crate) struct Instance {
     entity: Entity,
     mesh: AssetId<Mesh>,
     transform: Affine3A,
@@ -76,7 +76,7 @@ fn notice_edits(
     #[cfg(feature = "render")] streamed: Option<MessageReader<crate::stream::MeshEdited>>,
 ) {
     let mut notice = |mesh| {
-        if terrain.pieces.iter().any(|it| it.mesh == mesh) {
+        if terrain.instances.iter().any(|it| it.mesh == mesh) {
             terrain.edited.push(mesh);
         }
     };
@@ -99,27 +99,24 @@ pub(crate) fn update_terrain(
         Query<&Mesh3d, Without<WaterDrawable>>,
     ),
     (transforms, meshes): (Transforms, Option<Res<Assets<Mesh>>>),
-    (mut terrain, mut pieces): (ResMut<Terrain>, Local<Vec<Piece>>),
+    (mut terrain, mut instances): (ResMut<Terrain>, Local<Vec<Instance>>),
     mut reporter: Reporter<WaterError>,
     mut cpu_time: ResMut<CpuTime>,
 ) {
     let Some(meshes) = meshes else { return };
     let start = Instant::now();
     let family = |root| std::iter::once(root).chain(children.iter_descendants(root));
-    pieces.clear();
-    pieces.extend(marked.iter().flat_map(family).filter_map(|entity| {
+    instances.clear();
+    instances.extend(marked.iter().flat_map(family).filter_map(|entity| {
         let mesh = users.get(entity).ok().filter(|mesh| meshes.contains(*mesh))?.id();
-        // NaN would differ from itself in every step.
+        let transform = world_transform(&transforms, entity).affine();
+        // NaN never equals itself, so it would cause a rebuild in every step.
         let transform =
-            Some(world_transform(&transforms, entity).affine()).filter(Affine3A::is_finite);
-        Some(Piece {
-            entity,
-            mesh,
-            transform: transform.unwrap_or(Affine3A::from_scale(Vec3::MAX)),
-        })
+            if transform.is_finite() { transform } else { Affine3A::from_scale(Vec3::MAX) };
+        Some(Instance { entity, mesh, transform })
     }));
-    if *pieces != terrain.pieces || !terrain.edited.is_empty() {
-        rebuild(&mut terrain, &pieces, &meshes, &mut reporter);
+    if *instances != terrain.instances || !terrain.edited.is_empty() {
+        rebuild(&mut terrain, &instances, &meshes, &mut reporter);
     }
     cpu_time.add_since(WaterStage::Step, start);
 }
@@ -127,64 +124,64 @@ pub(crate) fn update_terrain(
 /// Only the groups that have changed are rasterised again.
 fn rebuild(
     terrain: &mut Terrain,
-    pieces: &[Piece],
+    instances: &[Instance],
     meshes: &Assets<Mesh>,
     reporter: &mut Reporter<WaterError>,
 ) {
     let old = std::mem::take(terrain);
-    let is_edited = |piece: &Piece| old.edited.contains(&piece.mesh);
+    let is_edited = |instance: &Instance| old.edited.contains(&instance.mesh);
     let mut groups = Vec::new();
-    for &piece in pieces {
-        let before = old.covers.get(&piece.entity);
-        let known = before.filter(|(before, _)| *before == piece && !is_edited(&piece));
-        let cover = known.map(|(_, cover)| *cover).unwrap_or_else(|| {
+    for &instance in instances {
+        let before = old.footprints.get(&instance.entity);
+        let known = before.filter(|(before, _)| *before == instance && !is_edited(&instance));
+        let footprint = known.map(|(_, footprint)| *footprint).unwrap_or_else(|| {
             let report = |fault: &&str| {
-                if before.is_none_or(|(_, cover)| cover.is_some()) {
+                if before.is_none_or(|(_, footprint)| footprint.is_some()) {
                     let value = format_args!("a mesh that {fault}");
                     let cause =
                         SettingError::new("Seabed", value, "triangles that the CPU can read");
-                    reporter.report(piece.entity, WaterError { entity: piece.entity, cause });
+                    reporter.report(instance.entity, WaterError { entity: instance.entity, cause });
                 }
             };
-            piece.cover(meshes).inspect_err(report).ok()
+            instance.footprint(meshes).inspect_err(report).ok()
         });
-        terrain.covers.insert(piece.entity, (piece, cover));
-        cover.into_iter().for_each(|cover| gather(&mut groups, piece, cover));
+        terrain.footprints.insert(instance.entity, (instance, footprint));
+        footprint.into_iter().for_each(|footprint| add_to_groups(&mut groups, instance, footprint));
     }
     for (bounds, group) in groups {
         let known = old.groups.iter().position(|it| *it == group && !group.iter().any(is_edited));
-        let fresh = || relief(bounds, &group, meshes).map(Arc::new);
-        if let Some(relief) = known.map(|index| old.reliefs[index].clone()).or_else(fresh) {
-            terrain.reliefs.push(relief);
+        let fresh = || rasterize_group(bounds, &group, meshes).map(Arc::new);
+        if let Some(grid) = known.map(|index| old.reliefs[index].clone()).or_else(fresh) {
+            terrain.reliefs.push(grid);
             terrain.groups.push(group);
         }
     }
-    (terrain.revision, terrain.pieces) = (old.revision + 1, pieces.to_vec());
+    (terrain.revision, terrain.instances) = (old.revision + 1, instances.to_vec());
 }
 
-impl Piece {
+impl Instance {
     fn triangles<'a>(&self, meshes: &'a Assets<Mesh>) -> Result<Triangles<'a>, &'static str> {
         Triangles::of(meshes.get(self.mesh).ok_or("is gone")?)
             .and_then(|it| if it.len() > 0 { Ok(it) } else { Err("is empty") })
     }
 
-    fn cover(&self, meshes: &Assets<Mesh>) -> Result<Rect, &'static str> {
+    fn footprint(&self, meshes: &Assets<Mesh>) -> Result<Rect, &'static str> {
         self.triangles(meshes)?.positions.iter().try_fold(Rect::EMPTY, |bounds, at| {
             let at = self.transform.transform_point3(*at);
-            let is_sound = at.abs().cmplt(Vec3::splat(FURTHEST)).all();
-            is_sound
+            let is_valid = at.abs().cmplt(Vec3::splat(FURTHEST)).all();
+            is_valid
                 .then(|| bounds.union_point(at.xz()))
                 .ok_or("has a vertex that is not finite, or is over 10,000 km out")
         })
     }
 }
 
-/// Adds a piece, and merges the groups whose margins then overlap.
-fn gather(groups: &mut Vec<(Rect, Vec<Piece>)>, piece: Piece, mut bounds: Rect) {
-    let mut members = vec![piece];
-    let felt = |bounds: Rect| bounds.inflate(HeightGrid::margin(bounds));
+/// Adds a mesh, and merges the groups whose margins then overlap.
+fn add_to_groups(groups: &mut Vec<(Rect, Vec<Instance>)>, instance: Instance, mut bounds: Rect) {
+    let mut members = vec![instance];
+    let padded = |bounds: Rect| bounds.inflate(HeightGrid::margin(bounds));
     while let Some(near) =
-        groups.iter().position(|it| !felt(it.0).intersect(felt(bounds)).is_empty())
+        groups.iter().position(|it| !padded(it.0).intersect(padded(bounds)).is_empty())
     {
         let (theirs, mut others) = groups.remove(near);
         others.append(&mut members);
@@ -193,33 +190,32 @@ fn gather(groups: &mut Vec<(Rect, Vec<Piece>)>, piece: Piece, mut bounds: Rect) 
     groups.push((bounds, members));
 }
 
-/// `None` for a wall, which covers no ground.
-fn relief(bounds: Rect, group: &[Piece], meshes: &Assets<Mesh>) -> Option<HeightGrid> {
-    let group: Vec<_> =
-        group.iter().filter_map(|piece| Some((piece, piece.triangles(meshes).ok()?))).collect();
+/// Rasterises a group. `None` for a vertical wall, which covers no ground.
+fn rasterize_group(bounds: Rect, group: &[Instance], meshes: &Assets<Mesh>) -> Option<HeightGrid> {
+    let group: Vec<_> = group
+        .iter()
+        .filter_map(|instance| Some((instance, instance.triangles(meshes).ok()?)))
+        .collect();
     let size = Some(bounds.size()).filter(|size| size.min_element() > 1e-3)?;
     // A regular grid of heights gets a node at each of its vertices.
     let triangles = group.iter().map(|(_, triangles)| triangles.len()).sum::<usize>();
     let usual = (2.0 * size.element_product() / triangles as f32).sqrt();
-    let cell = (usual / (usual * FEWEST_CELLS / size.max_element() - 0.01).ceil().max(1.0))
-        .max((size.element_product() / MOST_CELLS).sqrt())
+    let cell = (usual / (usual * MIN_CELLS / size.max_element() - 0.01).ceil().max(1.0))
+        .max((size.element_product() / MAX_CELLS).sqrt())
         .max(FINEST_CELL.min(size.max_element() / 32.0));
     let nodes = (size / cell).round().max(Vec2::ONE).as_usizevec2() + 1;
-    let mut relief =
+    let mut grid =
         HeightGrid { bounds, nodes, heights: vec![HeightGrid::NOTHING; nodes.element_product()] };
 
-    let (corner, scale) = (bounds.min.extend(0.0).xzy(), relief.cell().recip().extend(1.0).xzy());
-    for (piece, triangles) in group {
-        let positions = triangles
-            .positions
-            .iter()
-            .map(|at| (piece.transform.transform_point3(*at) - corner) * scale);
-        let positions: Vec<_> = positions.collect();
+    let (corner, scale) = (bounds.min.extend(0.0).xzy(), grid.cell().recip().extend(1.0).xzy());
+    for (instance, triangles) in group {
+        let to_cells = |at: &Vec3| (instance.transform.transform_point3(*at) - corner) * scale;
+        let positions: Vec<_> = triangles.positions.iter().map(to_cells).collect();
         for corners in triangles.iter() {
             rasterize(corners.map(|index| positions[index]), nodes, |node, height| {
-                relief.heights[node] = relief.heights[node].max(height.min(*GROUND.end()));
+                grid.heights[node] = grid.heights[node].max(height.min(*GROUND.end()));
             });
         }
     }
-    Some(relief)
+    Some(grid)
 }

@@ -1,4 +1,4 @@
-//! Avian's bodies as motions, and the forces back.
+//! The Avian adapter: copies rigid bodies into [`HullMotion`], and applies [`HullForces`] to them.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
@@ -35,17 +35,11 @@ fn read(
     } else {
         time.relative_speed()
     };
-    for (
-        mut motion,
-        (kind, is_disabled, gravity_scale),
-        pose,
-        masses,
-        (global, has_collider_hull),
-    ) in &mut bodies
-    {
-        let ((position, rotation, linear, angular), (mass, inertia, centre)) = (pose, masses);
+    for (mut motion, body, pose, (mass, inertia, centre), (global, from_colliders)) in &mut bodies {
+        let (kind, is_disabled, gravity_scale) = body;
+        let (position, rotation, linear, angular) = pose;
         // Colliders have the body's scale already.
-        let scale = if has_collider_hull { Vec3::ONE } else { global.scale() };
+        let scale = if from_colliders { Vec3::ONE } else { global.scale() };
         *motion = HullMotion {
             transform: Transform { translation: position.0, rotation: rotation.0, scale },
             centre_of_mass: centre.0,

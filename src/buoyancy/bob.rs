@@ -1,4 +1,4 @@
-//! Props that ride the waves with no physics.
+//! Kinematic floating: fits a plane to five samples of the surface and puts a prop on it.
 
 use bevy::{platform::time::Instant, prelude::*};
 
@@ -67,11 +67,11 @@ pub(super) fn bob(
         let Some(middle) = water.nearest(position) else { continue };
 
         let reach = (0.4 * bob.span).max(0.05);
-        let around = [Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y]
-            .map(|side| water.surface(position.xz() + side * reach));
-        // Past the edge of its water, or under other water, the middle's plane carries on.
-        let [east, west, south, north] =
-            around.map(|side| side.filter(|side| side.body == middle.body).map(|side| side.height));
+        let [east, west, south, north] = [Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y].map(|side| {
+            let sample = water.surface(position.xz() + side * reach)?;
+            (sample.body == middle.body).then_some(sample.height)
+        });
+        // If any outer sample misses this body of water, use the plane at the middle sample.
         let (height, normal) = match (east, west, south, north) {
             (Some(east), Some(west), Some(south), Some(north)) => (
                 (east + west + south + north + middle.height) / 5.0,
@@ -81,7 +81,7 @@ pub(super) fn bob(
         };
 
         let up = frame.rotation().inverse() * Vec3::Y;
-        // A turn that the game has made since is kept, as a turn about the vertical.
+        // If the game has rotated the prop since the last frame, keep that as a change of heading.
         let level = match (transform.rotation, tilt.0) {
             (rotation, None) => rotation,
             (rotation, Some((written, level))) if rotation == written => level,

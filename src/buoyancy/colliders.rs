@@ -1,4 +1,4 @@
-//! Avian's colliders as hulls.
+//! Builds hulls from Avian's colliders.
 
 use std::sync::Arc;
 
@@ -14,15 +14,15 @@ use bevy::prelude::*;
 use super::{Buoyancy, Hull, HullError, components::HullState, prepare::Reporter};
 use crate::settings::{check, limits::MAX_HULL_TRIANGLES};
 
-/// Points of a rounded shape's surface that its hull is wrapped around.
+/// A rounded shape's hull is the convex hull of this many support points.
 const SUPPORTS: u32 = 256;
 
 /// On a body whose [`Hull`] is made from its colliders.
 #[derive(Component, Clone)]
 pub(super) struct ColliderHull {
-    /// Those that were last tried.
+    /// The colliders that a hull was last attempted from.
     parts: Vec<(Transform, SharedShape)>,
-    /// The last that was made. Any other is the game's.
+    /// The hull that was last built. Any other hull on the body was set by the game.
     hull: Option<Hull>,
 }
 
@@ -32,7 +32,7 @@ impl ColliderHull {
     }
 }
 
-/// A body that no longer floats lets go of its colliders' shapes.
+/// When `Buoyancy` is removed, drops the hull that was built and the shapes that it holds.
 pub(super) fn release(
     removed: On<Remove, Buoyancy>,
     bodies: Query<(&ColliderHull, Option<&Hull>)>,
@@ -94,15 +94,15 @@ pub(super) fn build_hulls(
     }
 }
 
-/// Avian works a child's place out afresh as its body moves, so that wavers in its last bits.
+/// Avian recomputes a child's transform as its body moves, so it jitters in its last bits.
 fn is_same(
-    (now, collider): (Transform, &Collider),
-    (then, old): &(Transform, SharedShape),
+    (current, collider): (Transform, &Collider),
+    (previous, old): &(Transform, SharedShape),
 ) -> bool {
     Arc::ptr_eq(&collider.shape().0, &old.0)
-        && now.translation.abs_diff_eq(then.translation, 1e-4)
-        && now.rotation.abs_diff_eq(then.rotation, 1e-4)
-        && now.scale.abs_diff_eq(then.scale, 1e-4)
+        && current.translation.abs_diff_eq(previous.translation, 1e-4)
+        && current.rotation.abs_diff_eq(previous.rotation, 1e-4)
+        && current.scale.abs_diff_eq(previous.scale, 1e-4)
 }
 
 fn compound<'a>(
@@ -111,7 +111,7 @@ fn compound<'a>(
     let (mut hulls, mut triangles) = (Vec::new(), 0);
     for (transform, shape) in parts {
         let hull = hull_of(shape)?;
-        triangles += hull.0.whole.0.len();
+        triangles += hull.0.original.0.len();
         check("triangles.len()", triangles, 0..=MAX_HULL_TRIANGLES)?;
         hulls.push((transform, hull));
     }
@@ -122,9 +122,7 @@ fn hull_of(shape: &dyn Shape) -> Result<Hull, HullError> {
     match shape.as_typed_shape() {
         TypedShape::Ball(ball) => Hull::sphere(ball.radius),
         TypedShape::Cuboid(cuboid) => Hull::cuboid(2.0 * cuboid.half_extents),
-        TypedShape::Cylinder(cylinder) => {
-            Hull::cylinder(cylinder.radius, 2.0 * cylinder.half_height)
-        }
+        TypedShape::Cylinder(it) => Hull::cylinder(it.radius, 2.0 * it.half_height),
         TypedShape::Cone(cone) => Hull::cone(cone.radius, 2.0 * cone.half_height),
         TypedShape::Capsule(capsule) => {
             let (axis, length) = (capsule.segment.b - capsule.segment.a).normalize_and_length();

@@ -1,4 +1,4 @@
-//! What a game and a physics engine put on a floating body, and what they get back.
+//! The components of a floating body: settings, motion from the physics engine, and forces for it.
 
 use bevy::{ecs::entity::MapEntities, math::Vec3A, prelude::*};
 use serde::{Deserialize, Serialize};
@@ -69,17 +69,18 @@ pub struct Wake;
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct HullMotion {
-    /// Of the hull, in the world.
+    /// The hull's transform in the world.
     pub transform: Transform,
     /// Metres from the body's origin, along its own axes.
     pub centre_of_mass: Vec3,
-    /// Of the centre of mass, in the world, in m/s.
+    /// The velocity of the centre of mass, in the world, in m/s.
     pub linear_velocity: Vec3,
-    /// In the world, in rad/s.
+    /// The angular velocity in the world, in rad/s.
     pub angular_velocity: Vec3,
     /// In kilograms. Zero is for a body that forces do not move.
     pub mass: f32,
-    /// About the centre of mass, along the body's own axes, in kg·m². Zero is for one that they do not turn.
+    /// The inertia tensor about the centre of mass, along the body's own axes, in kg·m². Zero is for a
+    /// body that forces do not turn.
     pub inertia: Mat3,
     /// What the engine accelerates the body by, in m/s².
     pub gravity: Vec3,
@@ -115,11 +116,10 @@ impl HullMotion {
             ("angular_velocity", self.angular_velocity),
             ("gravity", self.gravity),
         ];
-        let small = Vec3::splat(1e9);
-        if let Some((field, value)) =
-            vectors.iter().find(|(_, value)| !value.abs().cmplt(small).all())
-        {
-            return Err(SettingError::new(field, value, "finite, and under 10⁹"));
+        for (field, value) in vectors {
+            if !value.abs().cmplt(Vec3::splat(1e9)).all() {
+                return Err(SettingError::new(field, value, "finite, and under 10⁹"));
+            }
         }
         check("transform.rotation.length()", self.transform.rotation.length(), 0.9..=1.1)?;
         check("mass", self.mass, 0.0..=1e15)?;
@@ -158,25 +158,26 @@ pub struct HullForces {
 /// The water that moved with a hull at the end of the last step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Entrained {
-    /// Relative to the water around it, in the world.
+    /// Its velocity relative to the surrounding water, along the world's axes.
     pub motion: Vector6,
     pub mass: f32,
-    /// How fast the centre of mass was to rise, to tell a load by.
+    /// The predicted vertical velocity. Any difference from it reveals an external load.
     pub rise: f32,
-    /// Where the centre of mass was heading, to tell a teleport by.
+    /// The predicted centre of mass. A large difference from it reveals a teleport.
     pub bound_for: Vec3A,
 }
 
 /// The last good hull and settings of a body, and what its last step left for wakes and spray.
 #[derive(Component, Clone, Default)]
 pub(crate) struct HullState {
-    /// With the scale that it was given.
+    /// The hull, with `scale` applied.
     pub hull: Option<Hull>,
     pub scale: Vec3,
     pub settings: Buoyancy,
     /// Whether its motion is bad, and has been reported.
-    pub is_lost: bool,
-    pub before: HullForces,
+    pub has_bad_motion: bool,
+    /// The forces of the previous step.
+    pub previous: HullForces,
     pub contact: Contact,
     /// Seconds without a hull. It is infinite once the reason has been reported.
     pub waited: f32,

@@ -1,4 +1,4 @@
-//! The forces that depend on motion, and the implicit step that keeps them from overshooting.
+//! Hydrodynamics: added mass, drag, wave damping and von Kármán slamming, in one implicit step.
 //!
 //! Each wet panel resists only along its normal, so a ball spins freely and a keel grips. Summed over
 //! the hull, that gives 6 x 6 matrices of added mass and of drag. The velocity at the end of the step
@@ -10,21 +10,22 @@ use bevy::math::{Mat3A, Vec3A, Vec3Swizzles};
 
 use super::{
     Buoyancy,
-    panels::Wetted,
+    panels::WettedSurface,
     spatial::{Matrix6, Vector6, outer},
     statics::Statics,
 };
 
-/// A panel carries a layer of water this many times its body's outline's area over its perimeter.
-/// Potential flow gives 0.85 for a disc, 0.79 for a strip, and 1 for a sphere or a long cylinder.
-const CARRIED: f32 = 0.85;
+/// A panel's added mass is a layer of water this many times as thick as the area over the perimeter of
+/// the body's outline. Potential flow gives 0.85 for a disc, 0.79 for a strip, and 1 for a sphere or a
+/// long cylinder.
+const ADDED_MASS_LAYER: f32 = 0.85;
 
 /// The pressure on a panel that meets the flow, and the suction on one that leaves it, over `ρ v² / 2`.
 /// They give a plate a drag coefficient of 1.1, and a sphere 0.55.
 const PRESSURE: f32 = 0.8;
 const SUCTION: f32 = 0.3;
 
-/// What the flow along a panel counts for in that, which is its lift.
+/// The weight of tangential flow in that pressure, which gives a panel its lift.
 const LIFT: f32 = 0.3;
 
 /// The friction of a turbulent boundary layer. Blasius's laminar one is added, with water's viscosity.
@@ -45,35 +46,36 @@ pub(super) struct Step {
     pub gravity: Vec3A,
     /// `None` for a body that forces do not move.
     pub inertia: Option<Matrix6>,
-    /// Relative to the water.
+    /// The velocity relative to the water.
     pub motion: Vector6,
-    /// The same for the entrained water, with its mass, unless the body has just appeared.
+    /// The entrained water's relative velocity and mass. `None` if the body has just appeared.
     pub entrained: Option<(Vector6, f32)>,
-    /// What else pressed on it in the last step, up or down, over its own weight.
-    pub load: f32,
+    /// The size of the vertical external load in the last step, over the body's weight.
+    pub external_load: f32,
     /// What is left of the waves' pressure at the hull's depth, and the water's upward acceleration
     /// there over gravity's.
     pub wave_share: f32,
-    pub heave: f32,
+    pub heave_acceleration: f32,
 }
 
 pub(super) struct Outcome {
     pub load: Vector6,
-    /// Relative to the water, at the end of the step.
+    /// The velocity relative to the water, at the end of the step.
     pub motion: Vector6,
     pub added_mass: f32,
 }
 
 impl Step {
     #[inline(always)]
-    pub fn take(&self, settings: &Buoyancy, wetted: &Wetted, statics: &Statics) -> Outcome {
+    pub fn solve(&self, settings: &Buoyancy, wetted: &WettedSurface, statics: &Statics) -> Outcome {
         let (dt, weight) = (self.seconds, self.density * (-self.gravity.dot(self.up)).max(0.0));
-        let lift = self.up * statics.volume * (1.0 + self.heave);
+        let lift = self.up * statics.volume * (1.0 + self.heave_acceleration);
         let upright = Vector6 { linear: lift, angular: statics.centre.cross(lift) };
-        let buoyancy = (upright + statics.push * self.wave_share) * weight;
+        let buoyancy = (upright + statics.surge * self.wave_share) * weight;
 
         let size = statics.bounds[1] - statics.bounds[0];
-        let layers = CARRIED * size.yzx() * size.zxy() / (2.0 * (size.yzx() + size.zxy()) + 1e-9);
+        let layers =
+            ADDED_MASS_LAYER * size.yzx() * size.zxy() / (2.0 * (size.yzx() + size.zxy()) + 1e-9);
         let (added, drag) = self.resistance(settings, wetted, layers, size.max_element());
         let Some(inertia) = self.inertia else {
             return Outcome {
@@ -86,7 +88,7 @@ impl Step {
         // Cargo, a rope or an engine changed the motion since the last step, and will again. Resisting
         // only the change that is solved for would let a steady load sink the hull too far.
         let last = self.entrained.filter(|(_, mass)| *mass > 0.0);
-        let foreign = last.map_or_else(Vector6::default, |(motion, _)| self.motion - motion);
+        let external = last.map_or_else(Vector6::default, |(motion, _)| self.motion - motion);
 
         let (mass, area) = (inertia.mass(), 3.0 * statics.waterplane.mass());
         let (stiffness, heave_mass) = (weight * area, self.up.dot(added.linear * self.up));
@@ -95,29 +97,30 @@ impl Step {
         let radiated =
             2.0 * ratio * settings.wave_damping * ((mass + heave_mass) / stiffness).sqrt().min(1e3);
         let (share, lag) = self.under_load(mass, stiffness, heave_mass + radiated * stiffness * dt);
-        // The first part undoes the energy that substeps add. The second is for a spring too stiff for the step.
+        // The first term cancels the energy that substeps add. The second damps a spring too stiff for
+        // the step.
         let stiff = (stiffness * dt * dt / (mass + share * heave_mass)).powi(2);
         let ahead = 0.5 - 0.5 / self.substeps.max(1) as f32 + 0.7 * (1.0 - 1.0 / (1.0 + stiff));
         let damping = statics.waterplane * (weight * (share * radiated + ahead * dt + lag));
         // A hull that climbs the face of a wave does not rise out of it.
-        let climb = -statics.push.linear.dot(self.motion.linear) / statics.volume;
+        let climb = -statics.surge.linear.dot(self.motion.linear) / statics.volume;
         let rising = Vector6 { linear: self.motion.linear - self.up * climb, ..self.motion };
 
-        // Water that a fast hull meets has to be set moving from rest, which is von Kármán's slam. A
-        // slow hull's has been moving all along.
+        // Newly wetted water must be accelerated from rest by a fast hull (von Kármán's slamming). Around
+        // a slow hull it is already moving.
         let carried = self.entrained.map_or(self.motion, |(motion, mass)| {
             let joined = (1.0 - mass / added.mass()).max(0.0);
             let froude = rising.linear.dot(self.up).powi(2) * area
                 / (self.gravity.length() * statics.volume);
             motion * (1.0 - joined * (froude + 2.0 * joined).min(1.0))
         });
-        let falling = Vector6 { linear: self.gravity * inertia.mass(), angular: Vec3A::ZERO };
-        let resisted = drag * (self.motion + foreign) + damping * (rising + foreign);
+        let gravity = Vector6 { linear: self.gravity * inertia.mass(), angular: Vec3A::ZERO };
+        let resisted = drag * (self.motion + external) + damping * (rising + external);
         let impulse =
-            (buoyancy + falling - resisted) * dt - added * (self.motion - carried) * share;
+            (buoyancy + gravity - resisted) * dt - added * (self.motion - carried) * share;
         let change = (inertia + added * share + (drag + damping) * dt).solve(impulse);
         Outcome {
-            load: inertia * change * dt.recip() - falling,
+            load: inertia * change * dt.recip() - gravity,
             motion: self.motion + change,
             added_mass: added.mass(),
         }
@@ -125,14 +128,14 @@ impl Step {
 
     /// The share of the added mass and wave damping to keep, and the seconds of damping to add.
     ///
-    /// Cargo's mass is not in the solve. Through water far heavier than the hull, its weight would be
-    /// felt seconds late, and what lag is left would pump the heave up unless it were damped. A hull too
-    /// light to be stable by itself in a step keeps its water.
+    /// Cargo's mass is not in the solve. If the added mass far exceeds the hull's, the cargo's weight
+    /// would act seconds late, and the remaining lag would excite heave unless damped. A hull too light
+    /// to be stable alone at this step size keeps all its added mass.
     fn under_load(&self, mass: f32, stiffness: f32, water_mass: f32) -> (f32, f32) {
-        let springiness = stiffness * self.seconds * self.seconds / mass;
-        let sturdiness = ((0.8 - springiness) / 0.2).clamp(0.0, 1.0);
-        let steps = (1.5 * self.load).min(1.25 / (springiness * sturdiness));
-        (1.0 / (1.0 + sturdiness * self.load * water_mass / mass), steps * self.seconds)
+        let stiffness_ratio = stiffness * self.seconds * self.seconds / mass;
+        let stability = ((0.8 - stiffness_ratio) / 0.2).clamp(0.0, 1.0);
+        let steps = (1.5 * self.external_load).min(1.25 / (stiffness_ratio * stability));
+        (1.0 / (1.0 + stability * self.external_load * water_mass / mass), steps * self.seconds)
     }
 
     /// The added mass, and the drag at the present speed.
@@ -140,16 +143,16 @@ impl Step {
     fn resistance(
         &self,
         settings: &Buoyancy,
-        wetted: &Wetted,
+        wetted: &WettedSurface,
         layers: Vec3A,
         length: f32,
     ) -> (Matrix6, Matrix6) {
         let (mut added, mut drag) = (Matrix6::ZERO, Matrix6::ZERO);
         let (mut surface, mut swept, mut spread) = (0.0, 0.0, 0.0);
         for panel in &wetted.panels {
-            let (facing, [a, b, c]) = (panel.facing(), panel.corners());
-            let area = facing.length();
-            let (normal, centre) = (facing / (area + 1e-20), (a + b + c) * (1.0 / 3.0));
+            let (area_vector, [a, b, c]) = (panel.area_vector(), panel.corners());
+            let area = area_vector.length();
+            let (normal, centre) = (area_vector / (area + 1e-20), (a + b + c) * (1.0 / 3.0));
             let [p, q, r] = [a, b, c].map(|corner| corner.cross(normal));
             let lever = p + q + r;
             let moved = Matrix6 {

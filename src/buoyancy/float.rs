@@ -1,6 +1,6 @@
 //! Turns each [`HullMotion`] into [`HullForces`].
 
-use bevy::{platform::time::Instant, prelude::*};
+use bevy::{ecs::query::QueryItem, platform::time::Instant, prelude::*};
 
 use super::{Hull, HullForces, HullMotion, components::HullState, floater::Floater};
 use crate::{
@@ -10,12 +10,14 @@ use crate::{
     query::WaterQuery,
 };
 
-/// Bodies from which a second thread saves more than it costs to wake, and bodies to a job.
+/// The body count from which a second thread pays for waking it, and the bodies in each job.
 const PARALLEL_BODIES: usize = 48;
 const JOB_BODIES: usize = 16;
 
+type FloatingBody<'a> = (Entity, &'a HullMotion, &'a mut HullState, &'a mut HullForces);
+
 pub(super) fn float(
-    mut bodies: Query<(Entity, &HullMotion, &mut HullState, &mut HullForces)>,
+    mut bodies: Query<FloatingBody>,
     (water, parents): (WaterQuery, Query<&ChildOf>),
     (time, clock): (Res<Time>, Res<WaterClock>),
     mut cpu_time: ResMut<CpuTime>,
@@ -24,21 +26,18 @@ pub(super) fn float(
         return;
     }
     let start = Instant::now();
-    let step = |(entity, motion, state, forces): &mut (
-        Entity,
-        &HullMotion,
-        Mut<HullState>,
-        Mut<HullForces>,
-    )| {
-        let HullState { hull, settings, is_lost, before, contact, .. } = &mut **state;
-        *before = **forces;
+    let step = |(entity, motion, state, forces): &mut QueryItem<FloatingBody>| {
+        let HullState { hull, settings, has_bad_motion, previous, contact, .. } = &mut **state;
+        *previous = **forces;
         let seconds = time.delta_secs() * motion.time_scale;
         **forces = match hull {
             Some(_) if seconds == 0.0 => {
-                HullForces { force: Vec3::ZERO, torque: Vec3::ZERO, ..*before }
+                HullForces { force: Vec3::ZERO, torque: Vec3::ZERO, ..*previous }
             }
-            Some(Hull(shape)) if !*is_lost => Floater::new(*entity, shape, motion, seconds, before)
-                .step(&water, &parents, clock.rate() as f32, settings, contact),
+            Some(Hull(shape)) if !*has_bad_motion => Floater::new(
+                *entity, shape, motion, seconds, previous,
+            )
+            .step(&water, &parents, clock.rate() as f32, settings, contact),
             _ => default(),
         };
     };

@@ -1,4 +1,4 @@
-//! One body in one step: which water it is in, and its way through the frames of hull, water and world.
+//! One body's buoyancy step: finds its water, and converts between hull, water and world frames.
 
 use std::cell::RefCell;
 
@@ -13,7 +13,7 @@ use super::{
     components::{Contact, Entrained},
     dynamics::Step,
     hull::HullShape,
-    panels::Wetted,
+    panels::WettedSurface,
     probes::Probes,
     spatial::{Matrix6, Vector6},
     statics::Statics,
@@ -24,18 +24,18 @@ use crate::{
     waves::{GRAVITY, ripples::HullFootprint},
 };
 
-/// A body of fewer kg/m³ than air has no real mass, and floats with this share of it under water.
-const AIR: f32 = 1.2;
-const USUAL_DRAFT: f32 = 0.2;
+/// A body less dense than air (kg/m³) has no real mass, and floats with this share under water.
+const AIR_DENSITY: f32 = 1.2;
+const DEFAULT_SUBMERGED: f32 = 0.2;
 
-/// A river's eddies bring a hull up to its speed while it runs so many of the hull's lengths.
-const PICKUP: f32 = 1.0;
+/// Eddies bring a hull up to a river's speed while the river flows this many hull lengths.
+const ENTRAINMENT_LENGTHS: f32 = 1.0;
 
 /// The Froude number from which a hull's bow makes all of its share of the waves.
-const UNDER_WAY: f32 = 0.15;
+const BOW_WAVE_FROUDE: f32 = 0.15;
 
-/// How quickly a hull stops making waves as it sinks: by `1/e` at its length over this.
-const WAVE_REACH: f32 = 6.0;
+/// A hull's wave-making decays by `1/e` for each `length / WAVE_DECAY` of depth.
+const WAVE_DECAY: f32 = 6.0;
 
 pub(super) struct Floater<'a> {
     entity: Entity,
@@ -55,13 +55,13 @@ impl<'a> Floater<'a> {
         shape: &'a HullShape,
         motion: &'a HullMotion,
         seconds: f32,
-        before: &HullForces,
+        previous: &HullForces,
     ) -> Self {
         let axes = Mat3A::from_quat(motion.transform.rotation.normalize());
         let centre =
             Vec3A::from(motion.transform.translation) + axes * Vec3A::from(motion.centre_of_mass);
         let slack = shape.length() + (motion.linear_velocity.length() + 10.0) * seconds;
-        let entrained = before.entrained.filter(|last| last.bound_for.distance(centre) < slack);
+        let entrained = previous.entrained.filter(|last| last.bound_for.distance(centre) < slack);
         Self { entity, shape, motion, seconds, axes, centre, entrained }
     }
 
@@ -74,7 +74,7 @@ impl<'a> Floater<'a> {
         settings: &Buoyancy,
         contact: &mut Contact,
     ) -> HullForces {
-        thread_local!(static SCRATCH: RefCell<(Probes, Wetted)> = default());
+        thread_local!(static SCRATCH: RefCell<(Probes, WettedSurface)> = default());
         contact.is_continuous = self.entrained.is_some();
         let wet = |body| {
             let basin = (body, &**water.frame(body)?, rate);
@@ -98,9 +98,8 @@ impl<'a> Floater<'a> {
         let water = FilteredWater { all: water, passes: is_foreign };
         water.index().at(centre.xz(), |body| {
             let Some(frame) = water.frame(body) else { return };
-            let Some(site) = frame.site(frame.pose.localize(centre.xz().as_dvec2())) else {
-                return;
-            };
+            let position = frame.pose.localize(centre.xz().as_dvec2());
+            let Some(site) = frame.site(position) else { return };
             if (site.bed..frame.level + frame.extent.high + radius).contains(&centre.y) {
                 let rank = rank_at(centre, &frame, [site.bed, frame.level + site.level], |point| {
                     water.is_displaced(&frame, point)
@@ -111,9 +110,14 @@ impl<'a> Floater<'a> {
         best.map(|(_, body)| body)
     }
 
-    fn dry(&self) -> HullForces {
+    /// The state of a hull that carries no water with it.
+    fn nothing_entrained(&self) -> Entrained {
         let bound_for = self.centre + Vec3A::from(self.motion.linear_velocity) * self.seconds;
-        HullForces { entrained: Some(Entrained { bound_for, ..default() }), ..default() }
+        Entrained { bound_for, ..default() }
+    }
+
+    fn dry(&self) -> HullForces {
+        HullForces { entrained: Some(self.nothing_entrained()), ..default() }
     }
 
     #[inline(always)]
@@ -122,7 +126,7 @@ impl<'a> Floater<'a> {
         (water, frame, rate): (Entity, &BodyFrame, f32),
         settings: &Buoyancy,
         probes: &mut Probes,
-        wetted: &mut Wetted,
+        wetted: &mut WettedSurface,
         contact: &mut Contact,
     ) -> Option<HullForces> {
         let (Self { shape, motion, .. }, origin) = (self, Vec3A::from(self.motion.centre_of_mass));
@@ -131,14 +135,15 @@ impl<'a> Floater<'a> {
         let (position, into_hull) =
             (frame.pose.localize(self.centre.xz().as_dvec2()), self.axes.transpose());
         let (up, below) = (into_hull.y_axis, frame.level - self.centre.y);
-        probes.lay(frame, shape, &axes, (origin, position), self.entity);
+        probes.sample(frame, shape, &axes, (origin, position), self.entity);
         let surface = probes.surface();
         wetted.clip(shape, origin, below, |position| {
             let offset = axes * position;
             surface(offset.xz()) - offset.y
         });
-        // In the body's seconds, which may pass at another rate than the water's.
-        let flow = |below| probes.flow(frame, below) * (rate / motion.time_scale);
+        // Convert the flow to the body's time, which may pass at another rate than the water's.
+        let time_ratio = rate / motion.time_scale;
+        let flow = |below| probes.flow(frame, below) * time_ratio;
         let density = self.density(settings, frame.density);
         let Some(statics) = Statics::of(wetted, up) else {
             let force = Vec3::Y * self.cushion(wetted.depths, density, || flow(0.0).linear.y);
@@ -146,7 +151,6 @@ impl<'a> Floater<'a> {
         };
 
         let (height, wavenumber) = (probes.mean_height(), frame.wavenumber());
-
         let depth = (below + height - statics.centre.dot(up)).max(0.0);
         let wave_share = (-wavenumber * depth).exp();
         let own = Vector6 {
@@ -160,26 +164,28 @@ impl<'a> Floater<'a> {
             up,
             gravity: into_hull * Vec3A::from(motion.gravity),
             inertia: self.inertia(),
-            motion: own.turned(&into_hull) - flow(depth).turned(&axes.transpose()),
-            entrained: self.entrained.map(|last| (last.motion.turned(&into_hull), last.mass)),
-            load: self.entrained.filter(|last| last.mass > 0.0).map_or(0.0, |last| {
+            motion: own.rotated(&into_hull) - flow(depth).rotated(&axes.transpose()),
+            entrained: self.entrained.map(|last| (last.motion.rotated(&into_hull), last.mass)),
+            external_load: self.entrained.filter(|last| last.mass > 0.0).map_or(0.0, |last| {
                 (motion.linear_velocity.y - last.rise).abs()
                     / (motion.gravity.length().max(1.0) * self.seconds)
             }),
             wave_share,
-            heave: (-wavenumber * probes.mean_wave_height() * wave_share).clamp(-0.5, 0.5),
+            heave_acceleration: (-wavenumber * probes.mean_wave_height() * wave_share)
+                .clamp(-0.5, 0.5),
         };
-        let outcome = step.take(settings, wetted, &statics);
-        let Vector6 { linear: mut force, angular: torque } = outcome.load.turned(&self.axes);
+        let outcome = step.solve(settings, wetted, &statics);
+        let Vector6 { linear: mut force, angular: torque } = outcome.load.rotated(&self.axes);
+        let velocity = (axes * step.motion.linear).xz();
         if let Some(place) = frame.stream_at(position) {
             let share = 1.0 - frame.joint_at(&place).map_or(0.0, |(_, weights)| weights.flow);
             // A real river's surface leans just enough to speed its water up and turn it, and its bed
             // takes the rest of the slope. What floats in it feels the same.
-            let pace = rate / motion.time_scale;
-            let eddies = (place.speed * pace / (PICKUP * shape.length())).min(0.5 / self.seconds);
-            let push = place.acceleration * pace * pace
+            let eddies = (place.speed * time_ratio / (ENTRAINMENT_LENGTHS * shape.length()))
+                .min(0.5 / self.seconds);
+            let push = place.acceleration * time_ratio * time_ratio
                 + place.slope * (motion.gravity.length() * wave_share)
-                - (axes * step.motion.linear).xz() * eddies;
+                - velocity * eddies;
             let mass = (density * statics.volume).min(motion.mass);
             force += Vec3A::from(frame.pose.rotation() * push.extend(0.0).xzy()) * mass * share;
         }
@@ -189,16 +195,11 @@ impl<'a> Floater<'a> {
 
         let centre_of_buoyancy = Vec3::from(self.centre + self.axes * statics.centre);
         let sinking = if self.entrained.is_some() { -step.motion.linear.dot(up) } else { 0.0 };
-        let point = centre_of_buoyancy.with_y(frame.level + height);
-        *contact = Contact {
-            point,
-            sinking: sinking.max(0.0),
-            speed: step.motion.linear.length(),
-            ..*contact
-        };
+        contact.point = centre_of_buoyancy.with_y(frame.level + height);
+        contact.sinking = sinking.max(0.0);
+        contact.speed = step.motion.linear.length();
         let [low, high] = statics.bounds;
-        let (ahead, gravity) =
-            ((axes * step.motion.linear).xz().dot(probes.heading), GRAVITY as f32);
+        let (ahead, gravity) = (velocity.dot(probes.heading), GRAVITY as f32);
         let (water, centre, heading) = frame.to_ripple_space(
             water,
             position + (axes * low.midpoint(high)).xz().as_dvec2(),
@@ -209,8 +210,8 @@ impl<'a> Floater<'a> {
             heading,
             half: probes
                 .spread([0, 1, 2].map(|axis| axes.col(axis).xz() * (high - low)[axis] / 2.0)),
-            skew: (ahead / (gravity * shape.length()).sqrt() / UNDER_WAY).clamp(-1.0, 1.0),
-            volume: statics.volume * (-WAVE_REACH * depth / shape.length()).exp(),
+            skew: (ahead / (gravity * shape.length()).sqrt() / BOW_WAVE_FROUDE).clamp(-1.0, 1.0),
+            volume: statics.volume * (-WAVE_DECAY * depth / shape.length()).exp(),
         };
         Some(HullForces {
             force: force.into(),
@@ -218,12 +219,12 @@ impl<'a> Floater<'a> {
             submerged: (statics.volume / shape.volume).min(1.0),
             centre_of_buoyancy,
             water: Some(water),
-            entrained: self.dry().entrained.map(|dry| Entrained {
-                motion: outcome.motion.turned(&self.axes),
+            entrained: Some(Entrained {
+                motion: outcome.motion.rotated(&self.axes),
                 mass: outcome.added_mass,
                 rise: motion.linear_velocity.y
                     + (force.y / motion.mass.max(1e-9) + motion.gravity.y) * self.seconds,
-                ..dry
+                ..self.nothing_entrained()
             }),
             footprint,
         })
@@ -245,16 +246,17 @@ impl<'a> Floater<'a> {
         if sinking < hop { mass * excess.max(0.0) } else { 0.0 }
     }
 
-    /// Of the water, as this body feels it.
+    /// The water density that gives the body its `relative_density`, or else the `real` one.
     fn density(&self, settings: &Buoyancy, real: f32) -> f32 {
         let own = self.motion.mass / self.shape.volume;
-        let relative = settings.relative_density.or((own < AIR).then_some(USUAL_DRAFT));
+        let relative =
+            settings.relative_density.or((own < AIR_DENSITY).then_some(DEFAULT_SUBMERGED));
         relative.filter(|_| own > 0.0).map_or(real, |relative| own / relative)
     }
 
     fn inertia(&self) -> Option<Matrix6> {
         let HullMotion { mass, inertia, .. } = *self.motion;
-        // Whatever does not turn is given far more inertia than the water can move.
+        // An axis that cannot rotate gets far more inertia than the water can move.
         let stiff = 1e3 * mass * self.shape.length().powi(2);
         let stiffen = |axis: usize| if inertia.col(axis)[axis] > 0.0 { 0.0 } else { stiff };
         let inertia = inertia + Mat3::from_diagonal([0, 1, 2].map(stiffen).into());

@@ -1,4 +1,4 @@
-//! A closed surface that keeps water out.
+//! Hulls as closed triangle meshes, validated by the divergence theorem and subdivided for waves.
 
 use std::sync::Arc;
 
@@ -15,13 +15,13 @@ use crate::{
     triangles::Triangles,
 };
 
-/// The waves are linear along an edge, so none is left longer than this many metres, or this share of
-/// the hull's length if that is more.
+/// Wave height is interpolated linearly along an edge, so edges are split down to this many metres, or
+/// this share of the hull's length if that is more.
 const LONGEST_EDGE: f32 = 1.5;
 const LONGEST_SHARE: f32 = 1.0 / 16.0;
 
-/// Where an edge is cut. At the middle, the vertices would be in step with some wave.
-const CUT: f32 = 0.44;
+/// How far along an edge it is split. Midpoints would be evenly spaced, and alias with some wave.
+const SPLIT_AT: f32 = 0.44;
 
 /// The shape that displaces water, in its body's own frame. Clones share their triangles.
 ///
@@ -43,10 +43,10 @@ pub struct Hull(pub(super) Arc<HullShape>);
 pub(super) struct HullShape {
     pub vertices: Vec<Vec3A>,
     pub triangles: Vec<[u32; 3]>,
-    /// As they were given, before any was cut, and how many of the vertices those use.
-    pub whole: (Vec<[u32; 3]>, usize),
+    /// The triangles before subdivision, and how many of the vertices they use.
+    pub original: (Vec<[u32; 3]>, usize),
     pub volume: f32,
-    /// Of the box around it.
+    /// The centre and half size of the bounding box.
     pub centre: Vec3A,
     pub half: Vec3A,
 }
@@ -68,7 +68,7 @@ pub enum HullError {
     /// It has no triangles, or no thickness.
     #[error("the hull has no volume")]
     Flat,
-    /// The body has had none for five seconds.
+    /// The body has had no hull for five seconds.
     #[error(
         "it has no hull: give it a `Hull`, or with the feature `avian` put `Buoyancy` beside a `RigidBody` that has colliders"
     )]
@@ -106,18 +106,20 @@ impl Hull {
         check("the hull's length", size.max_element(), HULL_SIZE)?;
 
         let corner = |index: u32| vertices[index as usize].as_dvec3() - centre.as_dvec3();
-        let volume =
-            enclosed(triangles.iter().map(|triangle| triangle.map(corner)), size.length().into())?;
-        let (vertices, triangles) = without_strays(vertices, triangles);
+        let volume = enclosed_volume(
+            triangles.iter().map(|triangle| triangle.map(corner)),
+            size.length().into(),
+        )?;
+        let (vertices, triangles) = drop_unused_vertices(vertices, triangles);
         let mut shape = HullShape {
-            whole: (triangles.clone(), vertices.len()),
+            original: (triangles.clone(), vertices.len()),
             vertices,
             triangles,
             volume: volume as f32,
             centre: centre.into(),
             half: (size / 2.0).into(),
         };
-        shape.refine(LONGEST_EDGE.max(LONGEST_SHARE * size.max_element()));
+        shape.subdivide(LONGEST_EDGE.max(LONGEST_SHARE * size.max_element()));
         Ok(Self(Arc::new(shape)))
     }
 
@@ -127,14 +129,14 @@ impl Hull {
     ) -> Result<Self, HullError> {
         let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
         for (transform, Self(part)) in parts {
-            let (whole, used) = &part.whole;
-            check("triangles.len()", triangles.len() + whole.len(), 0..=MAX_HULL_TRIANGLES)?;
+            let (original, used) = &part.original;
+            check("triangles.len()", triangles.len() + original.len(), 0..=MAX_HULL_TRIANGLES)?;
             let (first, is_mirrored) =
                 (vertices.len() as u32, transform.scale.element_product() < 0.0);
             vertices.extend(
                 part.vertices[..*used].iter().map(|vertex| transform * Vec3::from(*vertex)),
             );
-            triangles.extend(whole.iter().map(|&[a, b, c]| {
+            triangles.extend(original.iter().map(|&[a, b, c]| {
                 if is_mirrored { [a, c, b] } else { [a, b, c] }.map(|index| first + index)
             }));
         }
@@ -150,12 +152,12 @@ impl Hull {
         Self::new(triangles.positions, &indices)
     }
 
-    /// That of a ball of the same volume.
+    /// The radius of a sphere of the same volume.
     pub(crate) fn radius(&self) -> f32 {
         (0.24 * self.0.volume).cbrt()
     }
 
-    /// In cubic metres.
+    /// The enclosed volume, in cubic metres.
     pub fn volume(&self) -> f32 {
         self.0.volume
     }
@@ -166,22 +168,21 @@ impl HullShape {
         2.0 * self.half.max_element()
     }
 
-    /// Cuts triangles across their longest edges, as far as the limit on their number allows.
-    fn refine(&mut self, longest: f32) {
+    /// Splits triangles across their longest edges, as far as the triangle limit allows.
+    fn subdivide(&mut self, longest: f32) {
         let mut index = 0;
         while index < self.triangles.len() && self.triangles.len() < MAX_HULL_TRIANGLES / 4 {
             let [a, b, c] = self.triangles[index];
-            let ends = |[from, to, _]: [u32; 3]| [from, to].map(|end| self.vertices[end as usize]);
-            let length = |turned| ends(turned)[0].distance(ends(turned)[1]);
-            let turned = [[b, c, a], [c, a, b]].into_iter().fold([a, b, c], |best, next| {
-                if length(next) > length(best) { next } else { best }
-            });
-            if length(turned) <= longest {
+            let vertex = |index: u32| self.vertices[index as usize];
+            let length = |[from, to, _]: [u32; 3]| vertex(from).distance(vertex(to));
+            let longer = |best, next| if length(next) > length(best) { next } else { best };
+            let [from, to, apex] = longer(longer([a, b, c], [b, c, a]), [c, a, b]);
+            if length([from, to, apex]) <= longest {
                 index += 1;
                 continue;
             }
-            let ([from, to, apex], cut) = (turned, self.vertices.len() as u32);
-            self.vertices.push(ends(turned)[0].lerp(ends(turned)[1], CUT));
+            let cut = self.vertices.len() as u32;
+            self.vertices.push(vertex(from).lerp(vertex(to), SPLIT_AT));
             self.triangles[index] = [from, cut, apex];
             self.triangles.push([cut, to, apex]);
         }
@@ -189,10 +190,10 @@ impl HullShape {
 }
 
 /// Drops the vertices that no triangle uses, which would count as the hull's highest or lowest.
-fn without_strays(vertices: &[Vec3], triangles: &[[u32; 3]]) -> (Vec<Vec3A>, Vec<[u32; 3]>) {
-    let (mut kept, mut places) = (Vec::new(), vec![None; vertices.len()]);
+fn drop_unused_vertices(vertices: &[Vec3], triangles: &[[u32; 3]]) -> (Vec<Vec3A>, Vec<[u32; 3]>) {
+    let (mut kept, mut remap) = (Vec::new(), vec![None; vertices.len()]);
     let mut place = |index: u32| {
-        *places[index as usize].get_or_insert_with(|| {
+        *remap[index as usize].get_or_insert_with(|| {
             kept.push(vertices[index as usize].into());
             kept.len() as u32 - 1
         })
@@ -205,17 +206,20 @@ fn without_strays(vertices: &[Vec3], triangles: &[[u32; 3]]) -> (Vec<Vec3A>, Vec
 ///
 /// By the divergence theorem, a closed surface has `∮ n dA = 0` and `∮ r nᵀ dA = V I`. That is just
 /// what the pressure on it needs, and unlike matching edges it forgives seams and T-junctions.
-fn enclosed(triangles: impl Iterator<Item = [DVec3; 3]>, size: f64) -> Result<f64, HullError> {
-    let (mut area, mut facing, mut moments) = (0.0, DVec3::ZERO, DMat3::ZERO);
+fn enclosed_volume(
+    triangles: impl Iterator<Item = [DVec3; 3]>,
+    size: f64,
+) -> Result<f64, HullError> {
+    let (mut area, mut area_vector, mut moments) = (0.0, DVec3::ZERO, DMat3::ZERO);
     for [a, b, c] in triangles {
         let (normal, centre) = ((b - a).cross(c - a) / 2.0, (a + b + c) / 3.0);
         area += normal.length();
-        facing += normal;
+        area_vector += normal;
         moments += DMat3::from_cols(centre * normal.x, centre * normal.y, centre * normal.z);
     }
     let (volume, rounding) = (moments.diagonal().element_sum() / 3.0, 1e-6 * area * size);
     let tolerance = 1e-3 * volume.abs() + rounding;
-    if facing.length() * size > tolerance
+    if area_vector.length() * size > tolerance
         || !moments.abs_diff_eq(DMat3::IDENTITY * volume, tolerance)
     {
         Err(HullError::Open)

@@ -1,4 +1,4 @@
-//! What floating bodies tell the game.
+//! Messages about floating bodies: entering and leaving the water, and errors.
 
 use bevy::prelude::*;
 
@@ -12,7 +12,7 @@ pub struct EnteredWater {
     pub entity: Entity,
     /// The entity with the [`Water`](crate::Water).
     pub water: Entity,
-    /// Where, on the surface.
+    /// The point of entry, on the surface.
     pub point: Vec3,
     /// How fast it met the surface, in m/s. It is zero for a body that began in the water.
     pub speed: f32,

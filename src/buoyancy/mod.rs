@@ -1,4 +1,4 @@
-//! Things that float, and what they do to the water.
+//! Buoyancy by integrating pressure over a hull's wetted triangles, and the wakes that hulls leave.
 //!
 //! ```text
 //! Hull, HullMotion ─► probes ─► wet panels ─► statics ─► dynamics ─► HullForces
@@ -6,7 +6,7 @@
 //!        └──────────────────── a physics engine ◄───────── step ───────────┘
 //! ```
 //!
-//! Nothing here knows a physics engine, but for the thin adapter in `avian` and `colliders`.
+//! Only the thin adapter in `avian` and `colliders` depends on a physics engine.
 
 #[cfg(feature = "avian")]
 mod avian;
@@ -50,7 +50,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_message::<BuoyancyError>()
         .add_message::<EnteredWater>()
         .add_message::<LeftWater>()
-        .add_observer(splash::ring)
+        .add_observer(splash::add_ripples)
         .add_observer(prepare::remove)
         .add_systems(
             FixedPostUpdate,

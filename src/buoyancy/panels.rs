@@ -1,4 +1,4 @@
-//! Cuts a hull at the surface, and keeps what is under it.
+//! Clips a hull's triangles against the water's surface to find its wetted panels.
 
 use bevy::math::{Vec3A, Vec4};
 
@@ -18,40 +18,40 @@ impl Panel {
         self.0.map(|corner| corner.w)
     }
 
-    /// Outward, with the panel's area as its length.
+    /// The outward normal, scaled by the panel's area.
     #[inline(always)]
-    pub fn facing(&self) -> Vec3A {
+    pub fn area_vector(&self) -> Vec3A {
         let [a, b, c] = self.corners();
         (b - a).cross(c - a) * 0.5
     }
 }
 
 #[derive(Default)]
-pub(super) struct Wetted {
+pub(super) struct WettedSurface {
     pub panels: Vec<Panel>,
     /// The depths of the hull's highest and lowest points, which are negative in the air.
     pub depths: [f32; 2],
     corners: Vec<Vec4>,
 }
 
-impl Wetted {
-    /// Positions are measured from `origin`. The depth of one is `below` plus its `rise`.
+impl WettedSurface {
+    /// Positions are measured from `origin`. A vertex's depth is `below + local_depth(position)`.
     #[inline(always)]
     pub fn clip(
         &mut self,
         shape: &HullShape,
         origin: Vec3A,
         below: f32,
-        rise: impl Fn(Vec3A) -> f32,
+        local_depth: impl Fn(Vec3A) -> f32,
     ) {
-        let corner = |vertex: &Vec3A| (*vertex - origin).extend(rise(*vertex - origin));
+        let corner = |vertex: &Vec3A| (*vertex - origin).extend(local_depth(*vertex - origin));
         self.corners.clear();
         self.corners.extend(shape.vertices.iter().map(corner));
         let span =
             |[least, most]: [f32; 2], corner: &Vec4| [least.min(corner.w), most.max(corner.w)];
         let [least, most] = self.corners.iter().fold([f32::MAX, f32::MIN], span);
         self.depths = [below + least, below + most];
-        // The even pressure of water over all of it moves nothing, and in `f32` would swamp the rest.
+        // Uniform pressure on a submerged hull has no net force, and would swamp the rest in `f32`.
         let shift = Vec4::W * below.min(-least);
 
         self.panels.clear();

@@ -1,4 +1,4 @@
-//! Takes up each floating body's settings, hull and scale, or refuses them.
+//! Validates each floating body's settings, motion and hull, and applies its scale.
 
 use bevy::prelude::*;
 
@@ -7,8 +7,8 @@ use super::{
     components::HullState,
 };
 
-/// Seconds for which a body can lack a hull unremarked, as its collider loads.
-const PATIENCE: f32 = 5.0;
+/// Seconds that a body may lack a hull before that is an error, since its collider may be loading.
+const HULL_TIMEOUT: f32 = 5.0;
 
 pub(super) type Reporter<'w, 's> = crate::settings::Reporter<'w, 's, BuoyancyError>;
 
@@ -30,25 +30,25 @@ pub(super) fn prepare(
                 Err(cause) => reporter.refuse(entity, cause),
             }
         }
-        let verdict = motion.validate();
-        if !std::mem::replace(&mut state.is_lost, verdict.is_err())
-            && let Err(cause) = verdict
+        let validity = motion.validate();
+        if !std::mem::replace(&mut state.has_bad_motion, validity.is_err())
+            && let Err(cause) = validity
         {
             reporter.refuse(entity, cause);
         }
         let Some(hull) = hull else {
             let waited = state.waited;
             (state.hull, state.waited) = (None, waited + time.delta_secs());
-            if waited < PATIENCE && state.waited >= PATIENCE {
+            if waited < HULL_TIMEOUT && state.waited >= HULL_TIMEOUT {
                 reporter.refuse(entity, HullError::Missing);
             }
             continue;
         };
-        // A scale that is taken from a turning matrix wavers in its last bits.
+        // A scale that is extracted from a rotating matrix jitters in its last bits.
         let scale = motion.transform.scale;
         let is_rescaled = (scale - state.scale).abs().cmpgt(scale.abs() * 1e-4).any();
         if !scale.is_finite() {
-            // So that the next good one differs.
+            // This makes the next finite scale count as a change.
             state.scale = Vec3::ZERO;
         } else if hull.is_changed() || state.is_added() || is_rescaled {
             (state.scale, state.waited) = (scale, 0.0);
@@ -61,7 +61,7 @@ pub(super) fn prepare(
     }
 }
 
-/// Nothing is left to float it.
+/// When `Buoyancy` is removed, sends `LeftWater` and removes the body's state and forces.
 pub(super) fn remove(
     removed: On<Remove, Buoyancy>,
     bodies: Query<&HullForces>,

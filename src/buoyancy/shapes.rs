@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use super::{Hull, HullError};
 use crate::settings::{check, limits::HULL_SIZE};
 
-/// Straight sides to a circle.
+/// The number of segments that approximate a circle.
 const SIDES: u32 = 24;
 
 impl Hull {
@@ -30,9 +30,9 @@ impl Hull {
     pub fn capsule(radius: f32, length: f32) -> Result<Self, HullError> {
         let arc = |first: f32, y: f32| {
             let point = move |side| Vec2::from_angle(first + TAU * side as f32 / SIDES as f32);
-            (0..=SIDES / 4).map(move |side| point(side) * radius * swell() + Vec2::Y * y)
+            (0..=SIDES / 4).map(move |side| point(side) * radius * equal_area_scale() + Vec2::Y * y)
         };
-        // The straight part has no chords to make up for.
+        // The straight part has no chord error to compensate, so it keeps the true radius.
         let waist = (length > 0.0).then_some([-0.4, 0.4].map(|y| Vec2::new(radius, y * length)));
         let outline = arc(-FRAC_PI_2, -length / 2.0)
             .chain(waist.into_iter().flatten())
@@ -42,38 +42,34 @@ impl Hull {
 
     /// A cylinder.
     pub fn cylinder(radius: f32, height: f32) -> Result<Self, HullError> {
-        let outline = [[0.0, -0.5], [1.0, -0.5], [1.0, 0.5], [0.0, 0.5]];
+        let y = 0.5 * height;
         revolve(
             radius,
             height,
-            outline.map(|point| Vec2::from(point) * Vec2::new(radius, height)).into(),
+            vec![vec2(0.0, -y), vec2(radius, -y), vec2(radius, y), vec2(0.0, y)],
         )
     }
 
     /// A cone with its tip up, and the origin at half its height.
     pub fn cone(radius: f32, height: f32) -> Result<Self, HullError> {
-        let outline = [[0.0, -0.5], [1.0, -0.5], [0.0, 0.5]];
-        revolve(
-            radius,
-            height,
-            outline.map(|point| Vec2::from(point) * Vec2::new(radius, height)).into(),
-        )
+        let y = 0.5 * height;
+        revolve(radius, height, vec![vec2(0.0, -y), vec2(radius, -y), vec2(0.0, y)])
     }
 }
 
 /// A polygon with the area of a circle has this many times its radius.
-fn swell() -> f32 {
+fn equal_area_scale() -> f32 {
     let angle = TAU / SIDES as f32;
     (angle / angle.sin()).sqrt()
 }
 
-/// Turns an outline of `(radius, y)`, which starts and ends on the axis, from the bottom up.
+/// A surface of revolution. The `(radius, y)` outline runs upward, and starts and ends on the axis.
 fn revolve(radius: f32, length: f32, mut outline: Vec<Vec2>) -> Result<Hull, HullError> {
     check("radius", radius, 0.0..=*HULL_SIZE.end())?;
     check("length", length, 0.0..=*HULL_SIZE.end())?;
     outline.dedup_by(|a, b| a.distance(*b) < 1e-5 * radius);
     let ring = |point: &Vec2| {
-        let (radius, y) = (point.x * swell(), point.y);
+        let (radius, y) = (point.x * equal_area_scale(), point.y);
         (0..SIDES).map(move |side| {
             (Vec2::from_angle(TAU * side as f32 / SIDES as f32) * radius).extend(y).xzy()
         })

@@ -1,34 +1,34 @@
-//! Motions and loads with six parts, three linear and three angular, and the matrices between them.
+//! Spatial vector algebra: 6D motions and loads (linear and angular), and 6 x 6 matrices.
 
 use std::ops::{Add, Mul, Sub};
 
 use bevy::math::{Mat3A, Vec3A};
 use serde::{Deserialize, Serialize};
 
-/// A velocity and a spin, or a force and a torque.
+/// A linear and an angular velocity, or a force and a torque.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Vector6 {
     pub linear: Vec3A,
     pub angular: Vec3A,
 }
 
-/// A symmetric one, in blocks.
+/// A symmetric 6 x 6 matrix, stored as 3 x 3 blocks.
 #[derive(Clone, Copy)]
 pub(super) struct Matrix6 {
     pub linear: Mat3A,
-    /// From linear motion to torque.
+    /// The off-diagonal block, which maps linear motion to torque.
     pub coupling: Mat3A,
     pub angular: Mat3A,
 }
 
-/// `a bᵀ`
+/// The outer product `a bᵀ`.
 #[inline(always)]
 pub(super) fn outer(a: Vec3A, b: Vec3A) -> Mat3A {
     Mat3A::from_cols(a * b.x, a * b.y, a * b.z)
 }
 
 impl Vector6 {
-    pub fn turned(self, rotation: &Mat3A) -> Self {
+    pub fn rotated(self, rotation: &Mat3A) -> Self {
         Self { linear: *rotation * self.linear, angular: *rotation * self.angular }
     }
 }
@@ -45,9 +45,9 @@ impl Matrix6 {
         self.linear.diagonal().element_sum() / 3.0
     }
 
-    /// The `x` for which `self * x` is `load`, by the Schur complement. It must be positive definite.
+    /// Solves `self * x = load` by the Schur complement. The matrix must be positive definite.
     pub fn solve(&self, load: Vector6) -> Vector6 {
-        // A ship's determinant would overflow, and a cork's vanish.
+        // Normalise first, or a ship's determinant would overflow and a cork's underflow.
         let invert = |matrix: Mat3A| {
             let scale = matrix.diagonal().element_sum().recip();
             (matrix * scale).inverse() * scale

@@ -1,4 +1,4 @@
-//! Rings on demand.
+//! Splashes that the game triggers, which add rings to the ripple simulation.
 
 use bevy::prelude::*;
 
@@ -25,33 +25,30 @@ use crate::{
 #[derive(Event, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Clone, Debug, PartialEq)]
 pub struct Splash {
-    /// In the world.
+    /// Where it lands, in the world.
     pub point: Vec3,
-    /// Of the crater, in metres: 0.01 to 100. The rings are about three radii apart.
+    /// The crater's radius, in metres: 0.01 to 100. The rings are about three radii apart.
     pub radius: f32,
     /// The crater's depth over its radius: 0 to 2. A fingertip is 0.1, and a thrown stone 1.
     pub strength: f32,
 }
 
 impl Splash {
-    /// That of a thrown stone.
+    /// A splash with the strength of a thrown stone.
     pub const fn new(point: Vec3, radius: f32) -> Self {
         Self { point, radius, strength: 1.0 }
     }
 
-    fn validate(&self) -> Result<(), SettingError> {
+    /// Validates the splash, and finds the surface that it lands on.
+    pub(crate) fn landing(&self, water: &WaterQuery) -> Result<Option<WaterSurface>, SettingError> {
         check("point.length()", self.point.length(), 0.0..=1e12)?;
         check("radius", self.radius, SPLASH_RADIUS)?;
-        check("strength", self.strength, SPLASH_STRENGTH)
-    }
-
-    /// The water that it falls on.
-    pub(crate) fn landing(&self, water: &WaterQuery) -> Result<Option<WaterSurface>, SettingError> {
-        self.validate().map(|()| water.nearest(self.point))
+        check("strength", self.strength, SPLASH_STRENGTH)?;
+        Ok(water.nearest(self.point))
     }
 }
 
-pub(super) fn ring(splash: On<Splash>, water: WaterQuery, mut bodies: Query<&mut Ripples>) {
+pub(super) fn add_ripples(splash: On<Splash>, water: WaterQuery, mut bodies: Query<&mut Ripples>) {
     let Splash { point, radius, strength } = *splash;
     if let Ok(Some(sample)) = splash.landing(&water).inspect_err(|error| error!("Splash: {error}"))
         && let Some(frame) = water.frame(sample.body)

@@ -16,7 +16,7 @@ use bevy::{
 use super::{
     BodyMeshes, Cameras, SurfaceMaterial, WaterDebugView, WaterMesh, WaterQuality,
     debug::detail_color,
-    demand::{self, CROWD, KEPT, Viewpoint},
+    demand::{self, MAX_UNCULLED, MAX_UNSEEN, Viewpoint},
     format::MeshFormat,
     grid::GridMesh,
     meshes::{MeshLayout, MeshPart},
@@ -32,8 +32,8 @@ use crate::{
     transforms::Transforms,
 };
 
-/// Metres by which a joint can pull a river from its own level, at most.
-const JOINT_PULL: f32 = 5.0;
+/// The most that a joint can raise or lower a river, in metres.
+const MAX_JOINT_OFFSET: f32 = 5.0;
 
 pub(crate) fn build(
     mut commands: Commands,
@@ -59,84 +59,83 @@ pub(crate) fn build(
     let start = Instant::now();
     // Cloning a body with its children, or loading one from a scene, brings copies of its meshes.
     for (entity, mesh) in &owners {
-        if !matches!(bodies.get(mesh.body), Ok((_, _, Some(surface), ..)) if surface.has(entity, mesh.part))
-        {
+        let owner = bodies.get(mesh.body).ok().and_then(|(_, _, meshes, ..)| meshes);
+        if owner.and_then(|it| it.parts.get(mesh.part)).is_none_or(|part| part.entity != entity) {
             commands.entity(entity).try_despawn();
         }
     }
-    let is_crowd = bodies.iter().len() > CROWD;
-    if is_crowd {
+    let is_culling = bodies.iter().len() > MAX_UNCULLED;
+    if is_culling {
         viewpoints.clear();
         viewpoints.extend(demand::viewpoints(&cameras, &transforms));
     }
     let (mut unseen, mut stalest) = (0, None);
-    for (entity, body, mut surface, material, layers) in &mut bodies {
+    for (entity, body, mut meshes, material, layers) in &mut bodies {
         let layers = layers.unwrap_or_default();
         if body.basin().overlap.is_dry() {
-            if surface.is_some() {
+            if meshes.is_some() {
                 commands.entity(entity).try_remove::<BodyMeshes>();
             }
             continue;
         }
-        for part in surface.iter().flat_map(|surface| surface.entities()) {
+        for part in meshes.iter().flat_map(|meshes| meshes.entities()) {
             if let Ok(mut own) = children.get_mut(part) {
                 own.set_if_neq(layers.clone());
             }
         }
         let Some(finest) =
-            (if is_crowd { demand::widest_square(&viewpoints, body, layers) } else { Some(0.0) })
+            (if is_culling { demand::max_cell_size(&viewpoints, body, layers) } else { Some(0.0) })
         else {
-            if let Some(surface) = &mut surface {
-                surface.frames_unseen += 1;
-                (unseen, stalest) =
-                    (unseen + 1, stalest.max(Some((surface.frames_unseen, entity))));
-                // So that a change is not missed by the time that it is seen again.
-                surface.is_outdated |= material.is_some_and(|material| material.is_changed());
+            if let Some(meshes) = &mut meshes {
+                meshes.frames_unseen += 1;
+                (unseen, stalest) = (unseen + 1, stalest.max(Some((meshes.frames_unseen, entity))));
+                // Remember a change of material until the body is seen again.
+                meshes.is_outdated |= material.is_some_and(|material| material.is_changed());
             }
             continue;
         };
-        let (settings, frame, before) = (&*body.settings, body.frame(), surface.as_deref());
+        let (settings, frame, before) = (&*body.settings, body.frame(), meshes.as_deref());
         let spacing = (frame.pose.size / (settings.resolution - 1).as_vec2()).max_element();
-        let halvings = demand::halvings(spacing, finest, before.map(|it| it.halvings));
+        let lod = demand::lod(spacing, finest, before.map(|it| it.lod));
         let format = MeshFormat::new(
             (settings, frame),
             material.as_deref(),
             (*quality, *view),
-            halvings,
+            lod,
             before.map(|it| it.format),
         );
         let colors = colors(&settings.look, frame, format);
 
-        // A material of another type cannot be taken off by name, so it takes new entities.
-        let still_fits = |surface: &BodyMeshes| {
-            material.as_ref().map_or(!surface.custom_material, |material| !material.is_changed())
-                && !surface.is_outdated
-                && surface.format == format
-                && surface.suits(frame)
-                && surface.entities().all(|part| children.contains(part))
+        // A material of unknown type cannot be removed, so changing it takes new entities.
+        let still_fits = |meshes: &BodyMeshes| {
+            material.as_ref().map_or(!meshes.custom_material, |material| !material.is_changed())
+                && !meshes.is_outdated
+                && meshes.format == format
+                && meshes.fits_shape(frame)
+                && meshes.entities().all(|part| children.contains(part))
         };
         let mut fresh = None;
-        let surface = match surface {
-            Some(surface) if still_fits(&surface) => surface.into_inner(),
+        let meshes = match meshes {
+            Some(meshes) if still_fits(&meshes) => meshes.into_inner(),
             _ => fresh.insert(BodyMeshes::new(frame, format, colors, material.is_some())),
         };
-        (surface.halvings, surface.frames_unseen) = (halvings, 0);
+        (meshes.lod, meshes.frames_unseen) = (lod, 0);
 
-        surface.follow_course(frame, &mut commands);
-        let is_repainted = std::mem::replace(&mut surface.colors, colors) != colors;
-        for part in surface.parts.iter().filter(|_| is_repainted) {
+        meshes.follow_course(frame, &mut commands);
+        let is_repainted = std::mem::replace(&mut meshes.colors, colors) != colors;
+        for part in meshes.parts.iter().filter(|_| is_repainted) {
             format.paint(colors, streams.edit(&part.mesh, Mesh::ATTRIBUTE_COLOR, ..)?);
         }
-        let wanted = match &surface.layout {
+        let wanted = match &meshes.layout {
             MeshLayout::Grid(_) => 1,
             MeshLayout::Tiles(tiles) => tiles.pages_wanted(
                 cameras.drawing(Some(layers)).count(),
-                is_crowd && !frame.pose.is_endless(),
+                is_culling && !frame.pose.is_endless(),
             ),
             MeshLayout::Ribbon(ribbon) => ribbon.bounds.len(),
         };
-        for part in surface.parts.len()..wanted {
-            let mesh = streams.add(surface.mesh(frame), format.streaming())?;
+        for part in meshes.parts.len()..wanted {
+            let mesh = streams.add(meshes.mesh(frame), format.streaming())?;
             let mut child = commands.spawn((
                 WaterMesh { body: entity, part },
                 ChildOf(entity),
@@ -147,20 +146,20 @@ pub(crate) fn build(
             if let Some(material) = &material {
                 material.material.insert_on(&mut child);
             }
-            surface.parts.push(MeshPart { entity: child.id(), mesh, shown: None, was_seen: None });
+            meshes.parts.push(MeshPart { entity: child.id(), mesh, key: None, was_seen: None });
         }
-        if let Some(surface) = fresh {
-            commands.entity(entity).try_insert(surface);
+        if let Some(meshes) = fresh {
+            commands.entity(entity).try_insert(meshes);
         }
     }
-    if let Some((_, entity)) = stalest.filter(|_| unseen > KEPT) {
+    if let Some((_, entity)) = stalest.filter(|_| unseen > MAX_UNSEEN) {
         commands.entity(entity).try_remove::<BodyMeshes>();
     }
     cpu_time.add_since(WaterStage::Meshes, start);
     Ok(())
 }
 
-/// Of the first row of vertices, and of the last.
+/// The colours of the first and last rows of vertices.
 fn colors(look: &WaterLook, frame: &BodyFrame, format: MeshFormat) -> [LinearRgba; 2] {
     if format.shows_detail {
         // Tiles are painted one by one.
@@ -169,7 +168,6 @@ fn colors(look: &WaterLook, frame: &BodyFrame, format: MeshFormat) -> [LinearRgb
         return [detail_color(across.min(1e5) / (format.points.x - 1) as f32); 2];
     }
     let is_grid = format.tiling.is_none() && frame.domain.course().is_none();
-
     [look.color, look.near_color.filter(|_| is_grid).unwrap_or(look.color)].map(LinearRgba::from)
 }
 
@@ -185,24 +183,11 @@ impl BodyMeshes {
             (_, Some(quality)) => MeshLayout::Tiles(Tiles::new(quality)),
             _ => MeshLayout::Grid(default()),
         };
-        let (parts, halvings, frames_unseen, is_outdated) = default();
-        Self {
-            parts,
-            format,
-            layout,
-            colors,
-            custom_material,
-            halvings,
-            frames_unseen,
-            is_outdated,
-        }
+        let (parts, lod, frames_unseen, is_outdated) = default();
+        Self { parts, format, layout, colors, custom_material, lod, frames_unseen, is_outdated }
     }
 
-    fn has(&self, entity: Entity, part: usize) -> bool {
-        self.parts.get(part).is_some_and(|part| part.entity == entity)
-    }
-
-    /// A river that is edited keeps its meshes, and each is laid again when it is next seen.
+    /// An edited river keeps its meshes, and each is rewritten when it is next seen.
     fn follow_course(&mut self, frame: &BodyFrame, commands: &mut Commands) {
         if let (MeshLayout::Ribbon(ribbon), Some(course)) =
             (&mut self.layout, frame.domain.course())
@@ -212,27 +197,26 @@ impl BodyMeshes {
             for part in self.parts.drain(ribbon.bounds.len().min(self.parts.len())..) {
                 commands.entity(part.entity).try_despawn();
             }
-            self.parts
-                .iter_mut()
-                .for_each(|part| (part.shown, part.was_seen) = (None, Some(false)));
+            self.parts.iter_mut().for_each(|part| (part.key, part.was_seen) = (None, Some(false)));
         }
     }
 
-    fn suits(&self, frame: &BodyFrame) -> bool {
+    fn fits_shape(&self, frame: &BodyFrame) -> bool {
         match (&self.layout, frame.domain.course()) {
-            (MeshLayout::Ribbon(_), Some(_)) => true,
-            (MeshLayout::Grid(sheet), None) => !self.custom_material || sheet.is_cut_to(frame),
-            (MeshLayout::Tiles(_), None) => true,
+            (MeshLayout::Ribbon(_), Some(_)) | (MeshLayout::Tiles(_), None) => true,
+            (MeshLayout::Grid(grid_mesh), None) => {
+                !self.custom_material || grid_mesh.is_cut_to(frame)
+            }
             _ => false,
         }
     }
 
     fn mesh(&mut self, frame: &BodyFrame) -> Mesh {
         let mut mesh = self.format.mesh(self.colors);
-        if let MeshLayout::Grid(sheet) = &mut self.layout
+        if let MeshLayout::Grid(grid_mesh) = &mut self.layout
             && self.custom_material
         {
-            *sheet = GridMesh::cut(frame, self.format, &mut mesh);
+            *grid_mesh = GridMesh::cut(frame, self.format, &mut mesh);
         }
         mesh
     }
@@ -243,26 +227,24 @@ impl BodyMeshes {
 /// Tiles are measured from Bevy's origin, where `f32` is finest, and not from their body's.
 pub(crate) fn level(
     bodies: Query<(&Body, &BodyMeshes)>,
-    mut meshes: Query<(&WaterMesh, &mut GlobalTransform, &mut Aabb)>,
+    mut parts: Query<(&WaterMesh, &mut GlobalTransform, &mut Aabb)>,
 ) {
-    for (mesh, mut transform, mut aabb) in &mut meshes {
-        let Ok((body, surface)) = bodies.get(mesh.body) else { continue };
+    for (mesh, mut transform, mut aabb) in &mut parts {
+        let Ok((body, meshes)) = bodies.get(mesh.body) else { continue };
         let frame = body.frame();
         let (pose, reach) = (&frame.pose, frame.reach);
-        let bounds = match &surface.layout {
+        let bounds = match &meshes.layout {
             MeshLayout::Tiles(_) => None,
-            MeshLayout::Grid(sheet) => {
-                let grid = sheet.grid(frame, UVec2::splat(2));
+            MeshLayout::Grid(grid_mesh) => {
+                let grid = grid_mesh.grid(frame, UVec2::splat(2));
                 let half = grid.spacing.as_vec2().extend(0.0).xzy() / 2.0 + reach;
-                Some(Aabb {
-                    center: pose.centre.extend(0.0).xzy().into(),
-                    half_extents: half.into(),
-                })
+                let center = pose.centre.extend(0.0).xzy().into();
+                Some(Aabb { center, half_extents: half.into() })
             }
             MeshLayout::Ribbon(ribbon) => ribbon.bounds.get(mesh.part).map(|bounds| {
                 // A tide can pull it further than its joint does.
                 let joined = frame.joints.iter().flatten().map(|joint| &joint.other).map(|other| {
-                    other.reach.y + (other.level - other.pose.origin.y).abs() + JOINT_PULL
+                    other.reach.y + (other.level - other.pose.origin.y).abs() + MAX_JOINT_OFFSET
                 });
                 let half_extents = bounds.half_extents + Vec3A::Y * joined.fold(reach.y, f32::max);
                 Aabb { half_extents, ..*bounds }
@@ -276,16 +258,39 @@ pub(crate) fn level(
     }
 }
 
+/// Chooses each tiled body's tiles, and sets the visibility and bounds of their pages.
+pub(super) fn choose_tiles(
+    mut bodies: Query<(&Body, &mut BodyMeshes, Option<&RenderLayers>)>,
+    mut pages: Query<(&mut Visibility, &mut Aabb), With<WaterMesh>>,
+    cameras: Cameras,
+    mut cpu_time: ResMut<CpuTime>,
+) {
+    let start = Instant::now();
+    for (body, meshes, layers) in &mut bodies {
+        let BodyMeshes { layout: MeshLayout::Tiles(tiles), parts, .. } = meshes.into_inner() else {
+            continue;
+        };
+        tiles.choose(cameras.drawing(layers), body.frame(), parts.len());
+        for (index, part) in parts.iter().enumerate() {
+            let Ok((mut visibility, mut aabb)) = pages.get_mut(part.entity) else { continue };
+            let bounds = tiles.bounds(index);
+            visibility.set_if_neq(bounds.map_or(Visibility::Hidden, |_| Visibility::Inherited));
+            aabb.set_if_neq(bounds.unwrap_or_default());
+        }
+    }
+    cpu_time.add_since(WaterStage::Meshes, start);
+}
+
 pub(super) fn remove(removed: On<Remove, Body>, mut commands: Commands) {
     commands.entity(removed.entity).try_remove::<BodyMeshes>();
 }
 
 pub(super) fn remove_parts(
     old: On<Discard, BodyMeshes>,
-    surfaces: Query<&BodyMeshes>,
+    bodies: Query<&BodyMeshes>,
     mut commands: Commands,
 ) {
-    for part in surfaces.get(old.entity).into_iter().flat_map(BodyMeshes::entities) {
+    for part in bodies.get(old.entity).into_iter().flat_map(BodyMeshes::entities) {
         commands.entity(part).try_despawn();
     }
 }

@@ -34,7 +34,7 @@ impl<'s> Cameras<'_, 's> {
         self.0.iter().filter(|view| view.camera.is_active)
     }
 
-    /// Those that draw a body with these layers.
+    /// The active cameras that draw a body with these layers.
     pub fn drawing(
         &self,
         layers: Option<&RenderLayers>,

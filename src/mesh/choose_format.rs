@@ -13,19 +13,20 @@ use crate::{
     settings::Water,
 };
 
-/// Metres between a lake's vertices from which tiles can do better, and always do.
-const TILES_HELP: f64 = 0.25;
-const TILES_WIN: f64 = 0.5;
+/// A lake gets tiles above the first vertex spacing (m) if its waves need them, and above the second
+/// unless it is a plain rectangle.
+const TILE_IF_NEEDED: f64 = 0.25;
+const TILE_ALWAYS: f64 = 0.5;
 
 impl MeshFormat {
     pub fn new(
         (settings, frame): (&Water, &BodyFrame),
         material: Option<&SurfaceMaterial>,
         (quality, view): (WaterQuality, WaterDebugView),
-        halvings: u32,
+        lod: u32,
         before: Option<Self>,
     ) -> Self {
-        let is_own = material.is_none();
+        let has_own_material = material.is_none();
         let outgrows_grid = || {
             let grid = grid::spanning(frame, settings.resolution, Vec2::ZERO);
             let spacing = grid.spacing.max_element();
@@ -34,17 +35,10 @@ impl MeshFormat {
             // It stays tiled when the wind drops.
             let is_needed =
                 before.is_some_and(|it| it.tiling.is_some()) || grid::is_too_coarse(&grid, frame);
-            spacing
-                > if is_needed {
-                    TILES_HELP
-                } else if is_plain {
-                    f64::INFINITY
-                } else {
-                    TILES_WIN
-                }
+            (is_needed && spacing > TILE_IF_NEEDED) || (!is_plain && spacing > TILE_ALWAYS)
         };
-        let is_lake = is_own && frame.domain.outline().is_some() && !frame.is_pool();
-        let tiling = (frame.pose.is_endless() || (is_lake && halvings == 0 && outgrows_grid()))
+        let is_lake = has_own_material && frame.domain.outline().is_some() && !frame.is_pool();
+        let tiling = (frame.pose.is_endless() || (is_lake && lod == 0 && outgrows_grid()))
             .then_some(quality);
 
         let extras = match frame.domain.course() {
@@ -62,10 +56,10 @@ impl MeshFormat {
         let points = match (frame.domain.course(), tiling) {
             (Some(course), _) => Ribbon::points(course),
             (_, Some(quality)) => UVec2::splat(quality.cells() as u32 + 1),
-            _ => (squares >> halvings).max(squares.min(UVec2::splat(4))) + 1,
+            _ => (squares >> lod).max(squares.min(UVec2::splat(4))) + 1,
         };
         let wireframe = settings.look.wireframe || view == WaterDebugView::Wireframe;
-        let (shows_detail, extras) = (view.shows_detail(), extras.filter(|_| is_own));
+        let (shows_detail, extras) = (view.shows_detail(), extras.filter(|_| has_own_material));
         let is_remapped = tiling.is_some() || frame.domain.course().is_some();
         Self { points, tiling, wireframe, shows_detail, normals, is_remapped, extras }
     }

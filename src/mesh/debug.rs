@@ -1,4 +1,4 @@
-//! Ways of drawing the water that show how it is made.
+//! Debug views of the water's mesh and shading.
 
 use bevy::prelude::*;
 
@@ -26,7 +26,7 @@ impl WaterDebugView {
     }
 }
 
-/// For vertices so many metres apart.
+/// The debug colour for vertices this many metres apart.
 pub(super) fn detail_color(spacing: f32) -> LinearRgba {
     Color::hsl((67.0 * (4.0 * spacing).log2().round()).rem_euclid(360.0), 0.8, 0.55).into()
 }

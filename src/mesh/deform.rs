@@ -5,7 +5,6 @@ use bevy::{camera::visibility::RenderLayers, math::DVec2, platform::time::Instan
 use super::{
     BodyMeshes, Cameras, WaterMesh, grid,
     meshes::{MeshKey, MeshLayout},
-    tiles,
 };
 use crate::{
     body::Body,
@@ -19,19 +18,17 @@ pub(crate) fn deform(
     visibilities: Query<&ViewVisibility, With<WaterMesh>>,
     cameras: Cameras,
     mut streams: MeshStreams,
-    (mut sampler, mut extras, mut eyes): (
-        Local<GridSampler>,
-        Local<Vec<[u8; 4]>>,
-        Local<Vec<Vec3>>,
-    ),
+    mut sampler: Local<GridSampler>,
+    mut extras: Local<Vec<[u8; 4]>>,
+    mut eyes: Local<Vec<Vec3>>,
     mut cpu_time: ResMut<CpuTime>,
 ) -> Result {
     let start = Instant::now();
-    for (name, body, surface, layers) in &mut bodies {
+    for (name, body, meshes, layers) in &mut bodies {
         let frame = body.frame();
         // Still water looks the same at any time.
         let waves = (if frame.is_still() { 0.0 } else { frame.waves.time }, frame.revision);
-        let BodyMeshes { parts, format, layout, halvings, .. } = surface.into_inner();
+        let BodyMeshes { parts, format, layout, lod, .. } = meshes.into_inner();
         if let MeshLayout::Ribbon(_) = layout {
             eyes.clear();
             eyes.extend(cameras.drawing(layers).map(|view| {
@@ -45,63 +42,50 @@ pub(crate) fn deform(
             if !seen && (was_seen.is_some() || matches!(layout, MeshLayout::Tiles(_))) {
                 continue;
             }
-            let (key, has_news) = match layout {
-                MeshLayout::Grid(sheet) => {
-                    (MeshKey::Grid(waves, sheet.grid(frame, format.points)), false)
+            let key = match layout {
+                MeshLayout::Grid(grid_mesh) => {
+                    MeshKey::Grid(waves, grid_mesh.grid(frame, format.points))
                 }
                 MeshLayout::Tiles(tiles) => {
-                    let origin = frame.pose.localize(DVec2::ZERO);
-                    (MeshKey::Tiles(waves, tiles.revision, origin), tiles.has_news(index))
+                    MeshKey::Tiles(waves, tiles.revision, frame.pose.localize(DVec2::ZERO))
                 }
                 MeshLayout::Ribbon(ribbon) => {
-                    let waves =
-                        ribbon.has_waves(index, frame, &eyes).then(|| (waves, eyes.iter().sum()));
-                    (
-                        MeshKey::Ribbon(
-                            waves,
-                            frame.joints.each_ref().map(|joint| {
-                                joint.as_ref().map(|it| (it.span, it.other.level - frame.level))
-                            }),
-                        ),
-                        false,
-                    )
+                    let has_waves = ribbon.has_waves(index, frame, &eyes);
+                    let joints = frame.joints.each_ref().map(|joint| {
+                        joint.as_ref().map(|it| (it.span, it.other.level - frame.level))
+                    });
+                    MeshKey::Ribbon(has_waves.then(|| (waves, eyes.iter().sum())), joints)
                 }
             };
-            let before = part.shown.replace(key);
-            if before == Some(key) && !has_news {
+            let is_dirty = matches!(layout, MeshLayout::Tiles(tiles) if tiles.is_dirty(index));
+            let before = part.key.replace(key);
+            if before == Some(key) && !is_dirty {
                 continue;
             }
             let (mesh, whole) = (&part.mesh, 0..format.tile_vertices());
             match layout {
                 MeshLayout::Tiles(tiles) => {
-                    tiles::fill_page(
-                        tiles,
-                        index,
-                        (mesh, *format),
-                        frame,
-                        &mut streams,
-                        &mut extras,
-                    )?;
+                    tiles.fill_page(index, mesh, *format, frame, &mut streams, &mut extras)?;
                 }
                 MeshLayout::Ribbon(ribbon) => {
                     if before.is_none() {
-                        ribbon.map(index, streams.edit(mesh, Mesh::ATTRIBUTE_UV_0, ..)?);
+                        ribbon.fill_uvs(index, streams.edit(mesh, Mesh::ATTRIBUTE_UV_0, ..)?);
                     }
                     format.rewrite(&mut streams, mesh, whole, &mut extras, |vertices| {
                         ribbon.fill(index, frame, &eyes, format.normals, vertices);
                     })?
                 }
-                MeshLayout::Grid(sheet) => {
-                    let grid = sheet.grid(frame, format.points);
-                    if !sheet.warned && *halvings == 0 && grid::is_too_coarse(&grid, frame) {
-                        sheet.warned = true;
+                MeshLayout::Grid(grid_mesh) => {
+                    let grid = grid_mesh.grid(frame, format.points);
+                    if !grid_mesh.warned && *lod == 0 && grid::is_too_coarse(&grid, frame) {
+                        grid_mesh.warned = true;
                         warn!(
                             "water {name}: vertices {:.2} m apart are too few to draw its waves, so things will float above and below what is drawn: raise `resolution`",
                             grid.spacing.max_element()
                         );
                     }
                     format.rewrite(&mut streams, mesh, whole, &mut extras, |vertices| {
-                        sheet.fill(frame, *format, &mut sampler, vertices);
+                        grid_mesh.fill(frame, *format, &mut sampler, vertices);
                     })?;
                 }
             }

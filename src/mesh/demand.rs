@@ -1,4 +1,4 @@
-//! Which bodies have meshes, and how fine, in a world with too many to keep them all.
+//! Frustum culling and screen-space level of detail, for worlds with too many bodies to mesh them all.
 
 use bevy::{
     camera::{
@@ -14,21 +14,21 @@ use crate::{
     transforms::{Transforms, world_transform},
 };
 
-/// Up to so many bodies are all meshed in full, seen or not. Beyond that, those in view are.
-pub(super) const CROWD: usize = 32;
+/// Up to this many bodies are all meshed in full. With more, only those in view are meshed.
+pub(super) const MAX_UNCULLED: usize = 32;
 
-/// In a crowd, the meshes of so many bodies are kept after they have left the view.
-pub(super) const KEPT: usize = 16;
+/// This many bodies keep their meshes after they leave the view.
+pub(super) const MAX_UNSEEN: usize = 16;
 
-/// And a mesh's squares are at least so many pixels across.
-const PIXELS: f32 = 2.0;
+/// The least width on screen of a mesh's cells, in pixels.
+const MIN_CELL_PIXELS: f32 = 2.0;
 
-/// A camera as it is about to be drawn from. Its own frustum is still that of the last frame.
+/// A camera's view in this frame. Its `Frustum` component is still that of the last frame.
 pub(crate) struct Viewpoint {
     frustum: Frustum,
     eye: Vec3,
     layers: RenderLayers,
-    /// The metres that a pixel spans at any distance, and what that gains for each metre.
+    /// A pixel's width in metres: a constant term, and a term for each metre of distance.
     pixel: [f32; 2],
 }
 
@@ -50,8 +50,8 @@ pub(super) fn viewpoints(
     })
 }
 
-/// The widest that a body's squares can be, in metres. `None` if no camera sees it.
-pub(super) fn widest_square(
+/// The widest that a body's cells can be, in metres. `None` if no camera sees it.
+pub(super) fn max_cell_size(
     views: &[Viewpoint],
     body: &Body,
     layers: &RenderLayers,
@@ -60,12 +60,9 @@ pub(super) fn widest_square(
         return Some(0.0);
     }
     let pose = &body.basin().pose;
-    let centre = pose
-        .globalize(pose.centre.as_dvec2())
-        .as_vec2()
-        .extend(body.now.model.level(body.now.time))
-        .xzy();
-    // With room for the waves, and for a camera under them.
+    let level = body.now.model.level(body.now.time);
+    let centre = pose.globalize(pose.centre.as_dvec2()).as_vec2().extend(level).xzy();
+    // The radius leaves room for the waves, and for a camera under them.
     let radius = 0.6 * pose.size.length();
     let is_over = |view: &Viewpoint| view.eye.xz().distance_squared(centre.xz()) < radius * radius;
     let sphere = Sphere { center: centre.into(), radius };
@@ -76,11 +73,11 @@ pub(super) fn widest_square(
     let metres = |view: &Viewpoint| {
         view.pixel[0] + view.pixel[1] * (view.eye.distance(centre) - radius).max(0.0)
     };
-    views.map(|view| PIXELS * metres(view)).reduce(f32::min)
+    views.map(|view| MIN_CELL_PIXELS * metres(view)).reduce(f32::min)
 }
 
-/// How many times to halve a grid's squares in number, which stays `before` until that is well out.
-pub(super) fn halvings(spacing: f32, finest: f32, before: Option<u32>) -> u32 {
+/// How many times to halve a grid's resolution, with hysteresis around `before`.
+pub(super) fn lod(spacing: f32, finest: f32, before: Option<u32>) -> u32 {
     let exact = (finest / spacing).log2().clamp(0.0, 12.0);
     before.filter(|before| (-0.4..1.4).contains(&(exact - *before as f32))).unwrap_or(exact as u32)
 }

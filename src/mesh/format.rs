@@ -1,4 +1,4 @@
-//! The parts of a body's mesh that the waves do not change.
+//! A water mesh's vertex attributes, indices and colours, which the waves do not change.
 
 use std::ops::Range;
 
@@ -25,7 +25,7 @@ pub(crate) const ATTRIBUTE_SURF: MeshVertexAttribute =
 pub(crate) const ATTRIBUTE_RIVER: MeshVertexAttribute =
     MeshVertexAttribute::new("Water_River", 0x5377_656c_6c02, VertexFormat::Unorm8x4);
 
-/// Some of a mesh's vertices. What it lacks is empty.
+/// A range of a mesh's vertices. The slice of an attribute that the mesh lacks is empty.
 pub(super) struct VertexSlices<'a> {
     pub positions: &'a mut [[f32; 3]],
     pub normals: &'a mut [[f32; 3]],
@@ -34,19 +34,16 @@ pub(super) struct VertexSlices<'a> {
 
 impl<'a> VertexSlices<'a> {
     pub fn chunks(self, len: usize) -> impl Iterator<Item = VertexSlices<'a>> {
-        let all = self
-            .positions
-            .chunks_mut(len)
-            .zip(pieces(self.normals, len))
-            .zip(pieces(self.extras, len));
-        all.map(|((positions, normals), extras)| VertexSlices { positions, normals, extras })
+        let optional = chunks_or_empty(self.normals, len).zip(chunks_or_empty(self.extras, len));
+        let all = self.positions.chunks_mut(len).zip(optional);
+        all.map(|(positions, (normals, extras))| VertexSlices { positions, normals, extras })
     }
 }
 
 /// What decides a mesh's attributes and indices. Changing any of it takes a new mesh.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct MeshFormat {
-    /// Of a sheet, a stretch of a ribbon, or one tile.
+    /// The columns and rows of vertices in a grid, a segment of a ribbon, or one tile.
     pub points: UVec2,
     /// Set if the mesh is a page of tiles.
     pub tiling: Option<WaterQuality>,
@@ -56,12 +53,12 @@ pub(super) struct MeshFormat {
     pub normals: Slopes,
     /// Whether its UVs change, as those of tiles and rivers do.
     pub is_remapped: bool,
-    /// What our own material is told of a shore or a river.
+    /// The extra attribute that gives our own material its surf or river data.
     pub extras: Option<MeshVertexAttribute>,
 }
 
 impl MeshFormat {
-    /// Of one tile with its seams, or of the whole mesh.
+    /// The vertex count of one tile with its seams, or of the whole mesh if it is not tiled.
     pub fn tile_vertices(self) -> usize {
         self.points.element_product() as usize + self.seams().count()
     }
@@ -74,7 +71,7 @@ impl MeshFormat {
         seams(self.tiling.map_or(0, WaterQuality::cells))
     }
 
-    /// A mesh whose positions and normals are still to be written, and the UVs of tiles or a river.
+    /// Creates the mesh. Positions, normals, and the UVs of tiles or a river are written later.
     pub fn mesh(self, colors: [LinearRgba; 2]) -> Mesh {
         let vertices = self.tiles() * self.tile_vertices();
         let (last, mut uvs) = (self.points.as_vec2() - 1.0, vec![[0.0; 2]; vertices]);
@@ -110,7 +107,7 @@ impl MeshFormat {
     }
 
     pub fn streaming(self) -> Streaming {
-        // A page is written where it has tiles.
+        // Only the occupied slots of a page are written, not the whole attribute.
         let changing =
             if self.tiling.is_some() { Streaming::occasional } else { Streaming::per_frame };
         let mut streaming = changing(Streaming::default(), Mesh::ATTRIBUTE_POSITION)
@@ -131,16 +128,14 @@ impl MeshFormat {
         spare: &mut Vec<[u8; 4]>,
         write: impl FnOnce(VertexSlices),
     ) -> Result<(), StreamError> {
-        spare.resize(spare.len().max(self.extras.map_or(0, |_| vertices.len())), [0; 4]);
-        let extras = &mut spare[..self.extras.map_or(0, |_| vertices.len())];
+        let count = self.extras.map_or(0, |_| vertices.len());
+        spare.resize(spare.len().max(count), [0; 4]);
+        let extras = &mut spare[..count];
         let (positions, normals) = if self.normals == Slopes::None {
             (streams.edit(mesh, Mesh::ATTRIBUTE_POSITION, vertices.clone())?, &mut [][..])
         } else {
-            streams.edit_pair(
-                mesh,
-                [Mesh::ATTRIBUTE_POSITION, Mesh::ATTRIBUTE_NORMAL],
-                vertices.clone(),
-            )?
+            let pair = [Mesh::ATTRIBUTE_POSITION, Mesh::ATTRIBUTE_NORMAL];
+            streams.edit_pair(mesh, pair, vertices.clone())?
         };
         write(VertexSlices { positions, normals, extras });
         if let Some(attribute) = self.extras {
@@ -157,24 +152,22 @@ impl MeshFormat {
         }
     }
 
-    fn indices<T>(self, narrow: impl Fn(u32) -> T) -> Vec<T> {
+    fn indices<T>(self, to_index: impl Fn(u32) -> T) -> Vec<T> {
         let mut indices = Vec::with_capacity(6 * self.tiles() * self.tile_vertices());
         for first in (0..).step_by(self.tile_vertices()).take(self.tiles()) {
-            self.add_tile(&mut indices, |index| narrow(first + index));
+            self.add_tile(&mut indices, |index| to_index(first + index));
         }
         indices
     }
 
-    /// Two triangles a square and one a seam, or each of the squares' edges once.
-    fn add_tile<T>(self, indices: &mut Vec<T>, narrow: impl Fn(u32) -> T + Copy) {
+    /// Adds two triangles for each cell and one for each seam, or for a wireframe each edge once.
+    fn add_tile<T>(self, indices: &mut Vec<T>, to_index: impl Fn(u32) -> T + Copy) {
         let UVec2 { x: columns, y: rows } = self.points;
         for row in 0..rows - 1 {
             for corner in row * columns..(row + 1) * columns - 1 {
                 let [a, b, c, d] = [corner, corner + 1, corner + columns, corner + columns + 1];
-                indices.extend(
-                    if self.wireframe { [a, b, a, c, b, c] } else { [a, c, b, b, c, d] }
-                        .map(narrow),
-                );
+                let cell = if self.wireframe { [a, b, a, c, b, c] } else { [a, c, b, b, c, d] };
+                indices.extend(cell.map(to_index));
             }
         }
         if self.wireframe {
@@ -182,10 +175,10 @@ impl MeshFormat {
             let last_row =
                 ((rows - 1) * columns..rows * columns - 1).map(|start| [start, start + 1]);
             let last_column = (1..rows).map(|row| [row * columns - 1, (row + 1) * columns - 1]);
-            indices.extend(last_row.chain(last_column).flatten().map(narrow));
+            indices.extend(last_row.chain(last_column).flatten().map(to_index));
         } else {
             for ([before, _, after], seal) in self.seams().zip(columns * rows..) {
-                indices.extend([before as u32, seal, after as u32].map(narrow));
+                indices.extend([before as u32, seal, after as u32].map(to_index));
             }
         }
     }
@@ -193,22 +186,22 @@ impl MeshFormat {
 
 /// Drops each vertex's fourth number.
 #[inline(always)]
-pub(super) fn narrow(from: &[[f32; 4]], to: &mut [[f32; 3]]) {
+pub(super) fn truncate(from: &[[f32; 4]], to: &mut [[f32; 3]]) {
     for (to, from) in to.iter_mut().zip(from) {
         *to = [from[0], from[1], from[2]];
     }
 }
 
-/// From 0 to 1, as a shader reads bytes.
+/// Converts values from 0 to 1 to `Unorm8`.
 #[inline(always)]
 pub(super) fn to_bytes(from: &[[f32; 4]], to: &mut [[u8; 4]]) {
-    // A sum this large has no bits for a fraction, so adding rounds, and unlike a cast that vectorises.
+    // Adding 2²³ rounds to an integer in the low bits. Unlike a cast, that vectorises.
     for (to, from) in to.as_flattened_mut().iter_mut().zip(from.as_flattened()) {
         *to = (from.clamp(0.0, 1.0) * 255.0 + (1 << 23) as f32).to_bits() as u8;
     }
 }
 
 /// Chunks, and then empty ones for ever, for an attribute that a mesh may lack.
-fn pieces<T>(values: &mut [T], len: usize) -> impl Iterator<Item = &mut [T]> {
+fn chunks_or_empty<T>(values: &mut [T], len: usize) -> impl Iterator<Item = &mut [T]> {
     values.chunks_mut(len).chain(std::iter::repeat_with(Default::default))
 }

@@ -1,9 +1,9 @@
-//! A bounded body as one grid of vertices.
+//! Meshes a bounded body as one regular grid of vertices.
 
 use bevy::{math::DVec2, mesh::Indices, prelude::*};
 use fearless_simd::{Level, dispatch};
 
-use super::format::{MeshFormat, VertexSlices, narrow, to_bytes};
+use super::format::{MeshFormat, VertexSlices, to_bytes, truncate};
 use crate::{
     body::{BodyFrame, EVERYWHERE, PATCH_VERTICES, Patch, Slopes, Vertices},
     parallel,
@@ -11,22 +11,22 @@ use crate::{
     waves::{Grid, GridSampler, sea::PATCH_SIDE},
 };
 
-/// Vertices from which a second thread saves more than it costs to wake.
+/// The vertex count from which a second thread pays for waking it.
 const PARALLEL_VERTICES: usize = 20_000;
 
 #[derive(Default)]
 pub(super) struct GridMesh {
-    rim: Option<Rim>,
+    trim: Option<Trim>,
     /// Whether the user has been told that it is too coarse.
     pub warned: bool,
 }
 
-/// Our own material cuts an outline out pixel by pixel. For any other, the mesh itself must have it.
-struct Rim {
+/// The outline that a mesh is trimmed to for a custom material. Our own discards pixels instead.
+struct Trim {
     outline: Outline,
     stretch: Vec2,
-    /// The vertices on or outside the outline that a triangle still uses, each with its place on the edge.
-    pins: Vec<(usize, Vec2)>,
+    /// The used vertices on or outside the outline, each with the point on it that it snaps to.
+    snapped: Vec<(usize, Vec2)>,
 }
 
 impl GridMesh {
@@ -48,40 +48,36 @@ impl GridMesh {
         let indices: Vec<_> = indices.iter().collect();
         let primitives = indices.chunks(if format.wireframe { 2 } else { 3 });
         let kept = primitives.filter(|corners| corners.iter().any(|corner| is_inside[*corner]));
-        let kept: Vec<_> = kept.flatten().map(|index| *index as u32).collect();
-        // A grid too coarse to have a vertex inside is pulled in whole.
-        let kept = if kept.is_empty() {
-            indices.iter().map(|index| *index as u32).collect()
-        } else {
-            kept
-        };
+        let mut kept: Vec<_> = kept.flatten().copied().collect();
+        // If no vertex is inside, keep every triangle, so that all vertices snap to the outline.
+        if kept.is_empty() {
+            kept = indices;
+        }
 
-        let mut outside: Vec<_> =
-            kept.iter().map(|i| *i as usize).filter(|i| !is_inside[*i]).collect();
+        let mut outside: Vec<_> = kept.iter().copied().filter(|i| !is_inside[*i]).collect();
         outside.sort_unstable();
         outside.dedup();
-        let pins = outside
-            .into_iter()
-            .map(|index| (index, outline.nearest(rest(index) / stretch) * stretch))
-            .collect();
-        mesh.insert_indices(Indices::U32(kept));
-        Self { rim: Some(Rim { outline: outline.clone(), stretch, pins }), warned: false }
+        let snap = |index| (index, outline.nearest(rest(index) / stretch) * stretch);
+        let snapped = outside.into_iter().map(snap).collect();
+        mesh.insert_indices(Indices::U32(kept.iter().map(|index| *index as u32).collect()));
+        Self { trim: Some(Trim { outline: outline.clone(), stretch, snapped }), warned: false }
     }
 
-    /// Whether it was cut to the outline as that is now.
+    /// Whether the mesh was trimmed to the body's current outline.
     pub fn is_cut_to(&self, frame: &BodyFrame) -> bool {
-        match (&self.rim, cut_outline(frame)) {
-            (Some(rim), Some(outline)) => {
-                rim.outline == *outline
-                    && (rim.stretch / frame.pose.stretch.xz()).abs_diff_eq(Vec2::ONE, 1e-4)
+        match (&self.trim, cut_outline(frame)) {
+            (Some(trim), Some(outline)) => {
+                trim.outline == *outline
+                    && (trim.stretch / frame.pose.stretch.xz()).abs_diff_eq(Vec2::ONE, 1e-4)
             }
-            (rim, outline) => rim.is_none() && outline.is_none(),
+            (trim, outline) => trim.is_none() && outline.is_none(),
         }
     }
 
-    /// An outline that is cut out by the pixel stands still, so the grid must cover it however it sways.
+    /// An outline that is cut per pixel does not move, so the grid is padded by the horizontal
+    /// displacement.
     pub fn grid(&self, frame: &BodyFrame, points: UVec2) -> Grid {
-        let is_padded = self.rim.is_none() && cut_outline(frame).is_some();
+        let is_padded = self.trim.is_none() && cut_outline(frame).is_some();
         spanning(frame, points, if is_padded { frame.reach.xz() } else { Vec2::ZERO })
     }
 
@@ -90,10 +86,9 @@ impl GridMesh {
         frame: &BodyFrame,
         format: MeshFormat,
         sampler: &mut GridSampler,
-        vertices: VertexSlices,
+        VertexSlices { positions, normals, extras }: VertexSlices,
     ) {
-        let (VertexSlices { positions, normals, extras }, grid) =
-            (vertices, self.grid(frame, format.points));
+        let grid = self.grid(frame, format.points);
         // Placed waves alone have a faster kernel for a whole grid.
         let is_displaced = frame.waves.sea.is_none();
         if is_displaced {
@@ -103,30 +98,27 @@ impl GridMesh {
         if !is_displaced || frame.layers.covers(EVERYWHERE) {
             let bands = VertexSlices { positions, normals, extras }
                 .chunks(PATCH_SIDE * grid.points.x as usize);
-            parallel::for_each(
-                grid.vertices() >= PARALLEL_VERTICES,
-                bands.enumerate(),
-                |(band, vertices)| {
-                    let rows = (&grid, band * PATCH_SIDE);
-                    Vertices::with(
-                        |scratch| dispatch!(Level::new(), _ => fill_band(frame, rows, format.normals, is_displaced, scratch, vertices)),
-                    );
-                },
-            );
+            let is_parallel = grid.vertices() >= PARALLEL_VERTICES;
+            parallel::for_each(is_parallel, bands.enumerate(), |(band, vertices)| {
+                let rows = (&grid, band * PATCH_SIDE);
+                Vertices::with(
+                    |scratch| dispatch!(Level::new(), _ => fill_band(frame, rows, format.normals, is_displaced, scratch, vertices)),
+                );
+            });
         }
-        if let Some(rim) = &self.rim {
+        if let Some(trim) = &self.trim {
             let Rect { min, max } = frame.pose.bounds().unwrap_or_default();
             for [x, _, z] in positions.iter_mut() {
                 [*x, *z] = Vec2::new(*x, *z).clamp(min, max).into();
             }
-            rim.pins
+            trim.snapped
                 .iter()
                 .for_each(|&(index, at)| positions[index] = [at.x, positions[index][1], at.y]);
         }
     }
 }
 
-/// Up to [`PATCH_SIDE`] rows from the row `top`, a patch at a time. Vertices that are displaced already are only raised.
+/// Fills up to [`PATCH_SIDE`] rows from `top`. If `is_displaced`, it only adds the layers' heights.
 #[inline(always)]
 fn fill_band(
     frame: &BodyFrame,
@@ -134,9 +126,9 @@ fn fill_band(
     slopes: Slopes,
     is_displaced: bool,
     scratch: &mut Vertices,
-    vertices: VertexSlices,
+    VertexSlices { positions, normals, extras }: VertexSlices,
 ) {
-    let (VertexSlices { positions, normals, extras }, drift) = (vertices, frame.waves.drift);
+    let drift = frame.waves.drift;
     let lattice = |axis: usize, first: usize| -> [f64; PATCH_SIDE] {
         std::array::from_fn(|i| {
             grid.origin[axis] + grid.spacing[axis] * (first + i) as f64 - drift[axis]
@@ -159,37 +151,26 @@ fn fill_band(
             }
             frame.layers.raise_vertices(DVec2::ZERO, spacings, slopes, scratch);
         } else {
-            let patch = Patch {
-                columns,
-                rows,
-                spacings,
-                origin: DVec2::ZERO,
-                has_fine_slopes: slopes == Slopes::All,
-            };
+            let has_fine_slopes = slopes == Slopes::All;
+            let patch = Patch { columns, rows, spacings, origin: DVec2::ZERO, has_fine_slopes };
             frame.layers.fill_patch(&patch, drift, slopes, scratch);
         }
         for (from, to) in [(&scratch.positions, &mut *positions), (&scratch.normals, &mut *normals)]
         {
             from.chunks(side)
                 .zip(to.chunks_mut(width))
-                .for_each(|(from, to)| narrow(from, &mut to[left..]));
+                .for_each(|(from, to)| truncate(from, &mut to[left..]));
         }
-        scratch
-            .surf
-            .chunks(side)
-            .zip(extras.chunks_mut(width))
-            .for_each(|(from, to)| to_bytes(from, &mut to[left..]));
+        for (from, to) in scratch.surf.chunks(side).zip(extras.chunks_mut(width)) {
+            to_bytes(from, &mut to[left..]);
+        }
     }
 }
 
 /// Whether a grid leaves out more than a quarter of the placed waves' height, or of the sea's.
 pub(super) fn is_too_coarse(grid: &Grid, frame: &BodyFrame) -> bool {
-    let excess = frame
-        .waves
-        .placed
-        .harmonics()
-        .iter()
-        .map(|wave| wave.amplitude * (0.75 - grid.shows(wave)));
+    let waves = frame.waves.placed.harmonics();
+    let excess = waves.iter().map(|wave| wave.amplitude * (0.75 - grid.shows(wave)));
     let spacing = grid.spacing.max_element() as f32;
     excess.sum::<f64>() > 0.0
         || frame.waves.sea.as_ref().is_some_and(|sea| sea.share_shown(spacing) < 0.75)

@@ -25,7 +25,7 @@ pub struct WaterMesh {
     /// The entity with the `Water`.
     #[entities]
     pub body: Entity,
-    /// Its place among the body's.
+    /// Its index among the body's meshes.
     #[reflect(default)]
     pub(super) part: usize,
 }
@@ -33,15 +33,15 @@ pub struct WaterMesh {
 /// On a body: its [`WaterMesh`]es, and what they were made from.
 #[derive(Component)]
 pub(crate) struct BodyMeshes {
-    /// One for a sheet, and one for each page of tiles or stretch of a ribbon.
+    /// One for a grid, and one for each page of tiles or segment of a ribbon.
     pub(super) parts: Vec<MeshPart>,
     pub(super) format: MeshFormat,
     pub(super) layout: MeshLayout,
     pub(super) colors: [LinearRgba; 2],
     pub(super) custom_material: bool,
-    /// In a crowd: how much coarser it is for its distance, how long it has been out of view, and
-    /// whether its material has changed in that time.
-    pub(super) halvings: u32,
+    /// With many bodies: its level of detail, its frames out of view, and whether its material changed in
+    /// that time.
+    pub(super) lod: u32,
     pub(super) frames_unseen: u32,
     pub(super) is_outdated: bool,
 }
@@ -56,7 +56,7 @@ pub(super) struct MeshPart {
     pub(super) entity: Entity,
     pub(super) mesh: Handle<Mesh>,
     /// What the vertices were last written from.
-    pub(super) shown: Option<MeshKey>,
+    pub(super) key: Option<MeshKey>,
     /// Whether a camera saw it in the last frame, or `None` before its first.
     pub(super) was_seen: Option<bool>,
 }
@@ -76,21 +76,21 @@ impl BodyMeshes {
         match &self.layout {
             MeshLayout::Tiles(tiles) => (Vec2::ONE, tiles.uv_origin),
             MeshLayout::Ribbon(_) => (Vec2::ONE, -frame.waves.drift),
-            MeshLayout::Grid(sheet) => {
-                let grid = sheet.grid(frame, UVec2::splat(2));
+            MeshLayout::Grid(mesh) => {
+                let grid = mesh.grid(frame, UVec2::splat(2));
                 (grid.spacing.as_vec2(), grid.origin - frame.waves.drift)
             }
         }
     }
 }
 
-/// All that a mesh's vertices depend on. Moving or turning a sheet is not part of it.
+/// A cache key of all that a mesh's vertices depend on. A grid's transform is not part of it.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum MeshKey {
     Grid(SurfaceKey, Grid),
-    /// With the tiles' revision, and the point that their vertices are measured from.
+    /// Also holds the tiles' revision, and the origin of their vertices.
     Tiles(SurfaceKey, u64, DVec2),
-    /// With the cameras' places if it has waves, and how it meets other bodies.
+    /// Also holds the sum of the cameras' positions if it has waves, and its joints with other bodies.
     Ribbon(Option<(SurfaceKey, Vec3)>, [Option<(Span, f32)>; 2]),
 }
 

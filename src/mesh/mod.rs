@@ -2,7 +2,6 @@
 
 mod build;
 mod cameras;
-mod choose;
 mod choose_format;
 mod debug;
 mod deform;
@@ -38,13 +37,13 @@ pub(crate) fn plugin(app: &mut App) {
         .after(CameraUpdateSystems)
         .before(TransformSystems::Propagate)
         .before(AssetEventSystems);
-    // The bounds do not come from the vertices, so those can wait until it is known who sees them.
+    // Bounds do not depend on the vertices, so deforming can wait until visibility is known.
     let deform = WaterSystems::Deform.after(VisibilitySystems::MarkNewlyHiddenEntitiesInvisible);
     let level = build::level
         .after(TransformSystems::Propagate)
         .after(VisibilitySystems::CalculateBounds)
         .before(StreamSystems::Bounds);
-    let choose = choose::choose_tiles
+    let choose = build::choose_tiles
         .after(VisibilitySystems::UpdateFrusta)
         .before(VisibilitySystems::VisibilityPropagate);
     app.init_resource::<WaterQuality>()

@@ -1,4 +1,5 @@
-//! A river as a row of short meshes. Those far from every camera have no waves, and are left alone.
+//! Meshes a river as a ribbon of short segments. Those far from every camera stay flat and are not
+//! updated.
 
 use std::sync::Arc;
 
@@ -12,38 +13,40 @@ use crate::{
     waves::GRAVITY,
 };
 
-/// The metres between vertices that is aimed for, the most squares to a station, and the most in all.
+/// The target vertex spacing in metres, the most rows between stations, and the most cells in all.
 const SPACING: f32 = 0.35;
-const MOST_CUTS: usize = 16;
-const MOST_SQUARES: usize = 1_000_000;
+const MAX_SUBDIVISIONS: usize = 16;
+const MAX_CELLS: usize = 1_000_000;
 
-/// About the rows of squares in a mesh.
+/// Roughly how many rows of cells a segment has.
 const ROWS: usize = 48;
 
-/// Waves are drawn in full out to so many metres and so many times their reach, and not at all at twice that.
+/// Waves are drawn in full out to `RANGE` metres plus a multiple of their height, and fade out by twice
+/// that.
 const RANGE: f32 = 15.0;
 const RANGE_IN_REACHES: f32 = 80.0;
 
-/// Vertices to a thread's job.
+/// The number of vertices in each parallel job.
 const JOB: usize = 16 * STREAM_BATCH;
 
 pub(super) struct Ribbon {
     pub course: Arc<Course>,
     /// Rows of squares from one station to the next.
-    cuts: usize,
-    /// Of each mesh with no waves.
+    subdivisions: usize,
+    points: [usize; 2],
+    /// The bounds of each segment without waves.
     pub bounds: Vec<Aabb>,
 }
 
 impl Ribbon {
     pub fn new(course: &Arc<Course>) -> Self {
-        let (cuts, points) = (cuts(course), Self::points(course));
-        let mut ribbon = Self { course: course.clone(), cuts, bounds: Vec::new() };
-        let parts = (course.reaches() * cuts).div_ceil(points.y as usize - 1);
+        let (subdivisions, points @ [columns, rows]) =
+            (subdivisions(course), Self::points(course).as_usizevec2().to_array());
+        let mut ribbon = Self { course: course.clone(), subdivisions, points, bounds: Vec::new() };
+        let parts = (course.reaches() * subdivisions).div_ceil(rows - 1);
         let bounds = (0..parts).map(|part| {
-            let [columns, rows] = points.as_usizevec2().into();
             let banks = (0..rows).flat_map(|row| [row * columns, (row + 1) * columns - 1]);
-            let places = banks.map(|vertex| ribbon.place(part, [columns, rows], vertex));
+            let places = banks.map(|vertex| ribbon.place(part, vertex));
             Aabb::enclosing(places.map(|it| it.position.as_vec2().extend(it.level).xzy()))
                 .unwrap_or_default()
         });
@@ -51,33 +54,40 @@ impl Ribbon {
         ribbon
     }
 
-    /// Of each mesh: across, and along.
+    /// The vertex counts of each segment, across the river and along it.
     pub fn points(course: &Course) -> UVec2 {
-        let cuts = cuts(course);
-        UVec2::new((cuts * SECTIONS) as u32, (ROWS.div_ceil(cuts) * cuts) as u32) + 1
+        let subdivisions = subdivisions(course);
+        UVec2::new(
+            (subdivisions * SECTIONS) as u32,
+            (ROWS.div_ceil(subdivisions) * subdivisions) as u32,
+        ) + 1
     }
 
-    /// A mesh's UVs are its flow coordinates.
-    pub fn map(&self, part: usize, uvs: &mut [Vec2]) {
-        let points = Self::points(&self.course).as_usizevec2().into();
+    /// Writes a segment's UVs, which are its flow coordinates.
+    pub fn fill_uvs(&self, part: usize, uvs: &mut [Vec2]) {
         for (vertex, uv) in uvs.iter_mut().enumerate() {
-            *uv = self.place(part, points, vertex).flow.as_vec2();
+            *uv = self.place(part, vertex).flow.as_vec2();
         }
     }
 
-    /// Past the mouth, a mesh's rows all lie on the last.
-    fn place(&self, part: usize, [columns, rows]: [usize; 2], vertex: usize) -> StreamPoint {
-        let row = (part * (rows - 1) + vertex / columns).min(self.course.reaches() * self.cuts);
-        let reach = (row / self.cuts).min(self.course.reaches() - 1);
+    /// The river at a vertex. Rows past the mouth collapse onto the last row.
+    fn place(&self, part: usize, vertex: usize) -> StreamPoint {
+        let [columns, rows] = self.points;
+        let row =
+            (part * (rows - 1) + vertex / columns).min(self.course.reaches() * self.subdivisions);
+        let reach = (row / self.subdivisions).min(self.course.reaches() - 1);
         let side = 1.0 - 2.0 * (vertex % columns) as f32 / (columns - 1) as f32;
-        self.course.place(reach, (row - reach * self.cuts) as f32 / self.cuts as f32, side)
+        self.course.place(
+            reach,
+            (row - reach * self.subdivisions) as f32 / self.subdivisions as f32,
+            side,
+        )
     }
 
     /// Whether any of a mesh's waves are drawn, for cameras at these points of its frame.
     pub fn has_waves(&self, part: usize, frame: &BodyFrame, eyes: &[Vec3]) -> bool {
-        let (Aabb { center, half_extents }, points) =
-            (self.bounds[part], Self::points(&self.course).as_usizevec2());
-        let ends = [0, points.element_product() - 1].map(|it| self.place(part, points.into(), it));
+        let Aabb { center, half_extents } = self.bounds[part];
+        let ends = [0, self.points[0] * self.points[1] - 1].map(|it| self.place(part, it));
         let joined = ends.iter().filter_map(|place| frame.joint_at(place));
         let reach = joined.map(|(joint, _)| joint.other.reach.y).fold(frame.reach.y, f32::max);
         let bounds = Aabb3d::new(center, half_extents);
@@ -90,16 +100,15 @@ impl Ribbon {
         part: usize,
         frame: &BodyFrame,
         eyes: &[Vec3],
-        kind: Slopes,
+        slopes: Slopes,
         vertices: VertexSlices,
     ) {
-        let points = Self::points(&self.course).as_usizevec2().into();
         parallel::for_each(true, vertices.chunks(JOB).enumerate(), |(job, vertices)| {
             for (vertices, first) in
                 vertices.chunks(STREAM_BATCH).zip((job * JOB..).step_by(STREAM_BATCH))
             {
-                let places = (first..).map(|vertex| self.place(part, points, vertex));
-                self.fill_batch(places, frame, eyes, kind, vertices);
+                let places = (first..).map(|vertex| self.place(part, vertex));
+                self.fill_batch(places, frame, eyes, slopes, vertices);
             }
         });
     }
@@ -110,7 +119,7 @@ impl Ribbon {
         places: impl Iterator<Item = StreamPoint>,
         frame: &BodyFrame,
         eyes: &[Vec3],
-        kind: Slopes,
+        slopes: Slopes,
         VertexSlices { positions, normals, extras }: VertexSlices,
     ) {
         let (mut near, mut shares, mut count) =
@@ -124,10 +133,8 @@ impl Ribbon {
                 *normal = Elevation { height: level, slope: place.slope }.normal().into();
             }
             let heading = 0.5 + 0.5 * place.heading;
-            to_bytes(
-                &[[heading.x, heading.y, whiteness(&place), fade]],
-                extras.get_mut(vertex..).unwrap_or_default(),
-            );
+            let extra = [heading.x, heading.y, foam(&place), fade];
+            to_bytes(&[extra], extras.get_mut(vertex..).unwrap_or_default());
             let distance = eyes.iter().map(|eye| eye.distance(position)).fold(f32::MAX, f32::min);
             (near[count], shares[count]) = (place, (vertex, (2.0 - distance / range).min(1.0)));
             count += usize::from(distance < 2.0 * range);
@@ -136,7 +143,7 @@ impl Ribbon {
         frame.layers.sample(&mut Batch {
             samples: &mut samples[..count],
             stream: &near[..count],
-            slopes: kind,
+            slopes,
             except: None,
         });
         for ((&(vertex, shown), sample), place) in shares[..count].iter().zip(&samples).zip(near) {
@@ -150,7 +157,7 @@ impl Ribbon {
         }
     }
 
-    /// The level and the range of waves, which at a joint tend to the other body's, and how far it has faded.
+    /// The level and the waves' draw distance, blended toward the other body's at a joint, and the fade.
     fn blend_at(&self, frame: &BodyFrame, place: &StreamPoint, own_range: f32) -> (f32, f32, f32) {
         let Some((joint, weights)) = frame.joint_at(place) else {
             return (place.level, own_range, 0.0);
@@ -159,18 +166,15 @@ impl Ribbon {
         let there = other.stream_at(frame.pose.carry_to(&other.pose, place.position));
         let level = other.level + there.map_or(0.0, |it| it.level) - frame.level;
         let range = range(other.reach.y).max(own_range);
-        (
-            place.level.lerp(level, weights.surface),
-            own_range.lerp(range, weights.surface),
-            weights.look,
-        )
+        let share = weights.surface;
+        (place.level.lerp(level, share), own_range.lerp(range, share), weights.look)
     }
 }
 
-fn cuts(course: &Course) -> usize {
+fn subdivisions(course: &Course) -> usize {
     let wanted = course.area / course.length() / (SPACING * SECTIONS as f32);
-    let affordable = (MOST_SQUARES / (course.reaches() * SECTIONS)).isqrt();
-    (wanted.ceil() as usize).min(affordable).clamp(1, MOST_CUTS)
+    let affordable = (MAX_CELLS / (course.reaches() * SECTIONS)).isqrt();
+    (wanted.ceil() as usize).min(affordable).clamp(1, MAX_SUBDIVISIONS)
 }
 
 fn range(reach: f32) -> f32 {
@@ -178,7 +182,7 @@ fn range(reach: f32) -> f32 {
 }
 
 /// A trace of foam shows the flow. Water whitens where it falls steeply, and where it outruns its own waves.
-fn whiteness(place: &StreamPoint) -> f32 {
+fn foam(place: &StreamPoint) -> f32 {
     let froude = place.speed / (GRAVITY as f32 * place.depth).sqrt();
     let fall = (place.slope.length() * 8.0 - 0.15).clamp(0.0, 1.0) * (place.speed / 1.5).min(1.0);
     (0.1 + 0.34 * fall + 0.25 * (froude - 0.45).clamp(0.0, 0.7)) * (1.0 - 0.5 * place.side.powi(4))

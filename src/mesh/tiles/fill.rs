@@ -1,4 +1,4 @@
-//! Writes tiles into a page.
+//! Writes the vertices of a page of tiles, with geomorphing between levels of detail.
 
 use std::{f32::consts::SQRT_2, ops::Range};
 
@@ -10,81 +10,74 @@ use crate::{
     body::{BodyFrame, PATCH_VERTICES, Patch, Slopes, Vertices},
     mesh::{
         debug::detail_color,
-        format::{MeshFormat, VertexSlices, narrow, to_bytes},
+        format::{MeshFormat, VertexSlices, to_bytes, truncate},
     },
     parallel,
     stream::{MeshStreams, StreamError},
     waves::sea::PATCH_SIDE,
 };
 
-/// Vertices, times the work that each takes, from which a second thread saves more than it costs to
-/// wake. A plain vertex is 1.
+/// The work from which a second thread pays for waking it, in units of one plain vertex.
 const PARALLEL_WORK: usize = 8000;
 const JOB_TILES: usize = 4;
 
-/// Rewrites the slots that are in use or were just emptied.
-pub(in crate::mesh) fn fill_page(
-    tiles: &mut Tiles,
-    page: usize,
-    (mesh, format): (&Handle<Mesh>, MeshFormat),
-    frame: &BodyFrame,
-    streams: &mut MeshStreams,
-    spare: &mut Vec<[u8; 4]>,
-) -> Result<(), StreamError> {
-    let (slots, each) = (tiles.slots.page(page), format.tile_vertices());
-    let origin = frame.pose.localize(DVec2::ZERO);
-    let filler = Filler {
-        quality: tiles.quality,
-        foci: &tiles.foci,
-        frame,
-        normals: format.normals,
-        origin,
-    };
-    let work = 1
-        + 3 * usize::from(format.normals == Slopes::All)
-        + 3 * usize::from(frame.has_surf)
-        + frame.waves.placed.harmonics().len().div_ceil(3);
-    let level = Level::new();
+impl Tiles {
+    /// Rewrites the slots that are in use or were just emptied.
+    pub fn fill_page(
+        &mut self,
+        page: usize,
+        mesh: &Handle<Mesh>,
+        format: MeshFormat,
+        frame: &BodyFrame,
+        streams: &mut MeshStreams,
+        spare: &mut Vec<[u8; 4]>,
+    ) -> Result<(), StreamError> {
+        let (slots, per_tile) = (self.slots.page(page), format.tile_vertices());
+        let (quality, origin) = (self.quality, frame.pose.localize(DVec2::ZERO));
+        let writer =
+            TileWriter { quality, foci: &self.foci, frame, normals: format.normals, origin };
+        let work = 1
+            + 3 * usize::from(format.normals == Slopes::All)
+            + 3 * usize::from(frame.has_surf)
+            + frame.waves.placed.harmonics().len().div_ceil(3);
+        let level = Level::new();
 
-    for run in runs(slots, |slot| slot.tile.is_some() || slot.is_new) {
-        let vertices = run.start * each..run.end * each;
-        let is_worthwhile = vertices.len() * work >= PARALLEL_WORK;
-        format.rewrite(streams, mesh, vertices, spare, |vertices| {
-            let jobs = slots[run].chunks(JOB_TILES).zip(vertices.chunks(JOB_TILES * each));
-            parallel::for_each(is_worthwhile, jobs, |(slots, vertices)| {
-                for (slot, vertices) in slots.iter().zip(vertices.chunks(each)) {
+        for run in runs(slots, |slot| slot.tile.is_some() || slot.is_dirty) {
+            let vertices = run.start * per_tile..run.end * per_tile;
+            let is_parallel = vertices.len() * work >= PARALLEL_WORK;
+            format.rewrite(streams, mesh, vertices, spare, |vertices| {
+            let jobs = slots[run].chunks(JOB_TILES).zip(vertices.chunks(JOB_TILES * per_tile));
+            parallel::for_each(is_parallel, jobs, |(slots, vertices)| {
+                for (slot, vertices) in slots.iter().zip(vertices.chunks(per_tile)) {
                     match slot.tile {
-                        Some(tile) => Vertices::with(
-                            |scratch| dispatch!(level, _ => filler.fill(tile, scratch, vertices)),
-                        ),
+                            Some(tile) => Vertices::with(
+                                |scratch| dispatch!(level, _ => writer.fill(tile, scratch, vertices)),
+                            ),
                         None => vertices.positions.fill([0.0; 3]),
                     }
                 }
             });
         })?;
-    }
-    for run in runs(slots, |slot| slot.tile.is_some() && slot.is_new) {
-        let vertices = run.start * each..run.end * each;
-        let uvs = streams.edit(mesh, Mesh::ATTRIBUTE_UV_0, vertices.clone())?;
-        for (tile, uvs) in
-            slots[run.clone()].iter().filter_map(|slot| slot.tile).zip(uvs.chunks_mut(each))
-        {
-            filler.map(tile, tiles.uv_origin, uvs);
         }
-        if format.shows_detail {
-            let colors = streams.edit(mesh, Mesh::ATTRIBUTE_COLOR, vertices.clone())?;
-            for (tile, colors) in
-                slots[run].iter().filter_map(|slot| slot.tile).zip(colors.chunks_mut(each))
-            {
-                colors.fill(detail_color(
-                    tiles.quality.side(tile.level) as f32 / tiles.quality.cells() as f32,
-                ));
+        for run in runs(slots, |slot| slot.tile.is_some() && slot.is_dirty) {
+            let vertices = run.start * per_tile..run.end * per_tile;
+            let uvs = streams.edit(mesh, Mesh::ATTRIBUTE_UV_0, vertices.clone())?;
+            let tiles = slots[run].iter().filter_map(|slot| slot.tile);
+            for (tile, uvs) in tiles.clone().zip(uvs.chunks_mut(per_tile)) {
+                writer.fill_uvs(tile, self.uv_origin, uvs);
             }
+            if format.shows_detail {
+                let colors = streams.edit(mesh, Mesh::ATTRIBUTE_COLOR, vertices.clone())?;
+                for (tile, colors) in tiles.zip(colors.chunks_mut(per_tile)) {
+                    let spacing = quality.side(tile.level) as f32 / quality.cells() as f32;
+                    colors.fill(detail_color(spacing));
+                }
+            }
+            streams.cut_motion_of(mesh, vertices);
         }
-        streams.cut_motion_of(mesh, vertices);
+        self.slots.mark_written(page);
+        Ok(())
     }
-    tiles.slots.mark_written(page);
-    Ok(())
 }
 
 fn runs(slots: &[Slot], is_wanted: fn(&Slot) -> bool) -> impl Iterator<Item = Range<usize>> {
@@ -96,7 +89,7 @@ fn runs(slots: &[Slot], is_wanted: fn(&Slot) -> bool) -> impl Iterator<Item = Ra
     placed.filter(move |run| is_wanted(&slots[run.start]))
 }
 
-struct Filler<'a> {
+struct TileWriter<'a> {
     quality: WaterQuality,
     foci: &'a [Focus],
     frame: &'a BodyFrame,
@@ -104,7 +97,7 @@ struct Filler<'a> {
     origin: DVec2,
 }
 
-impl Filler<'_> {
+impl TileWriter<'_> {
     /// The lattice coordinates of a tile's columns and rows, and of any beyond them. Each is a whole
     /// number of steps, so it has the same bits in a tile of any level.
     #[inline(always)]
@@ -134,7 +127,7 @@ impl Filler<'_> {
         // A finer neighbour is nearer than `start`, and a coarser one no nearer than `end`.
         let metres = self.quality.side(tile.level) as f32;
         let (start, end) = ((range + SQRT_2) * 1.001 * metres, 2.0 * range * 0.999 * metres);
-        // About the spacing for each metre of distance, but the same on both sides of any edge.
+        // Roughly the vertex spacing for each metre of distance. It agrees across any tile edge.
         let spread = 2.0 / ((2.0 * range + SQRT_2) * cells as f32);
         let finest = self.quality.side(0) as f32 / cells as f32;
         let (mut spacings, mut morphs) = ([0.0; PATCH_VERTICES], [0.0; PATCH_VERTICES]);
@@ -160,7 +153,7 @@ impl Filler<'_> {
             if is_morphing {
                 morph(from, side, &morphs);
             }
-            narrow(from, &mut to[..side * side]);
+            truncate(from, &mut to[..side * side]);
             seal(to, cells, &morphs);
         }
         if !extras.is_empty() {
@@ -172,7 +165,7 @@ impl Filler<'_> {
         }
     }
 
-    /// From each vertex to the nearest focus.
+    /// The distance from each vertex to the nearest focus.
     #[inline(always)]
     fn distances(&self, columns: &[f64], rows: &[f64]) -> [f32; PATCH_VERTICES] {
         let mut nearest = [f32::INFINITY; PATCH_VERTICES];
@@ -198,8 +191,8 @@ impl Filler<'_> {
         nearest
     }
 
-    /// A tile's UVs are its lattice coordinates, in metres from `origin`.
-    fn map(&self, tile: Tile, origin: DVec2, uvs: &mut [Vec2]) {
+    /// Writes a tile's UVs, which are its lattice coordinates in metres from `origin`.
+    fn fill_uvs(&self, tile: Tile, origin: DVec2, uvs: &mut [Vec2]) {
         let (cells, [columns, rows]) = (self.quality.cells(), self.lines(tile));
         let (grid, seals) = uvs.split_at_mut((cells + 1) * (cells + 1));
         for (uvs, z) in grid.chunks_mut(cells + 1).zip(rows) {

@@ -1,33 +1,33 @@
-//! What a camera asks of the mesh.
+//! A camera's level-of-detail distance and culling planes, for choosing tiles.
 
 use bevy::{camera::primitives::Frustum, math::DVec2, prelude::*};
 
 use crate::{body::BodyFrame, waves::sea::warp::Warp};
 
 /// The water is drawn out to this many times a camera's height, where its edge is under a pixel from
-/// the horizon. A camera counts as at least `LOWEST` metres up.
+/// the horizon. A camera counts as at least `MIN_HEIGHT` metres up.
 const HORIZON: f32 = 2000.0;
-const LOWEST: f32 = 5.0;
+const MIN_HEIGHT: f32 = 5.0;
 
 /// A camera further off than this, in metres, sees no water.
 const FURTHEST: f32 = 1e9;
 
-/// The tangent of half of Bevy's default field of view. A narrower one gets up to `MOST_ZOOM` times
+/// The tangent of half of Bevy's default field of view. A narrower one gets up to `MAX_ZOOM` times
 /// the detail.
-const USUAL_VIEW: f32 = 0.414;
-const MOST_ZOOM: f32 = 3.0;
+const DEFAULT_HALF_VIEW: f32 = 0.414;
+const MAX_ZOOM: f32 = 3.0;
 
 /// An orthographic camera gets the detail of a perspective one at this share of half its view's diagonal.
 const ORTHOGRAPHIC_DISTANCE: f32 = 0.8;
 
-/// How far each point of the lattice is from a camera, as far as detail goes.
+/// The level-of-detail distance from a camera to each point of the sea's lattice.
 ///
 /// That grows by at most a metre for each metre, which is what keeps neighbouring tiles within a
 /// level of each other.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Focus {
     pub centre: DVec2,
-    /// Within so many metres of the centre, all is as near as the centre is.
+    /// Points within this many metres of the centre count as being at the centre.
     radius: f32,
     height: f32,
     /// 1, or less for a camera that is zoomed in.
@@ -35,7 +35,7 @@ pub(super) struct Focus {
 }
 
 impl Focus {
-    /// Of a point whose offset from the centre has this squared length.
+    /// The distance of a point, given its squared offset from the centre.
     #[inline(always)]
     pub fn distance(&self, squared: f32) -> f32 {
         let beyond = squared.sqrt() - self.radius;
@@ -48,7 +48,7 @@ pub(in crate::mesh) struct TileView {
     pub(super) focus: Focus,
     /// Metres from the focus out to which there is water.
     pub(super) reach: f32,
-    /// Inward, in the meshes' frame. Bevy draws past a perspective camera's far plane, and so do we.
+    /// Inward frustum planes in the meshes' frame. Bevy draws past the far plane, so that is left out.
     pub(super) planes: [Vec4; 5],
 }
 
@@ -66,8 +66,8 @@ impl TileView {
         if clip.w_axis.w == 0.0 {
             (centre, radius) = (eye.xz(), 0.0);
             height = (above.abs() - frame.reach.y / 2.0).max(0.0);
-            scale = (half_view.y / USUAL_VIEW).clamp(MOST_ZOOM.recip(), 1.0);
-            reach = HORIZON * above.abs().max(LOWEST);
+            scale = (half_view.y / DEFAULT_HALF_VIEW).clamp(MAX_ZOOM.recip(), 1.0);
+            reach = HORIZON * above.abs().max(MIN_HEIGHT);
         } else {
             let (half_view, forward) =
                 (half_view * transform.scale().xy().abs(), transform.forward());
@@ -81,28 +81,21 @@ impl TileView {
             reach = (depths[1] - depths[0]).abs() + half_view.length();
         }
         let rest = frame.pose.localize(centre.as_dvec2()) - frame.waves.drift;
-        let focus = Focus {
-            centre: warp_of(frame).map_or(rest, |warp| warp.undo(rest)),
-            radius,
-            height,
-            scale,
-        };
+        let lattice = warp_of(frame).map_or(rest, |warp| warp.undo(rest));
+        let focus = Focus { centre: lattice, radius, height, scale };
 
         let (back, level) = (frame.pose.rotation().transpose(), frame.level);
         let planes = std::array::from_fn(|index| {
             let plane = frustum.half_spaces[index].normal_d();
             (back * plane.xyz()).extend(plane.w + plane.y * level)
         });
-        let is_sound =
-            [centre.length(), above.abs(), reach].iter().all(|metres| *metres < FURTHEST);
-        (is_sound && planes.iter().all(|plane| plane.is_finite())).then_some(Self {
-            focus,
-            reach,
-            planes,
-        })
+        let is_valid =
+            [centre.length(), above.abs(), reach].iter().all(|metres| *metres < FURTHEST)
+                && planes.iter().all(|plane| plane.is_finite());
+        is_valid.then_some(Self { focus, reach, planes })
     }
 
-    /// Asks for about a level less. False once it has none left to give.
+    /// Lowers the detail by about one level. Returns false once it can go no lower.
     pub(super) fn coarsen(&mut self) -> bool {
         let Focus { height, scale, .. } = self.focus;
         self.focus =

@@ -1,4 +1,5 @@
-//! Endless water or a large lake, as a quadtree of square tiles that is finest near the cameras.
+//! Continuous distance-dependent level of detail (CDLOD; Strugar, 2009) for endless water and large
+//! lakes: a quadtree of square tiles that is finest near the cameras.
 //!
 //! A tile is split while it is nearer than a few of its own sides to any camera. Before it gives way
 //! to its parent, its odd vertices slide onto the parent's triangles, so nothing pops and no edge
@@ -16,7 +17,6 @@ mod slots;
 mod tile;
 mod tree;
 
-pub(super) use fill::fill_page;
 pub use quality::WaterQuality;
 pub(super) use tile::{PAGE_TILES, seams};
 pub(super) use tree::Tiles;

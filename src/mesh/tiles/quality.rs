@@ -24,7 +24,7 @@ pub enum WaterQuality {
 }
 
 impl WaterQuality {
-    /// Squares along a tile's side. It is even.
+    /// The number of cells along a tile's side, which is even.
     pub(in crate::mesh) fn cells(self) -> usize {
         match self {
             Self::Low => 8,

@@ -11,7 +11,7 @@ use crate::{body::BodyFrame, waves::sea::warp::Warp};
 
 #[derive(Default)]
 pub(in crate::mesh) struct Selection {
-    /// Each with its bounds in the meshes' frame.
+    /// The chosen tiles, with their bounds in the meshes' frame.
     pub(super) tiles: Vec<(Tile, Aabb)>,
     pending: Vec<Tile>,
 }
@@ -19,16 +19,16 @@ pub(in crate::mesh) struct Selection {
 impl Selection {
     pub(super) fn choose(&mut self, views: &[TileView], frame: &BodyFrame, quality: WaterQuality) {
         self.tiles.clear();
-        self.plant(views, quality);
+        self.push_roots(views, quality);
         let (reach, warp) = (frame.reach, warp_of(frame));
         let to_mesh = frame.waves.drift - frame.pose.localize(DVec2::ZERO);
         while let Some(tile) = self.pending.pop() {
             let side = quality.side(tile.level);
             let centre = (DVec2::new(tile.x as f64, tile.z as f64) + 0.5) * side;
-            let (side, bent) = (side as f32, warp.map_or(Vec2::ZERO, |warp| warp.shift(centre)));
+            let (side, shift) = (side as f32, warp.map_or(Vec2::ZERO, |warp| warp.shift(centre)));
             let half = side * (0.5 + Warp::STRAIN);
             let bounds = Aabb {
-                center: ((centre + to_mesh).as_vec2() + bent).extend(0.0).xzy().into(),
+                center: ((centre + to_mesh).as_vec2() + shift).extend(0.0).xzy().into(),
                 half_extents: (Vec3::new(half, 0.0, half) + reach).into(),
             };
 
@@ -47,20 +47,17 @@ impl Selection {
                 distance = distance.min(view.focus.distance(gap.length_squared()));
             }
             if is_seen && tile.level > 0 && distance < quality.range() * side {
-                let child = |[x, z]: [i64; 2]| Tile {
-                    level: tile.level - 1,
-                    x: 2 * tile.x + x,
-                    z: 2 * tile.z + z,
-                };
-                self.pending.extend([[0, 0], [1, 0], [0, 1], [1, 1]].map(child));
+                let (level, x, z) = (tile.level - 1, 2 * tile.x, 2 * tile.z);
+                let children = [[x, z], [x + 1, z], [x, z + 1], [x + 1, z + 1]];
+                self.pending.extend(children.map(|[x, z]| Tile { level, x, z }));
             } else if is_seen {
                 self.tiles.push((tile, bounds));
             }
         }
     }
 
-    /// Starts from tiles as wide as the longest reach.
-    fn plant(&mut self, views: &[TileView], quality: WaterQuality) {
+    /// Queues the root tiles, which are as wide as the longest view distance.
+    fn push_roots(&mut self, views: &[TileView], quality: WaterQuality) {
         let reach = views.iter().map(|view| f64::from(view.reach)).fold(0.0, f64::max);
         let level = (reach / quality.side(0)).log2().ceil() as u8;
         for view in views {

@@ -1,4 +1,4 @@
-//! Which tile is in which slot of which page.
+//! Allocates tiles to the slots of pages.
 
 use bevy::{camera::primitives::Aabb, math::Vec3, platform::collections::HashMap};
 
@@ -10,7 +10,7 @@ pub(super) struct Slot {
     /// `None` once its tile is no longer chosen.
     bounds: Option<Aabb>,
     /// Whether it has been filled or emptied since its page was last written.
-    pub is_new: bool,
+    pub is_dirty: bool,
 }
 
 #[derive(Default)]
@@ -20,11 +20,11 @@ pub(super) struct Slots {
 }
 
 impl Slots {
-    /// Tiles that stay keep their slots, and new ones take the first that are free. There is room.
+    /// Tiles that stay keep their slots, and new ones take the first free ones. `pages` must have room.
     pub fn assign(&mut self, tiles: &[(Tile, Aabb)], pages: usize) {
         let Self { slots, places } = self;
         slots.resize(pages * PAGE_TILES, Slot::default());
-        // Twice over, so that the table clears out its removed entries in place.
+        // Reserve double, so that the table clears its tombstones in place and never reallocates.
         places.reserve((2 * slots.len()).saturating_sub(places.len()));
         slots.iter_mut().for_each(|slot| slot.bounds = None);
         for (tile, bounds) in tiles {
@@ -35,7 +35,7 @@ impl Slots {
         for slot in slots.iter_mut().filter(|slot| slot.bounds.is_none()) {
             if let Some(tile) = slot.tile.take() {
                 places.remove(&tile);
-                slot.is_new = true;
+                slot.is_dirty = true;
             }
         }
         if places.len() < tiles.len() {
@@ -44,16 +44,16 @@ impl Slots {
                 if !places.contains_key(&tile)
                     && let Some((place, slot)) = free.next()
                 {
-                    *slot = Slot { tile: Some(tile), bounds: Some(bounds), is_new: true };
+                    *slot = Slot { tile: Some(tile), bounds: Some(bounds), is_dirty: true };
                     places.insert(tile, place);
                 }
             }
         }
     }
 
-    /// Has every tile written as if it had just come.
-    pub fn renew(&mut self) {
-        self.slots.iter_mut().for_each(|slot| slot.is_new |= slot.tile.is_some());
+    /// Marks every occupied slot as dirty.
+    pub fn mark_dirty(&mut self) {
+        self.slots.iter_mut().for_each(|slot| slot.is_dirty |= slot.tile.is_some());
     }
 
     pub fn page(&self, page: usize) -> &[Slot] {
@@ -61,14 +61,11 @@ impl Slots {
     }
 
     pub fn mark_written(&mut self, page: usize) {
-        self.slots
-            .iter_mut()
-            .skip(page * PAGE_TILES)
-            .take(PAGE_TILES)
-            .for_each(|slot| slot.is_new = false);
+        let slots = self.slots.iter_mut().skip(page * PAGE_TILES).take(PAGE_TILES);
+        slots.for_each(|slot| slot.is_dirty = false);
     }
 
-    /// `None` if the page is empty.
+    /// The bounds of a page's tiles, or `None` if it is empty.
     pub fn bounds(&self, page: usize) -> Option<Aabb> {
         let boxes = self.page(page).iter().filter_map(|slot| slot.bounds);
         Aabb::enclosing(boxes.flat_map(|bounds| [bounds.min(), bounds.max()]).map(Vec3::from))

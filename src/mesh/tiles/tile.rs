@@ -1,6 +1,6 @@
 //! One tile, and how tiles are laid out in a mesh.
 
-/// So that a page's indices fit in 16 bits, and an idle one is not much to draw.
+/// The tiles in a page: few enough for 16-bit indices, and for an idle page to be cheap to draw.
 pub(in crate::mesh) const PAGE_TILES: usize = 64;
 
 /// A square of the lattice, whose side is the finest tile's times `2^level`.

@@ -11,7 +11,7 @@ use super::{
 use crate::{body::BodyFrame, mesh::cameras::ViewItem};
 
 /// Pages that are made ahead for each camera. An ordinary view takes four.
-const PAGES_A_CAMERA: usize = 6;
+const PAGES_PER_CAMERA: usize = 6;
 
 /// Past this, detail is given up instead. It is enough for a dozen cameras.
 const MAX_PAGES: usize = 64;
@@ -29,7 +29,7 @@ pub(in crate::mesh) struct Tiles {
     pub(super) slots: Slots,
     /// The lattice coordinates at which UVs are zero. It follows the cameras, so that UVs stay exact.
     pub uv_origin: DVec2,
-    /// Tiles that the cameras last asked for.
+    /// How many tiles the cameras last asked for.
     demand: usize,
     views: Vec<TileView>,
     selection: Selection,
@@ -40,20 +40,21 @@ impl Tiles {
         Self { quality, ..default() }
     }
 
-    /// With room to spare, since pages must be made before it is known where the cameras are.
+    /// How many pages to have. Some are spare, since they are made before the cameras' positions are
+    /// known.
     ///
-    /// In a crowd most are far off, so each starts with one.
-    pub fn pages_wanted(&self, cameras: usize, is_in_crowd: bool) -> usize {
-        let ahead = if is_in_crowd {
+    /// Among many bodies most are far off, so each starts with one page.
+    pub fn pages_wanted(&self, cameras: usize, is_culling: bool) -> usize {
+        let ahead = if is_culling {
             cameras.min(1)
         } else {
-            cameras * PAGES_A_CAMERA * self.quality.pages_factor()
+            cameras * PAGES_PER_CAMERA * self.quality.pages_factor()
         };
         (self.demand * 5 / 4).div_ceil(PAGE_TILES).max(ahead).min(MAX_PAGES)
     }
 
-    pub fn has_news(&self, page: usize) -> bool {
-        self.slots.page(page).iter().any(|slot| slot.is_new)
+    pub fn is_dirty(&self, page: usize) -> bool {
+        self.slots.page(page).iter().any(|slot| slot.is_dirty)
     }
 
     /// Chooses the tiles that the cameras see, as far as so many pages have room.
@@ -79,22 +80,22 @@ impl Tiles {
             self.foci.clear();
             self.foci.extend(views.iter().map(|view| view.focus));
             self.revision += 1;
-            self.follow_with_uvs();
+            self.recentre_uvs();
         }
         self.slots.assign(&self.selection.tiles, pages);
     }
 
-    /// `None` if the page is empty.
+    /// The bounds of a page's tiles, or `None` if it is empty.
     pub fn bounds(&self, page: usize) -> Option<Aabb> {
         self.slots.bounds(page)
     }
 
-    fn follow_with_uvs(&mut self) {
+    fn recentre_uvs(&mut self) {
         let is_near =
             |focus: &Focus| (focus.centre - self.uv_origin).abs().max_element() < 4.0 * UV_STEP;
         if let Some(first) = self.foci.first().filter(|_| !self.foci.iter().any(is_near)) {
             self.uv_origin = (first.centre / UV_STEP).round() * UV_STEP;
-            self.slots.renew();
+            self.slots.mark_dirty();
         }
     }
 }

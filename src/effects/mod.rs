@@ -1,4 +1,4 @@
-//! What is drawn around the surface only for show.
+//! Particle effects around the surface. They are visual only.
 
 mod puff;
 mod spray;

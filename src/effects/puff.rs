@@ -1,18 +1,18 @@
-//! One puff of spray: how it flies, and how it is drawn.
+//! One spray particle: its ballistic flight, its camera-facing quad and its texture.
 
-use bevy::{
-    asset::RenderAssetUsages,
-    math::DVec2,
-    prelude::*,
-    render::render_resource::{Extent3d, TextureDimension, TextureFormat},
+use bevy::{math::DVec2, prelude::*, render::render_resource::TextureFormat};
+
+use crate::{
+    body::BodyFrame,
+    render::{Random, new_image},
+    stream::BatchVertex,
+    waves::GRAVITY,
 };
 
-use crate::{body::BodyFrame, render::Random, stream::BatchVertex, waves::GRAVITY};
-
-/// The metres from a camera at which it has faded away.
+/// The distance from a camera, in metres, at which a puff has faded out.
 pub(super) const RANGE: f32 = 70.0;
 
-/// In seconds.
+/// A puff's lifetime, in seconds.
 pub(super) const LIFE: f32 = 1.4;
 
 /// A cloud of drops, in the body's frame.
@@ -23,21 +23,18 @@ pub(super) struct Puff {
     pub velocity: Vec3,
     pub radius: f32,
     pub spin: Vec2,
-    /// Mist, half of whose weight the air holds up, or else large drops.
+    /// Whether it is mist, which falls at half of gravity, or large drops.
     pub is_mist: bool,
 }
 
 impl Puff {
-    /// Where it is in the world, and how far through its life.
+    /// Returns its world position, and its age from 0 to 1.
     pub fn place(&self, frame: &BodyFrame) -> (Vec3, f32) {
         let seconds = (frame.waves.time - self.born) as f32;
-        let flown = self.velocity * seconds
-            - Vec3::Y
-                * (if self.is_mist { 0.25 } else { 0.5 } * GRAVITY as f32 * seconds * seconds);
-        let start = (self.origin - frame.pose.localize(DVec2::ZERO))
-            .as_vec2()
-            .extend(frame.level + self.height)
-            .xzy();
+        let fall = if self.is_mist { 0.25 } else { 0.5 } * GRAVITY as f32 * seconds * seconds;
+        let flown = self.velocity * seconds - Vec3::Y * fall;
+        let start = (self.origin - frame.pose.localize(DVec2::ZERO)).as_vec2();
+        let start = Vec3::new(start.x, frame.level + self.height, start.y);
         (frame.pose.rotation() * (start + flown), seconds / LIFE)
     }
 
@@ -71,7 +68,7 @@ pub(super) fn material(images: &mut Assets<Image>) -> StandardMaterial {
     }
 }
 
-/// A thin mist that is thickest in the middle, and under it a scatter of drops.
+/// An atlas of two sprites: mist that is thickest in the middle, and below it scattered drops.
 fn texture() -> Image {
     const SIDE: u32 = 64;
     let mut random = Random::new();
@@ -84,19 +81,10 @@ fn texture() -> Image {
         let alpha = if i < SIDE * SIDE {
             0.55 * mist + 0.35 * mist.sqrt() * f32::from(random.unit() < 0.35 * mist)
         } else {
-            let inside = drops
-                .iter()
-                .map(|(centre, radius)| 2.0 - 2.0 * centre.distance(from_middle) / radius);
-            inside.fold(0.12 * mist, f32::max)
+            let inside = drops.map(|(at, radius)| 2.0 - 2.0 * at.distance(from_middle) / radius);
+            inside.into_iter().fold(0.12 * mist, f32::max)
         };
         [255, 255, 255, (255.0 * alpha) as u8]
     });
-    let size = Extent3d { width: SIDE, height: 2 * SIDE, ..default() };
-    Image::new(
-        size,
-        TextureDimension::D2,
-        texels.collect(),
-        TextureFormat::Rgba8UnormSrgb,
-        RenderAssetUsages::all(),
-    )
+    new_image(UVec3::new(SIDE, 2 * SIDE, 1), TextureFormat::Rgba8UnormSrgb, texels.collect())
 }

@@ -1,6 +1,10 @@
-//! Spray from impacts, from fast hulls, and from breaking crests near the cameras, drawn as transient batches. It is only for show.
+//! Spray particles from impacts, fast hulls and breaking crests, drawn as transient batches.
+//!
+//! Crests are found by sampling the foam at random points near each camera.
 
-use bevy::{camera::visibility::RenderLayers, platform::time::Instant, prelude::*};
+use std::f32::consts::TAU;
+
+use bevy::{camera::visibility::RenderLayers, math::FloatOrd, platform::time::Instant, prelude::*};
 
 use super::puff::{self, LIFE, Puff, RANGE};
 use crate::{
@@ -14,13 +18,13 @@ use crate::{
     waves::GRAVITY,
 };
 
-/// Points around each camera that are tried in a second.
-const TRIALS_A_SECOND: f64 = 9000.0;
+/// Points sampled per second around each camera, in search of breaking crests.
+const SAMPLE_RATE: f64 = 9000.0;
 
-/// Of the way from the first white to full white, where a crest starts to throw spray.
+/// The whitecap coverage, from 0 to 1, above which a crest throws spray.
 const BREAKING: f32 = 0.75;
 
-/// A hull throws spray from so many times the speed of a wave as long as it is wide.
+/// The Froude number, based on a hull's radius, above which it throws spray.
 const BOW_ONSET: f32 = 1.5;
 
 /// The most puffs in the air over one body.
@@ -29,7 +33,7 @@ const MAX_PUFFS: usize = 2000;
 #[derive(Component)]
 pub(super) struct Spray {
     puffs: Vec<Puff>,
-    /// Of the clock, when puffs were last thrown.
+    /// The water clock's time when crests were last sampled.
     time: f64,
     random: Random,
 }
@@ -63,12 +67,8 @@ pub(super) fn from_impacts(
 ) {
     for &EnteredWater { water, point, speed, radius, .. } in entries.read() {
         if let Ok((body, mut spray)) = bodies.get_mut(water) {
-            spray.burst(
-                body,
-                point,
-                radius,
-                (0.25 * speed / (GRAVITY as f32 * radius).sqrt()).min(2.0),
-            );
+            let strength = (0.25 * speed / (GRAVITY as f32 * radius).sqrt()).min(2.0);
+            spray.burst(body, point, radius, strength);
         }
     }
 }
@@ -86,8 +86,8 @@ pub(super) fn from_bows(
         {
             // A hull that comes down hard throws more.
             let load = (forces.force.y / (motion.mass * GRAVITY as f32).max(1e-3)).clamp(0.3, 4.0);
-            let vigour = (speed / (GRAVITY as f32 * radius).sqrt() - BOW_ONSET).clamp(0.0, 4.0);
-            spray.sheet(body, point, motion.linear_velocity, radius, vigour * load, seconds);
+            let strength = (speed / (GRAVITY as f32 * radius).sqrt() - BOW_ONSET).clamp(0.0, 4.0);
+            spray.bow_spray(body, point, motion.linear_velocity, radius, strength * load, seconds);
         }
     }
 }
@@ -108,16 +108,16 @@ pub(super) fn throw(
     mut cpu_time: ResMut<CpuTime>,
 ) -> Result {
     let start = Instant::now();
-    for (body, surface, shading, mut spray, visibility, layers) in &mut bodies {
+    for (body, meshes, shading, mut spray, visibility, layers) in &mut bodies {
         let (frame, layers) = (body.frame(), layers.unwrap_or_default());
-        if !body.settings.look.lit || !visibility.get() || !surface.is_seen() {
+        if !body.settings.look.lit || !visibility.get() || !meshes.is_seen() {
             continue;
         }
         let (low, high) = (frame.extent.low, frame.extent.high);
         let eyes = cameras.drawing(Some(layers)).map(|view| view.transform).filter(|eye| {
             (low - RANGE..high + RANGE).contains(&(eye.translation().y - frame.level))
         });
-        spray.advance(body, shading, eyes.clone());
+        spray.crest_spray(body, shading, eyes.clone());
         if spray.puffs.is_empty() {
             continue;
         }
@@ -126,10 +126,9 @@ pub(super) fn throw(
             .writer(&BatchStyle::triangles(material).on_layers(layers.clone()).without_shadows());
         for puff in &spray.puffs {
             let (centre, age) = puff.place(frame);
-            let nearest = eyes
-                .clone()
-                .min_by_key(|eye| bevy::math::FloatOrd(eye.translation().distance_squared(centre)));
-            if let Some(eye) = nearest {
+            let distance =
+                |eye: &&GlobalTransform| FloatOrd(eye.translation().distance_squared(centre));
+            if let Some(eye) = eyes.clone().min_by_key(distance) {
                 writer.push(4, &[0, 1, 2, 2, 1, 3])?.copy_from_slice(&puff.quad(centre, age, eye));
             }
         }
@@ -139,30 +138,26 @@ pub(super) fn throw(
 }
 
 impl Spray {
-    fn forget(&mut self, time: f64) {
+    fn remove_expired(&mut self, time: f64) {
         self.puffs.retain(|puff| (0.0..f64::from(LIFE)).contains(&(time - puff.born)));
     }
 
     /// Throws a crown of drops. `strength` is a [`Splash`]'s.
     fn burst(&mut self, body: &Body, point: Vec3, radius: f32, strength: f32) {
         let (settings, frame) = (&body.settings, body.frame());
-        self.forget(frame.waves.time);
-        let (centre, pace) = (
-            frame.pose.localize(point.xz().as_dvec2()),
-            (GRAVITY as f32 * radius * strength).sqrt(),
-        );
+        self.remove_expired(frame.waves.time);
+        let centre = frame.pose.localize(point.xz().as_dvec2());
+        let speed = (GRAVITY as f32 * radius * strength).sqrt();
         let count = (50.0 * settings.look.spray * (strength - 0.2)) as usize;
         for _ in 0..count.min(MAX_PUFFS - self.puffs.len()) {
-            let (outward, rise) =
-                (Vec2::from_angle(self.random.unit() * std::f32::consts::TAU), self.random.unit());
+            let outward = Vec2::from_angle(self.random.unit() * TAU);
+            let rise = self.random.unit();
+            let horizontal = outward * (0.2 + 0.7 * self.random.unit());
             self.puffs.push(Puff {
                 born: frame.waves.time,
                 origin: centre + (outward * radius).as_dvec2(),
                 height: point.y - frame.level,
-                velocity: (outward * (0.2 + 0.7 * self.random.unit()))
-                    .extend(0.8 + 1.7 * rise)
-                    .xzy()
-                    * pace,
+                velocity: horizontal.extend(0.8 + 1.7 * rise).xzy() * speed,
                 radius: radius * (0.9 - 0.4 * rise),
                 spin: outward,
                 is_mist: false,
@@ -170,35 +165,32 @@ impl Spray {
         }
     }
 
-    /// Throws some seconds' drops to both sides of a hull that meets the water at `point`.
-    fn sheet(
+    /// Throws `seconds` worth of drops to both sides of a hull that meets the water at `point`.
+    fn bow_spray(
         &mut self,
         body: &Body,
         point: Vec3,
         velocity: Vec3,
         radius: f32,
-        vigour: f32,
+        strength: f32,
         seconds: f32,
     ) {
         let (settings, frame) = (&body.settings, body.frame());
-        self.forget(frame.waves.time);
+        self.remove_expired(frame.waves.time);
         let velocity = (frame.pose.rotation().transpose() * velocity).xz();
-        let (centre, ahead) =
-            (frame.pose.localize(point.xz().as_dvec2()), velocity.normalize_or_zero());
-        let (count, pace) = (
-            65.0 * settings.look.spray * vigour * seconds,
-            (GRAVITY as f32 * radius * vigour).sqrt(),
-        );
+        let centre = frame.pose.localize(point.xz().as_dvec2());
+        let ahead = velocity.normalize_or_zero();
+        let count = 65.0 * settings.look.spray * strength * seconds;
+        let speed = (GRAVITY as f32 * radius * strength).sqrt();
         for _ in 0..((count + self.random.unit()) as usize).min(MAX_PUFFS - self.puffs.len()) {
             let (random, rise) = (self.random.within_cube(), self.random.unit());
             let outward = ahead.perp() * random.x.signum();
+            let horizontal = velocity * 0.55 + outward * speed * (0.25 + 0.4 * random.x.abs());
             self.puffs.push(Puff {
                 born: frame.waves.time,
                 origin: centre + ((outward * 0.8 + ahead * random.y) * radius).as_dvec2(),
                 height: point.y - frame.level,
-                velocity: (velocity * 0.55 + outward * pace * (0.25 + 0.4 * random.x.abs()))
-                    .extend(pace * (0.2 + 0.45 * rise))
-                    .xzy(),
+                velocity: horizontal.extend(speed * (0.2 + 0.45 * rise)).xzy(),
                 radius: radius * (0.4 - 0.15 * rise),
                 spin: Vec2::from_angle(3.0 * random.z),
                 is_mist: random.z > 0.75,
@@ -206,7 +198,7 @@ impl Spray {
         }
     }
 
-    fn advance<'a>(
+    fn crest_spray<'a>(
         &mut self,
         body: &Body,
         shading: &Shading,
@@ -214,44 +206,39 @@ impl Spray {
     ) {
         let (frame, life) = (body.frame(), f64::from(LIFE));
         let (time, whitecaps) = (frame.waves.time, shading.uniform.whitecaps);
-        let elapsed = Some(time - std::mem::replace(&mut self.time, time))
-            .filter(|elapsed| (0.0..life).contains(elapsed));
-        self.forget(time);
+        let elapsed = time - std::mem::replace(&mut self.time, time);
+        self.remove_expired(time);
         let (Some(slopes), Some(sea)) = (&shading.slopes, &body.settings.sea) else { return };
-
         if frame.domain.course().is_some() {
             return;
         }
 
-        // After a longer gap, the air is filled afresh.
-        let elapsed = elapsed.unwrap_or(life);
+        // After a gap longer than a lifetime, a whole lifetime's puffs are emitted at once.
+        let elapsed = if (0.0..life).contains(&elapsed) { elapsed } else { life };
         let height = frame.waves.significant_height();
-        let (vigour, wind) = (height.sqrt(), sea.direction.normalize_or_zero().extend(0.0).xzy());
-        let trials = TRIALS_A_SECOND
-            * elapsed
-            * f64::from(body.settings.look.spray * (height / 4.0).min(1.0));
+        let (strength, wind) = (height.sqrt(), sea.direction.normalize_or_zero().extend(0.0).xzy());
+        let amount = body.settings.look.spray * (height / 4.0).min(1.0);
+        let samples = SAMPLE_RATE * elapsed * f64::from(amount);
         for eye in eyes {
-            let middle = frame
-                .pose
-                .localize((eye.translation() + eye.forward() * RANGE * 0.6).xz().as_dvec2());
-            for _ in 0..(trials + f64::from(self.random.unit())) as usize {
+            let ahead = eye.translation() + eye.forward() * RANGE * 0.6;
+            let middle = frame.pose.localize(ahead.xz().as_dvec2());
+            for _ in 0..(samples + f64::from(self.random.unit())) as usize {
                 let origin = middle + (self.random.within_cube().xz() * RANGE * 0.7).as_dvec2();
                 if frame.column(origin).is_none() || self.puffs.len() >= MAX_PUFFS {
                     continue;
                 }
                 let point = frame.sample_at(origin);
-                let white = (slopes.foam_at(point.source.position - frame.waves.drift)
-                    - whitecaps.onset)
-                    / whitecaps.range;
+                let foam = slopes.foam_at(point.source.position - frame.waves.drift);
+                let white = (foam - whitecaps.onset) / whitecaps.range;
                 if white > BREAKING && point.height() > 0.1 * height {
                     self.puffs.push(Puff {
                         born: time - elapsed * f64::from(self.random.unit()),
                         origin,
                         height: point.height(),
                         velocity: (wind * 2.0 + Vec3::Y * 1.1 + self.random.within_cube() * 0.5)
-                            * vigour,
-                        radius: vigour * (0.15 + 0.3 * self.random.unit()),
-                        spin: Vec2::from_angle(self.random.unit() * std::f32::consts::TAU),
+                            * strength,
+                        radius: strength * (0.15 + 0.3 * self.random.unit()),
+                        spin: Vec2::from_angle(self.random.unit() * TAU),
                         is_mist: true,
                     });
                 }

@@ -8,7 +8,7 @@ use bevy::{
 
 use crate::Water;
 
-/// Edits that can be undone, for each body.
+/// The most edits that can be undone, for each body.
 const DEPTH: usize = 200;
 
 #[derive(Default)]
@@ -19,7 +19,7 @@ pub(super) struct History {
 }
 
 pub(super) struct EditHistory {
-    pub first: Water,
+    pub initial: Water,
     past: Vec<Edit>,
     undone: Vec<Edit>,
 }
@@ -31,18 +31,15 @@ struct Edit {
 
 impl History {
     pub fn of(&mut self, body: Entity, water: &Water) -> &mut EditHistory {
-        self.bodies.entry(body).or_insert_with(|| EditHistory {
-            first: water.clone(),
-            past: Vec::new(),
-            undone: Vec::new(),
-        })
+        let new = || EditHistory { initial: water.clone(), past: Vec::new(), undone: Vec::new() };
+        self.bodies.entry(body).or_insert_with(new)
     }
 
-    pub fn note(&mut self, body: Entity, before: &Water, after: &Water) {
-        let goes_on = std::mem::replace(&mut self.is_in_gesture, true);
+    pub fn record(&mut self, body: Entity, before: &Water, after: &Water) {
+        let continues = std::mem::replace(&mut self.is_in_gesture, true);
         let EditHistory { past, undone, .. } = self.of(body, before);
         undone.clear();
-        let before = past.pop_if(|_| goes_on).map_or_else(|| before.clone(), |edit| edit.before);
+        let before = past.pop_if(|_| continues).map_or_else(|| before.clone(), |edit| edit.before);
         past.drain(..(past.len() + 1).saturating_sub(DEPTH));
         past.push(Edit { before, after: after.clone() });
     }

@@ -42,7 +42,7 @@ pub struct WaterInspectorPlugin;
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[reflect(Resource, Clone, Debug, Default, PartialEq)]
 pub struct WaterInspectorWindow {
-    /// It is by default.
+    /// Whether the window is shown, as it is by default.
     pub is_open: bool,
 }
 
@@ -57,20 +57,19 @@ impl Plugin for WaterInspectorPlugin {
         if !app.is_plugin_added::<EguiPlugin>() {
             app.add_plugins(EguiPlugin::default());
         }
-        let keep_input = (absorb_bevy_input_system, absorb_the_rest)
+        let keep_input = (absorb_bevy_input_system, absorb_remaining_input)
             .after(EguiPreUpdateSet::ProcessInput)
-            .run_if(has_first_pick);
+            .run_if(may_absorb_input);
+        let update = (restore_egui_context, panel::begin_frame, plots::read_gauge);
+        let draw_overlays = overlays::draw.run_if(|session: Res<Session>| session.was_shown);
         app.init_resource::<Session>()
             .init_resource::<plots::Gauge>()
             .init_resource::<overlays::Overlays>()
             .init_resource::<WaterInspectorWindow>()
             .register_type::<WaterInspectorWindow>()
             .add_systems(PreUpdate, keep_input)
-            .add_systems(Update, (outlive_cameras, panel::forget, plots::read_gauge).chain())
-            .add_systems(
-                EguiPrimaryContextPass,
-                (window, overlays::draw.run_if(|session: Res<Session>| session.was_shown)).chain(),
-            );
+            .add_systems(Update, update.chain())
+            .add_systems(EguiPrimaryContextPass, (window, draw_overlays).chain());
     }
 
     fn finish(&self, app: &mut App) {
@@ -78,13 +77,13 @@ impl Plugin for WaterInspectorPlugin {
     }
 }
 
-/// Not while the game has a drag of its own, which may cross the panel.
-fn has_first_pick(session: Res<Session>, buttons: Res<ButtonInput<MouseButton>>) -> bool {
+/// Whether egui may absorb input. It may not during a drag of the game's, which can cross the panel.
+fn may_absorb_input(session: Res<Session>, buttons: Res<ButtonInput<MouseButton>>) -> bool {
     let mut held = buttons.get_pressed().chain(buttons.get_just_released());
     session.was_shown && held.all(|button| buttons.just_pressed(*button))
 }
 
-fn absorb_the_rest(
+fn absorb_remaining_input(
     (egui, session, gauge): (Res<EguiWantsInput>, Res<Session>, Res<plots::Gauge>),
     (mut keys, mut buttons): (ResMut<ButtonInput<KeyCode>>, ResMut<ButtonInput<MouseButton>>),
     (mut scroll, mut motion): (ResMut<AccumulatedMouseScroll>, ResMut<AccumulatedMouseMotion>),
@@ -104,7 +103,7 @@ fn absorb_the_rest(
 }
 
 /// `EguiPlugin` puts its context on the first camera, and makes no other when that is despawned.
-fn outlive_cameras(
+fn restore_egui_context(
     mut commands: Commands,
     settings: Res<EguiGlobalSettings>,
     contexts: Query<(), With<PrimaryEguiContext>>,

@@ -1,4 +1,4 @@
-//! The tab of views, and what it draws over the game: flow, hull forces and the gauge.
+//! The views tab, and the debug overlays that it draws: flow, hull forces and the gauge.
 
 use bevy::{camera::RenderTarget, prelude::*};
 use bevy_egui::{
@@ -12,11 +12,11 @@ use super::{
 };
 use crate::{HullForces, HullMotion, WaterDebugView, WaterQuery, mesh::Cameras};
 
-/// Points of the screen between arrows of flow, and the furthest metres at which they are drawn.
+/// The spacing of flow arrows in egui points, and their range in metres.
 const FLOW_SPACING: usize = 52;
 const FLOW_RANGE: f32 = 300.0;
 
-/// An arrow of one m/s, and one of a hull's weight, is this share of its distance long.
+/// The length of an arrow for 1 m/s, and for a hull's weight, as a share of its distance.
 const FLOW_SCALE: f32 = 0.03;
 const FORCE_SCALE: f32 = 0.15;
 
@@ -39,16 +39,14 @@ impl Overlays {
                     ("Normals", Normals),
                     ("Foam", Foam),
                 ];
-                ui.vertical(|ui| choice(ui, &mut chosen, views)).response
+                ui.vertical(|ui| choice(ui, &mut chosen, views));
             });
             view.set_if_neq(chosen);
         }
-        row(
-            ui,
-            "Arrows",
-            "The surface's velocity. And each hull's weight in red, with the water's force on it in green",
-            |ui| ui.checkbox(&mut self.flow, "Flow") | ui.checkbox(&mut self.forces, "Hull forces"),
-        );
+        let tip = "The surface's velocity. And each hull's weight in red, with the water's force on it in green";
+        row(ui, "Arrows", tip, |ui| {
+            ui.checkbox(&mut self.flow, "Flow") | ui.checkbox(&mut self.forces, "Hull forces")
+        });
     }
 }
 
@@ -56,7 +54,7 @@ impl Overlays {
 struct Pane<'a> {
     camera: &'a Camera,
     transform: &'a GlobalTransform,
-    /// Points to one of Bevy's logical pixels.
+    /// egui points per logical pixel.
     scale: f32,
     painter: Painter,
 }
@@ -66,16 +64,15 @@ impl Pane<'_> {
         self.camera.viewport_to_world(self.transform, Vec2::new(at.x, at.y) / self.scale).ok()
     }
 
-    fn place(&self, point: Vec3) -> Option<Pos2> {
-        Some(Pos2::from(
-            (self.camera.world_to_viewport(self.transform, point).ok()? * self.scale).to_array(),
-        ))
+    fn project(&self, point: Vec3) -> Option<Pos2> {
+        let pixel = self.camera.world_to_viewport(self.transform, point).ok()?;
+        Some(Pos2::from((pixel * self.scale).to_array()))
     }
 
     /// `vector` is in shares of the distance from the camera.
     fn arrow(&self, from: Vec3, vector: Vec3, color: Color32) {
         let to = from + vector * from.distance(self.transform.translation());
-        if let Some((from, to)) = self.place(from).zip(self.place(to)) {
+        if let Some((from, to)) = self.project(from).zip(self.project(to)) {
             self.painter.arrow(from, to - from, Stroke::new(2.0, color));
         }
     }
@@ -89,22 +86,18 @@ pub(super) fn draw(
 ) {
     let Ok(context) = contexts.ctx_mut() else { return };
     let click = gauge.is_being_placed.then(|| {
-        let area = egui::Area::new("gauge".into())
-            .order(egui::Order::Background)
-            .fixed_pos(context.content_rect().min);
-        let sheet = area
-            .show(context, |ui| ui.allocate_rect(context.content_rect(), egui::Sense::click()))
-            .inner;
-        let sheet = sheet.on_hover_cursor(egui::CursorIcon::Crosshair);
-        sheet.interact_pointer_pos().filter(|_| sheet.clicked())
+        let screen = context.content_rect();
+        let area = egui::Area::new("gauge".into()).order(egui::Order::Background);
+        let cover = |ui: &mut Ui| ui.allocate_rect(screen, egui::Sense::click());
+        let response = area.fixed_pos(screen.min).show(context, cover).inner;
+        let response = response.on_hover_cursor(egui::CursorIcon::Crosshair);
+        response.interact_pointer_pos().filter(|_| response.clicked())
     });
 
     for view in cameras.active() {
         let (camera, transform) = (view.camera, view.transform);
-        let Some(bounds) = camera
-            .logical_viewport_rect()
-            .filter(|_| matches!(targets.get(view.entity), Ok(RenderTarget::Window(_))))
-        else {
+        let is_on_screen = matches!(targets.get(view.entity), Ok(RenderTarget::Window(_)));
+        let Some(bounds) = camera.logical_viewport_rect().filter(|_| is_on_screen) else {
             continue;
         };
         let scale = camera.target_scaling_factor().unwrap_or(1.0) / context.pixels_per_point();
@@ -118,15 +111,13 @@ pub(super) fn draw(
         if let Some(hit) = ray.and_then(|ray| water.cast_ray(ray, f32::INFINITY)) {
             gauge.place(hit.point);
         }
-        if let Some(float) = gauge.float().and_then(|point| pane.place(point)) {
-            pane.painter.circle(float, 5.0, Color32::ORANGE, Stroke::new(1.5, Color32::WHITE));
+        if let Some(marker) = gauge.marker().and_then(|point| pane.project(point)) {
+            pane.painter.circle(marker, 5.0, Color32::ORANGE, Stroke::new(1.5, Color32::WHITE));
         }
         if overlays.flow {
             draw_flow(&pane, &water);
         }
-        for (motion, forces) in
-            hulls.iter().filter(|(motion, _)| overlays.forces && motion.mass > 0.0)
-        {
+        for (motion, forces) in hulls.iter().filter(|(it, _)| overlays.forces && it.mass > 0.0) {
             let centre =
                 motion.transform.translation + motion.transform.rotation * motion.centre_of_mass;
             let per_newton = FORCE_SCALE / (motion.mass * motion.gravity.length().max(1.0));
@@ -143,13 +134,14 @@ fn draw_flow(pane: &Pane, water: &WaterQuery) {
     let steps = |range: egui::Rangef| {
         (range.min as usize + FLOW_SPACING / 2..range.max as usize).step_by(FLOW_SPACING)
     };
-    for at in steps(bounds.x_range())
-        .flat_map(|x| steps(bounds.y_range()).map(move |y| Pos2::new(x as f32, y as f32)))
-    {
-        if let Some(hit) = pane.ray(at).and_then(|ray| water.cast_ray(ray, FLOW_RANGE))
-            && let Some(sample) = water.sample(hit.point)
-        {
-            pane.arrow(hit.point, sample.velocity * FLOW_SCALE, Color32::YELLOW);
+    for x in steps(bounds.x_range()) {
+        for y in steps(bounds.y_range()) {
+            if let Some(ray) = pane.ray(Pos2::new(x as f32, y as f32))
+                && let Some(hit) = water.cast_ray(ray, FLOW_RANGE)
+                && let Some(sample) = water.sample(hit.point)
+            {
+                pane.arrow(hit.point, sample.velocity * FLOW_SCALE, Color32::YELLOW);
+            }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The inspector's contents: which body, which tab, and what is common to them all.
+//! The inspector's contents: the body picker, the clock, undo and the tabs.
 
 use bevy::{diagnostic::DiagnosticsStore, ecs::system::SystemParam, prelude::*};
 use bevy_egui::egui::{self, Key, Modifiers, Ui};
@@ -51,7 +51,7 @@ pub struct WaterInspector<'w, 's> {
     overlays: ResMut<'w, Overlays>,
     clock: ResMut<'w, WaterClock>,
     diagnostics: Res<'w, DiagnosticsStore>,
-    /// An app that cannot draw has none.
+    /// These resources are missing in an app with no renderer.
     drawing: Option<(
         ResMut<'w, WaterQuality>,
         ResMut<'w, WaterDebugView>,
@@ -60,7 +60,7 @@ pub struct WaterInspector<'w, 's> {
     )>,
 }
 
-/// All that the inspector remembers.
+/// The inspector's state between frames.
 #[derive(Resource, Default)]
 pub(super) struct Session {
     picked: Option<Entity>,
@@ -69,7 +69,7 @@ pub(super) struct Session {
     files: Files,
     text: Text,
 
-    /// In this frame or the last.
+    /// Whether the inspector was drawn in this frame or the last.
     pub was_shown: bool,
     is_shown: bool,
     pub has_undo_keys: bool,
@@ -87,7 +87,17 @@ enum Tab {
     File,
 }
 
-pub(super) fn forget(mut session: ResMut<Session>, bodies: Query<(), With<Water>>) {
+const TABS: [(&str, Tab); 7] = [
+    ("Sea", Tab::Sea),
+    ("Waves", Tab::Waves),
+    ("Body", Tab::Body),
+    ("Look", Tab::Look),
+    ("Plots", Tab::Plots),
+    ("Views", Tab::Views),
+    ("File", Tab::File),
+];
+
+pub(super) fn begin_frame(mut session: ResMut<Session>, bodies: Query<(), With<Water>>) {
     session.was_shown = std::mem::take(&mut session.is_shown);
     session.history.retain(|body| bodies.contains(body));
 }
@@ -103,7 +113,7 @@ impl WaterInspector<'_, '_> {
         };
         let Ok((name, mut water, mut ripples, body)) = self.bodies.get_mut(entity) else { return };
         let Session { tab, history, files, text, has_undo_keys, .. } = &mut *self.session;
-        // Editing a copy leaves the component unchanged until something is.
+        // The widgets edit a copy, so that change detection fires only for a real edit.
         let mut edited = water.clone();
         // A text field has its own undo, and so may the game.
         *has_undo_keys = ui.ui_contains_pointer() && !ui.ctx().egui_wants_keyboard_input();
@@ -111,22 +121,7 @@ impl WaterInspector<'_, '_> {
             undo_buttons(ui, history.of(entity, &water), *has_undo_keys, &mut edited);
         // A tab that is being left is drawn once more, so that its field can finish.
         let shown = *tab;
-        ui.horizontal(|ui| {
-            use Tab::*;
-            choice(
-                ui,
-                tab,
-                [
-                    ("Sea", Sea),
-                    ("Waves", Waves),
-                    ("Body", Body),
-                    ("Look", Look),
-                    ("Plots", Plots),
-                    ("Views", Views),
-                    ("File", File),
-                ],
-            );
-        });
+        ui.horizontal(|ui| choice(ui, tab, TABS));
         ui.separator();
         // A shape can take milliseconds to check, so one that has been accepted is not checked again.
         if body.is_none_or(|body| *body.settings != edited)
@@ -135,44 +130,42 @@ impl WaterInspector<'_, '_> {
             ui.colored_label(ui.visuals().error_fg_color, error.to_string());
         }
 
-        egui::ScrollArea::vertical().id_salt(shown as u8).auto_shrink([false, true]).show(
-            ui,
-            |ui| match shown {
-                Tab::Sea => sea::edit(ui, &mut edited),
-                Tab::Waves => {
-                    let is_one_grid = body.filter(|body| body.basin().is_pool());
-                    let grid = is_one_grid
-                        .map(|body| Grid::centred(body.basin().pose.size, edited.resolution));
-                    waves::edit(ui, &mut edited.waves, edited.depth, grid);
+        let scroll = egui::ScrollArea::vertical().id_salt(shown as u8).auto_shrink([false, true]);
+        scroll.show(ui, |ui| match shown {
+            Tab::Sea => sea::edit(ui, &mut edited),
+            Tab::Waves => {
+                let pool = body.filter(|body| body.basin().is_pool());
+                let grid =
+                    pool.map(|body| Grid::centred(body.basin().pose.size, edited.resolution));
+                waves::edit(ui, &mut edited.waves, edited.depth, grid);
+            }
+            Tab::Body => {
+                shape::edit(ui, &mut edited);
+                body::edit(ui, &mut edited, &mut ripples);
+            }
+            Tab::Look => {
+                look::edit(ui, &mut edited.look);
+                if let Some((quality, _, sky, _)) = &mut self.drawing {
+                    look::edit_all(ui, quality, sky);
                 }
-                Tab::Body => {
-                    shape::edit(ui, &mut edited);
-                    body::edit(ui, &mut edited, &mut ripples);
-                }
-                Tab::Look => {
-                    look::edit(ui, &mut edited.look);
-                    if let Some((quality, _, sky, _)) = &mut self.drawing {
-                        look::edit_all(ui, quality, sky);
-                    }
-                }
-                Tab::Plots => {
-                    plots::spectrum(ui, &edited);
-                    self.gauge.ui(ui);
-                    plots::costs(ui, &self.diagnostics, self.drawing.as_ref().map(|it| &*it.3));
-                }
-                Tab::Views => section(ui, "Views", |ui| {
-                    self.overlays.ui(ui, self.drawing.as_mut().map(|it| &mut it.1))
-                }),
-                Tab::File if cfg!(target_family = "wasm") => text.ui(ui, &mut edited),
-                Tab::File => files.ui(ui, name.name.map_or("water", Name::as_str), &mut edited),
-            },
-        );
+            }
+            Tab::Plots => {
+                plots::spectrum(ui, &edited);
+                self.gauge.ui(ui);
+                plots::costs(ui, &self.diagnostics, self.drawing.as_ref().map(|it| &*it.3));
+            }
+            Tab::Views => section(ui, "Views", |ui| {
+                self.overlays.ui(ui, self.drawing.as_mut().map(|it| &mut it.1))
+            }),
+            Tab::File if cfg!(target_family = "wasm") => text.ui(ui, &mut edited),
+            Tab::File => files.ui(ui, name.name.map_or("water", Name::as_str), &mut edited),
+        });
         history.is_in_gesture &= !ui.input(|input| input.pointer.any_pressed());
-        // A NaN differs from itself, so then the two are told apart as text.
+        // A NaN differs from itself, so settings that hold one are compared as text.
         let is_edited = *water != edited
             && (Water::eq(&water, &water) || format!("{:?}", *water) != format!("{edited:?}"));
         if !is_stepping_back && is_edited {
-            history.note(entity, &water, &edited);
+            history.record(entity, &water, &edited);
         }
         history.is_in_gesture &=
             ui.input(|input| input.pointer.any_down()) || ui.ctx().egui_wants_keyboard_input();
@@ -181,7 +174,7 @@ impl WaterInspector<'_, '_> {
         }
     }
 
-    /// Gives the body that is picked.
+    /// Draws the body picker and the clock, and returns the picked body.
     fn header(&mut self, ui: &mut Ui) -> Option<Entity> {
         let mut bodies: Vec<_> = self.bodies.iter().map(|(name, ..)| name).collect();
         bodies.sort_by_key(|name| name.entity.index_u32());
@@ -191,12 +184,8 @@ impl WaterInspector<'_, '_> {
         egui::Grid::new("header").show(ui, |ui| {
             if !bodies.is_empty() {
                 row(ui, "Water", "The body that is being edited", |ui| {
-                    egui::ComboBox::from_id_salt("body").show_index(
-                        ui,
-                        &mut current,
-                        bodies.len(),
-                        |i| bodies[i].to_string(),
-                    )
+                    let picker = egui::ComboBox::from_id_salt("body");
+                    picker.show_index(ui, &mut current, bodies.len(), |i| bodies[i].to_string())
                 });
             }
             row(ui, "Clock", "Stops, slows or hurries the water, and nothing else", |ui| {
@@ -217,25 +206,19 @@ impl WaterInspector<'_, '_> {
     }
 }
 
-/// Says whether an edit was undone or done again.
+/// Returns whether an edit was undone or redone.
 fn undo_buttons(ui: &mut Ui, history: &mut EditHistory, has_keys: bool, water: &mut Water) -> bool {
-    let is_pressed = |ui: &mut Ui, modifiers| {
-        has_keys && ui.input_mut(|input| input.consume_key(modifiers, Key::Z))
-    };
-    let keys =
-        [is_pressed(ui, Modifiers::COMMAND | Modifiers::SHIFT), is_pressed(ui, Modifiers::COMMAND)];
+    let [redo_key, undo_key] = [Modifiers::COMMAND | Modifiers::SHIFT, Modifiers::COMMAND]
+        .map(|modifiers| has_keys && ui.input_mut(|input| input.consume_key(modifiers, Key::Z)));
     ui.horizontal(|ui| {
         let mut button = |is_enabled, label, tooltip| {
             ui.add_enabled(is_enabled, egui::Button::new(label)).on_hover_text(tooltip).clicked()
         };
-        let undoes = button(history.can_undo(), "Undo", "Ctrl+Z") || keys[1];
-        let redoes = button(history.can_redo(), "Redo", "Ctrl+Shift+Z") || keys[0];
-        if button(
-            history.first != *water,
-            "Reset",
-            "Back to the settings that it had when it was first shown here",
-        ) {
-            water.clone_from(&history.first);
+        let undoes = button(history.can_undo(), "Undo", "Ctrl+Z") || undo_key;
+        let redoes = button(history.can_redo(), "Redo", "Ctrl+Shift+Z") || redo_key;
+        let tip = "Back to the settings that it had when it was first shown here";
+        if button(history.initial != *water, "Reset", tip) {
+            water.clone_from(&history.initial);
         }
         (undoes && history.undo(water)) || (redoes && history.redo(water))
     })

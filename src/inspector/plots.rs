@@ -1,4 +1,4 @@
-//! The tab that measures: the spectrum, a wave gauge, and what the water costs.
+//! The plots tab: the spectrum, a wave gauge, and CPU and upload costs.
 
 use std::collections::VecDeque;
 
@@ -9,19 +9,20 @@ use egui_plot::{AxisHints, Line, Plot, VLine};
 use super::widgets::{row, section};
 use crate::{StreamPlugin, Water, WaterClock, WaterQuery, WaterStage, stream::StreamStats};
 
-const INK: Color32 = Color32::from_rgb(90, 190, 255);
+const PLOT_COLOR: Color32 = Color32::from_rgb(90, 190, 255);
 
-/// The seconds that the gauge remembers, and the fewest between its readings.
-const MEMORY: f64 = 30.0;
+/// The gauge's history length and shortest sampling interval, in seconds.
+const HISTORY: f64 = 30.0;
 const INTERVAL: f64 = 0.01;
 
 fn plot<'a>(name: &str, [x, y]: [&str; 2]) -> Plot<'a> {
-    let plot = Plot::new(name).height(120.0);
     let axis =
         |hints: AxisHints<'a>, name: &str| vec![hints.label(name).label_spacing(12.0..=24.0)];
-    let plot =
-        plot.custom_x_axes(axis(AxisHints::new_x(), x)).custom_y_axes(axis(AxisHints::new_y(), y));
-    plot.allow_zoom(false)
+    Plot::new(name)
+        .height(120.0)
+        .custom_x_axes(axis(AxisHints::new_x(), x))
+        .custom_y_axes(axis(AxisHints::new_y(), y))
+        .allow_zoom(false)
         .allow_scroll(false)
         .allow_drag(false)
         .allow_boxed_zoom(false)
@@ -37,24 +38,22 @@ pub(super) fn spectrum(ui: &mut Ui, water: &Water) {
     };
     let height = sea.significant_height(water.depth);
     ui.strong(format!("Significant height {height:.2} m, peak period {period:.1} s"));
-    let rows = sea
-        .spectral_density(water.depth)
-        .into_iter()
-        .take_while(|(hertz, _)| *hertz < 4.0 / period);
+    let density = sea.spectral_density(water.depth);
+    let rows = density.into_iter().take_while(|(hertz, _)| *hertz < 4.0 / period);
     let points: Vec<_> = rows.map(<[f64; 2]>::from).collect();
     plot("spectrum", ["Hz", "m²/Hz"]).show(ui, |plot| {
-        plot.line(Line::new("", points).color(INK).fill(0.0_f32));
+        plot.line(Line::new("", points).color(PLOT_COLOR).fill(0.0_f32));
         plot.vline(VLine::new("Peak", period.recip()).color(Color32::GRAY));
     });
 }
 
 #[derive(Resource, Default)]
 pub(super) struct Gauge {
-    /// The next click on the water puts it there.
+    /// Whether the next click on the water places the gauge.
     pub is_being_placed: bool,
-    /// Where it was put, in the world.
+    /// The gauge's world position.
     point: Option<Vec3>,
-    /// Seconds and heights.
+    /// Pairs of time and height.
     readings: VecDeque<[f64; 2]>,
 }
 
@@ -63,8 +62,8 @@ impl Gauge {
         *self = Self { point: Some(point), ..default() };
     }
 
-    /// On the surface, as it was last read.
-    pub fn float(&self) -> Option<Vec3> {
+    /// The gauge's position on the surface, at its last reading.
+    pub fn marker(&self) -> Option<Vec3> {
         Some(self.point?.with_y(self.readings.back()?[1] as f32))
     }
 
@@ -72,7 +71,7 @@ impl Gauge {
         ui.horizontal(|ui| {
             ui.toggle_value(&mut self.is_being_placed, "StreamPoint gauge")
                 .on_hover_text("Then click on the water");
-            if let Some(Vec3 { x, y, z }) = self.float() {
+            if let Some(Vec3 { x, y, z }) = self.marker() {
                 ui.label(format!("{y:+.2} m at ({x:.1}, {z:.1})"));
             }
             self.point.take_if(|_| ui.small_button("Remove").clicked());
@@ -81,17 +80,17 @@ impl Gauge {
             let points: Vec<_> =
                 self.readings.iter().map(|[seconds, height]| [seconds - now, *height]).collect();
             plot("gauge", ["s", "m"])
-                .include_x(-MEMORY)
+                .include_x(-HISTORY)
                 .include_y(height - 0.05)
                 .include_y(height + 0.05)
-                .show(ui, |plot| plot.line(Line::new("", points).color(INK)));
+                .show(ui, |plot| plot.line(Line::new("", points).color(PLOT_COLOR)));
         }
     }
 }
 
 pub(super) fn read_gauge(mut gauge: ResMut<Gauge>, water: WaterQuery, clock: Res<WaterClock>) {
     let (Gauge { point, readings, .. }, now) = (&mut *gauge, clock.seconds());
-    readings.retain(|[seconds, _]| (now - MEMORY..=now).contains(seconds));
+    readings.retain(|[seconds, _]| (now - HISTORY..=now).contains(seconds));
     if readings.back().is_none_or(|[last, _]| now - last >= INTERVAL)
         && let Some(sample) = point.and_then(|point| water.sample(point))
     {
@@ -115,12 +114,10 @@ fn bars(ui: &mut Ui, title: &str, unit: &str, parts: &[(String, f64)]) {
     let total: f64 = parts.iter().map(|(_, amount)| amount).sum();
     section(ui, title, |ui| {
         for (name, amount) in parts {
-            let bar = egui::ProgressBar::new((amount / total.max(1e-9)) as f32)
-                .desired_width(150.0)
-                .desired_height(9.0);
-            row(ui, name, "", |ui| {
-                ui.add(bar.fill(INK).corner_radius(1)) | ui.label(format!("{amount:.2} {unit}"))
-            });
+            let bar = egui::ProgressBar::new((amount / total.max(1e-9)) as f32);
+            let bar =
+                bar.desired_width(150.0).desired_height(9.0).fill(PLOT_COLOR).corner_radius(1);
+            row(ui, name, "", |ui| ui.add(bar) | ui.label(format!("{amount:.2} {unit}")));
         }
         row(ui, "In all", "", |ui| ui.strong(format!("{total:.2} {unit}")));
     });

@@ -3,7 +3,9 @@
 use bevy::prelude::*;
 use bevy_egui::egui::Ui;
 
-use super::widgets::{direction_row, kinds, list, log_slider, number, row, section, slider};
+use super::widgets::{
+    direction_row, list, log_slider, number, row, section, slider, slider_row, variants,
+};
 use crate::{
     Water, limits,
     waves::{Sea, Spectrum, Swell},
@@ -11,31 +13,19 @@ use crate::{
 
 pub(super) fn edit(ui: &mut Ui, water: &mut Water) {
     section(ui, "Weather", |ui| {
-        row(
-            ui,
-            "Head for",
-            "Changes the wind's waves, and leaves their direction and the swell",
-            |ui| {
-                for (label, force) in
-                    [("Calm", 1.0), ("Breeze", 4.0), ("Gale", 7.0), ("Storm", 10.0)]
-                {
-                    if ui.button(label).on_hover_text(format!("Beaufort {force}")).clicked() {
-                        water.sea.get_or_insert_default().spectrum = Spectrum::Beaufort(force);
-                    }
+        let tip = "Changes the wind's waves, and leaves their direction and the swell";
+        row(ui, "Head for", tip, |ui| {
+            for (label, force) in [("Calm", 1.0), ("Breeze", 4.0), ("Gale", 7.0), ("Storm", 10.0)] {
+                if ui.button(label).on_hover_text(format!("Beaufort {force}")).clicked() {
+                    water.sea.get_or_insert_default().spectrum = Spectrum::Beaufort(force);
                 }
-                ui.response()
-            },
-        );
-        row(ui, "Transition", "How long any edit to the sea takes to ease in", |ui| {
-            ui.add(log_slider(&mut water.weather_time, limits::WEATHER_TIME, " s"))
+            }
         });
-        toggle(
-            ui,
-            "Has a sea",
-            "Random waves that follow a spectrum",
-            &mut water.sea,
-            Sea::default,
-        );
+        let tip = "How long any edit to the sea takes to ease in";
+        let control = log_slider(&mut water.weather_time, limits::WEATHER_TIME, " s");
+        slider_row(ui, "Transition", tip, control);
+        let tip = "Random waves that follow a spectrum";
+        toggle(ui, "Has a sea", tip, &mut water.sea, Sea::default);
     });
     let Some(sea) = &mut water.sea else { return };
     section(ui, "Wind's waves", |ui| wind(ui, sea, water.depth));
@@ -47,13 +37,8 @@ pub(super) fn edit(ui: &mut Ui, water: &mut Water) {
         });
     }
     section(ui, "Swell", |ui| {
-        toggle(
-            ui,
-            "Has a swell",
-            "Long waves from a distant storm",
-            &mut sea.swell,
-            Swell::default,
-        );
+        let tip = "Long waves from a distant storm";
+        toggle(ui, "Has a swell", tip, &mut sea.swell, Swell::default);
         if let Some(swell) = &mut sea.swell {
             height_and_period(ui, &mut swell.significant_height, &mut swell.peak_period);
             direction_row(ui, "Direction", &mut swell.direction, swell.spread);
@@ -70,15 +55,14 @@ fn wind(ui: &mut Ui, sea: &mut Sea, depth: f64) {
     spectrum(ui, &mut sea.spectrum, Sea::peak(height.min(40.0), period.clamp(1.0, 30.0)).spectrum);
     direction_row(ui, "Wind dial", &mut sea.direction, sea.spread);
     spread(ui, &mut sea.spread);
-    row(ui, "Choppiness", "Sharpens the crests. Real water has 1", |ui| {
-        ui.add(slider(&mut sea.choppiness, limits::CHOPPINESS, ""))
-    });
+    let tip = "Sharpens the crests. Real water has 1";
+    slider_row(ui, "Choppiness", tip, slider(&mut sea.choppiness, limits::CHOPPINESS, ""));
     row(ui, "Seed", "Another sea with the same statistics", |ui| {
         ui.add(bevy_egui::egui::DragValue::new(&mut sea.seed))
     });
 }
 
-/// `alike` is a [`Spectrum::Peak`] of the sea as it is.
+/// `alike` is the [`Spectrum::Peak`] with the sea's present height and period.
 fn spectrum(ui: &mut Ui, spectrum: &mut Spectrum, alike: Spectrum) {
     let all = [
         ("Wind", Sea::default().spectrum),
@@ -86,47 +70,39 @@ fn spectrum(ui: &mut Ui, spectrum: &mut Spectrum, alike: Spectrum) {
         ("Height", alike),
         ("Table", Sea::measured([(0.08, 0.0), (0.13, 2.0), (0.2, 0.6), (0.5, 0.0)]).spectrum),
     ];
-    row(ui, "Given by", "What sets the waves' height and length", |ui| kinds(ui, spectrum, all));
+    row(ui, "Given by", "What sets the waves' height and length", |ui| variants(ui, spectrum, all));
     match spectrum {
         Spectrum::Wind { speed, fetch } => {
-            row(ui, "Wind", "Its steady speed", |ui| {
-                ui.add(slider(speed, limits::WIND_SPEED, " m/s"))
-            });
-            toggle(ui, "Fetch", "Limits the open water upwind, for shorter waves", fetch, || {
-                50_000.0
-            });
+            slider_row(ui, "Wind", "Its steady speed", slider(speed, limits::WIND_SPEED, " m/s"));
+            let tip = "Limits the open water upwind, for shorter waves";
+            toggle(ui, "Fetch", tip, fetch, || 50_000.0);
             if let Some(fetch) = fetch {
-                row(ui, "", "", |ui| ui.add(log_slider(fetch, limits::FETCH, " m")));
+                slider_row(ui, "", "", log_slider(fetch, limits::FETCH, " m"));
             }
         }
         Spectrum::Beaufort(force) => {
-            row(ui, "Force", "From a calm to a hurricane", |ui| {
-                ui.add(slider(force, limits::BEAUFORT, ""))
-            });
+            let tip = "From a calm to a hurricane";
+            slider_row(ui, "Force", tip, slider(force, limits::BEAUFORT, ""));
         }
         Spectrum::Peak { significant_height, peak_period, sharpness } => {
             height_and_period(ui, significant_height, peak_period);
-            row(ui, "Sharpness", "JONSWAP's gamma: higher is more regular", |ui| {
-                ui.add(slider(sharpness, limits::SHARPNESS, ""))
-            });
+            let tip = "JONSWAP's gamma: higher is more regular";
+            slider_row(ui, "Sharpness", tip, slider(sharpness, limits::SHARPNESS, ""));
         }
         Spectrum::Measured { .. } => {}
     }
 }
 
 fn height_and_period(ui: &mut Ui, height: &mut f64, period: &mut f64) {
-    row(ui, "Height", "The significant height: the mean of the tallest third", |ui| {
-        ui.add(log_slider(height, limits::SIGNIFICANT_HEIGHT, " m"))
-    });
-    row(ui, "Period", "The period with the most energy", |ui| {
-        ui.add(slider(period, limits::PEAK_PERIOD, " s"))
-    });
+    let tip = "The significant height: the mean of the tallest third";
+    slider_row(ui, "Height", tip, log_slider(height, limits::SIGNIFICANT_HEIGHT, " m"));
+    let tip = "The period with the most energy";
+    slider_row(ui, "Period", tip, slider(period, limits::PEAK_PERIOD, " s"));
 }
 
 fn spread(ui: &mut Ui, spread: &mut f64) {
-    row(ui, "Spread", "How far the tallest waves stray from the direction", |ui| {
-        ui.add(slider(spread, limits::SPREAD, " rad"))
-    });
+    let tip = "How far the tallest waves stray from the direction";
+    slider_row(ui, "Spread", tip, slider(spread, limits::SPREAD, " rad"));
 }
 
 fn toggle<T>(ui: &mut Ui, label: &str, tooltip: &str, value: &mut Option<T>, fresh: fn() -> T) {

@@ -3,69 +3,32 @@
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Ui};
 
-use super::widgets::{kinds, list, log_slider, number, row, section};
+use super::widgets::{list, log_slider, number, row, section, slider_row, variants};
 use crate::{RiverPoint, Water, WaterShape, limits};
 
 pub(super) fn edit(ui: &mut Ui, Water { shape, resolution, .. }: &mut Water) {
     section(ui, "Shape", |ui| {
-        row(
-            ui,
-            "Outline",
-            "Endless water reaches the horizon, with detail around each camera",
-            |ui| {
-                let (fresh, size): ([(_, fn(Vec2) -> _); 5], _) = (
-                    [
-                        ("Endless", |_| WaterShape::Endless),
-                        ("Box", |size| WaterShape::Rectangle { size }),
-                        ("Circle", |size| WaterShape::circle(size.max_element() / 2.0)),
-                        ("Polygon", |size| {
-                            WaterShape::polygon(
-                                (0..6).map(|i| Vec2::from_angle(i as f32 * 1.047) * size / 2.0),
-                            )
-                        }),
-                        ("River", |size| {
-                            WaterShape::river([-0.5, 0.5].map(|x| RiverPoint {
-                                position: Vec3::X * x * size.x,
-                                ..default()
-                            }))
-                        }),
-                    ],
-                    // Measuring a polygon or a river would check it, in every frame.
-                    if let WaterShape::Rectangle { size } = shape {
-                        *size
-                    } else {
-                        Vec2::splat(32.0)
-                    },
-                );
-                kinds(ui, shape, fresh.map(|(label, fresh)| (label, fresh(size))))
-            },
-        );
+        let tip = "Endless water reaches the horizon, with detail around each camera";
+        row(ui, "Outline", tip, |ui| outline(ui, shape));
         match shape {
             WaterShape::Rectangle { size } => {
-                for (label, metres) in [("Size x", &mut size.x), ("Size z", &mut size.y)] {
-                    row(ui, label, "The extent before the transform's scale", |ui| {
-                        ui.add(log_slider(metres, limits::SIZE, " m"))
-                    });
-                }
+                let tip = "The extent before the transform's scale";
+                slider_row(ui, "Size x", tip, log_slider(&mut size.x, limits::SIZE, " m"));
+                slider_row(ui, "Size z", tip, log_slider(&mut size.y, limits::SIZE, " m"));
             }
             WaterShape::Circle { radius } => {
                 let range = limits::SIZE.start() / 2.0..=limits::SIZE.end() / 2.0;
-                row(ui, "Radius", "Before the transform's scale", |ui| {
-                    ui.add(log_slider(radius, range, " m"))
-                });
+                let tip = "Before the transform's scale";
+                slider_row(ui, "Radius", tip, log_slider(radius, range, " m"));
             }
             _ => {}
         }
-        // Short of each axis's own limit, so that the two together are always allowed.
+        // The range stops short of each axis's own limit, so that any two values are valid together.
         let points = *limits::RESOLUTION.start()..=limits::MAX_VERTICES.isqrt() as u32;
-        let has_grid = !matches!(shape, WaterShape::Endless | WaterShape::River { .. });
-        for (label, count) in [("Vertices x", &mut resolution.x), ("Vertices z", &mut resolution.y)]
-            .into_iter()
-            .filter(|_| has_grid)
-        {
-            row(ui, label, "The mesh's resolution. Queries ignore it", |ui| {
-                ui.add(log_slider(count, points.clone(), ""))
-            });
+        if !matches!(shape, WaterShape::Endless | WaterShape::River { .. }) {
+            let tip = "The mesh's resolution. Queries ignore it";
+            slider_row(ui, "Vertices x", tip, log_slider(&mut resolution.x, points.clone(), ""));
+            slider_row(ui, "Vertices z", tip, log_slider(&mut resolution.y, points, ""));
         }
     });
     match shape {
@@ -73,6 +36,21 @@ pub(super) fn edit(ui: &mut Ui, Water { shape, resolution, .. }: &mut Water) {
         WaterShape::River { points } => river(ui, points),
         _ => {}
     }
+}
+
+fn outline(ui: &mut Ui, shape: &mut WaterShape) {
+    // Only a rectangle's size carries over: measuring other shapes would validate them each frame.
+    let size = if let WaterShape::Rectangle { size } = shape { *size } else { Vec2::splat(32.0) };
+    let corners = (0..6).map(|i| Vec2::from_angle(i as f32 * 1.047) * size / 2.0);
+    let ends = [-0.5, 0.5].map(|x| RiverPoint { position: Vec3::X * x * size.x, ..default() });
+    let all = [
+        ("Endless", WaterShape::Endless),
+        ("Box", WaterShape::Rectangle { size }),
+        ("Circle", WaterShape::circle(size.max_element() / 2.0)),
+        ("Polygon", WaterShape::polygon(corners)),
+        ("River", WaterShape::river(ends)),
+    ];
+    variants(ui, shape, all);
 }
 
 fn polygon(ui: &mut Ui, outline: &mut Vec<Vec2>, holes: &mut Vec<Vec<Vec2>>) {
@@ -92,13 +70,8 @@ fn polygon(ui: &mut Ui, outline: &mut Vec<Vec2>, holes: &mut Vec<Vec<Vec2>>) {
     ui.horizontal(|ui| {
         if ui.button("Add hole").clicked() {
             let middle = outline.iter().sum::<Vec2>() / outline.len().max(1) as f32;
-            holes.push(
-                outline
-                    .iter()
-                    .step_by(outline.len().div_ceil(6).max(1))
-                    .map(|corner| middle.lerp(*corner, 0.2))
-                    .collect(),
-            );
+            let corners = outline.iter().step_by(outline.len().div_ceil(6).max(1));
+            holes.push(corners.map(|corner| middle.lerp(*corner, 0.2)).collect());
         }
         if ui.add_enabled(!holes.is_empty(), egui::Button::new("Remove last hole")).clicked() {
             holes.pop();
@@ -114,13 +87,10 @@ fn river(ui: &mut Ui, points: &mut Vec<RiverPoint>) {
         RiverPoint { position, ..points[index] }
     };
     list(ui, "Points: x, y, z, width, depth, speed", points, 2, after, |ui, point| {
-        for (metres, tooltip) in point.position.as_mut().iter_mut().zip([
-            "x, in metres",
-            "y, in metres: no higher than the point before",
-            "z, in metres",
-        ]) {
-            number(ui, metres, -1e7..=1e7, tooltip);
-        }
+        let Vec3 { x, y, z } = &mut point.position;
+        number(ui, x, -1e7..=1e7, "x, in metres");
+        number(ui, y, -1e7..=1e7, "y, in metres: no higher than the point before");
+        number(ui, z, -1e7..=1e7, "z, in metres");
         number(ui, &mut point.width, limits::RIVER_WIDTH, "Width, in metres");
         number(ui, &mut point.depth, limits::RIVER_DEPTH, "Depth, in metres");
         number(ui, &mut point.speed, limits::RIVER_SPEED, "Speed, in m/s");

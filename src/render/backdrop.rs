@@ -1,14 +1,15 @@
-//! The textures that hold the scene as it was before the water.
+//! Copies of the opaque scene's colour and depth, for screen-space refraction and reflection.
 //!
 //! A material's bindings are the same for every camera. Cameras are drawn one after another, so they
 //! share one pair, as large as the largest target.
 
 use bevy::{
     asset::RenderAssetUsages,
+    image::ToExtents,
     prelude::*,
     render::{
         extract_resource::ExtractResource,
-        render_resource::{Extent3d, TextureDimension, TextureFormat, TextureUsages},
+        render_resource::{TextureDimension, TextureFormat, TextureUsages},
         renderer::RenderAdapterInfo,
     },
 };
@@ -16,41 +17,38 @@ use bevy::{
 use crate::mesh::{BodyMeshes, Cameras};
 
 pub(super) const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
-/// The bits of two floats, since OpenGL need not be able to draw into those.
+/// Two depths as bits, since OpenGL may be unable to render to a float texture.
 pub(super) const DEPTH_FORMAT: TextureFormat = TextureFormat::Rg32Uint;
 
 /// Sides are rounded up to this many pixels, so that dragging a window's edge seldom makes new ones.
-const GRAIN: u32 = 256;
+const SIZE_STEP: u32 = 256;
 
 #[derive(Resource, Clone, Default, PartialEq, ExtractResource)]
 pub(super) struct Backdrop {
     pub color: Handle<Image>,
     pub depth: Handle<Image>,
-    /// On OpenGL, wgpu cannot make a multisampled texture that a shader reads. With MSAA the water is
-    /// then *blind*: it has the scene's colour, and must guess its depth.
+    /// On OpenGL, wgpu cannot make a multisampled texture that a shader reads. With MSAA the shader
+    /// then has the scene's colour, but must estimate its depth (the `BLIND` shader def).
     pub reads_multisampled: bool,
     size: UVec2,
 }
 
-/// With no water, they shrink to a texel.
+/// Resizes the textures to the largest render target, or to one texel if there is no water.
 pub(super) fn fit(
     mut backdrop: ResMut<Backdrop>,
     cameras: Cameras,
-    surfaces: Query<(), With<BodyMeshes>>,
+    bodies: Query<(), With<BodyMeshes>>,
     mut images: ResMut<Assets<Image>>,
     adapter: Option<Res<RenderAdapterInfo>>,
 ) {
-    let targets = cameras
-        .active()
-        .filter(|_| !surfaces.is_empty())
-        .filter_map(|view| view.camera.physical_target_size());
-    let size = targets
-        .fold(UVec2::ONE, |size, target| size.max(target.map(|side| side.next_multiple_of(GRAIN))));
+    let views = cameras.active().filter(|_| !bodies.is_empty());
+    let targets = views.filter_map(|view| view.camera.physical_target_size());
+    let round_up = |size: UVec2| size.map(|side| side.next_multiple_of(SIZE_STEP));
+    let size = targets.map(round_up).fold(UVec2::ONE, UVec2::max);
     if size != backdrop.size {
         let [color, depth] = [COLOR_FORMAT, DEPTH_FORMAT].map(|format| {
-            let extent = Extent3d { width: size.x, height: size.y, ..default() };
-            let mut image =
-                Image::new_uninit(extent, TextureDimension::D2, format, RenderAssetUsages::all());
+            let (extent, usage) = (size.to_extents(), RenderAssetUsages::all());
+            let mut image = Image::new_uninit(extent, TextureDimension::D2, format, usage);
             image.texture_descriptor.usage =
                 TextureUsages::TEXTURE_BINDING | TextureUsages::RENDER_ATTACHMENT;
             images.add(image)

@@ -1,4 +1,4 @@
-//! Gives each body its material, and streams what that reads.
+//! Creates each body's material, and streams its uniform and slope maps every frame.
 
 use bevy::{platform::time::Instant, prelude::*};
 
@@ -53,10 +53,8 @@ pub(super) fn prepare(
                 underwater_assets.assign_material(&mut commands, underwater, material);
             }
         } else {
-            let (uniform, slopes) = (
-                WaterUniform::default(),
-                has_slopes.then(|| SlopeTextures::new(&mut images)).transpose()?,
-            );
+            let uniform = WaterUniform::default();
+            let slopes = has_slopes.then(|| SlopeTextures::new(&mut images)).transpose()?;
             let mut stencils = Stencils::default();
             stencil_builder.update(body, &mut stencils, images.images_mut());
             let material = WaterMaterial {
@@ -68,18 +66,10 @@ pub(super) fn prepare(
                 wakes: wakes.image(&mut images)?,
                 polygons: stencils.image.clone(),
             };
-            let (handle, underwater) = (
-                materials.add(material.clone()),
-                underwater_assets.spawn(&mut commands, &material),
-            );
-            commands.entity(entity).try_insert(Shading {
-                material,
-                handle,
-                uniform,
-                slopes,
-                underwater,
-                stencils,
-            });
+            let handle = materials.add(material.clone());
+            let underwater = underwater_assets.spawn(&mut commands, &material);
+            let shading = Shading { material, handle, uniform, slopes, underwater, stencils };
+            commands.entity(entity).try_insert(shading);
         }
     }
     Ok(())
@@ -90,36 +80,34 @@ pub(super) fn assign_material(
     mut bodies: Query<(NameOrEntity, &BodyMeshes, &Shading, Option<&mut Extended>)>,
     assigned: Query<&MeshMaterial3d<WaterMaterial>>,
 ) {
-    for (name, surface, shading, extended) in &mut bodies {
+    for (name, meshes, shading, extended) in &mut bodies {
         match extended.map(Mut::into_inner) {
             Some(Extended::Applied) => continue,
-            Some(state @ Extended::Asked) => {
+            Some(state @ Extended::Requested) => {
                 error!(
                     "water {name} is drawn without its `ExtendedWater`: add the `WaterExtensionPlugin` of that type, after `WaterPlugin`"
                 );
-                *state = Extended::Refused;
+                *state = Extended::MissingPlugin;
             }
             _ => {}
         }
-        assign_to_meshes(&mut commands, surface, &shading.handle, &assigned);
+        assign_to_meshes(&mut commands, meshes, &shading.handle, &assigned);
     }
 }
 
 /// Gives each of a body's meshes this material, in place of the plain one.
 pub(super) fn assign_to_meshes<M: Material>(
     commands: &mut Commands,
-    surface: &BodyMeshes,
+    meshes: &BodyMeshes,
     material: &Handle<M>,
     assigned: &Query<&MeshMaterial3d<M>>,
 ) {
-    for part in surface
-        .entities()
-        .filter(|part| !assigned.get(*part).is_ok_and(|assigned| assigned.0 == *material))
-    {
-        commands
-            .entity(part)
-            .try_remove::<MeshMaterial3d<WaterMaterial>>()
-            .try_insert(MeshMaterial3d(material.clone()));
+    for part in meshes.entities() {
+        if !assigned.get(part).is_ok_and(|assigned| assigned.0 == *material) {
+            let mut part = commands.entity(part);
+            part.try_remove::<MeshMaterial3d<WaterMaterial>>();
+            part.try_insert(MeshMaterial3d(material.clone()));
+        }
     }
 }
 
@@ -131,32 +119,27 @@ pub(super) fn stream(
     mut cpu_time: ResMut<CpuTime>,
 ) -> Result {
     let start = Instant::now();
-    for (entity, body, surface, shading) in &mut bodies {
+    for (entity, body, meshes, shading) in &mut bodies {
         let Shading { material, uniform, slopes, underwater, stencils, .. } = shading.into_inner();
-        if !surface.is_seen() && underwater.divers.is_empty() {
+        if !meshes.is_seen() && underwater.divers.is_empty() {
             continue;
         }
         let (settings, frame) = (&body.settings, body.frame());
-        let mapping = surface.lattice_from_uv(frame);
+        let mapping = meshes.lattice_from_uv(frame);
         let mut fresh = WaterUniform::new(&settings.look, frame, mapping);
         if let (Some(slopes), Some(sea)) = (slopes, &frame.waves.sea) {
             (fresh.cascades, fresh.cascade_count) =
                 (slopes.update(sea, mapping, &mut images)?, CASCADES as u32);
             fresh.choppiness = sea.choppiness();
-            fresh.whitecaps = Whitecaps::new(
-                &fresh.cascades,
-                frame.waves.significant_height(),
-                settings.look.foam,
-            );
+            let height = frame.waves.significant_height();
+            fresh.whitecaps = Whitecaps::new(&fresh.cascades, height, settings.look.foam);
         }
         (fresh.cloud_cover, fresh.has_lamps) = (sky.cover(), (!lamps.is_empty()).into());
-        fresh.divers[..underwater.divers.len()].copy_from_slice(&underwater.divers);
-        fresh.hulls[..hulls.nearest.len()].copy_from_slice(&hulls.nearest);
-        (fresh.diver_count, fresh.hull_count) =
-            (underwater.divers.len() as u32, hulls.nearest.len() as u32);
-        fresh.stencils[..stencils.uniforms.len()].copy_from_slice(&stencils.uniforms);
-        (fresh.stencil_count, fresh.debug_view) = (stencils.uniforms.len() as u32, *view as u32);
-        // A river has no one level, and only its underwater view needs any.
+        fresh.diver_count = fill(&mut fresh.divers, &underwater.divers);
+        fresh.hull_count = fill(&mut fresh.hulls, &hulls.nearest);
+        fresh.stencil_count = fill(&mut fresh.stencils, &stencils.uniforms);
+        fresh.debug_view = *view as u32;
+        // A river has no single level, so the underwater view uses the height at the camera.
         if let Some(diver) = underwater.divers.first().filter(|_| frame.domain.course().is_some()) {
             fresh.level = diver.surface_height;
         }
@@ -170,6 +153,12 @@ pub(super) fn stream(
     }
     cpu_time.add_since(WaterStage::Shading, start);
     Ok(())
+}
+
+/// Copies `items` to the start of a uniform's array, and returns their count.
+fn fill<T: Copy>(array: &mut [T], items: &[T]) -> u32 {
+    array[..items.len()].copy_from_slice(items);
+    items.len() as u32
 }
 
 pub(super) fn remove(removed: On<Remove, BodyMeshes>, mut commands: Commands) {

@@ -1,8 +1,10 @@
-//! One cascade's texels at one tick, and the foam that it hands on to the next.
+//! Synthesizes one cascade's slope map for one tick, and accumulates its foam.
+//!
+//! Foam is the running maximum of the surface's compression, with exponential decay.
 
 use std::sync::{Arc, OnceLock};
 
-use super::layers::to_texel;
+use super::texture::to_texel;
 use crate::waves::sea::{
     CascadeSpectrum, Forecast,
     cascades::{CASCADES, SIDE},
@@ -11,20 +13,20 @@ use crate::waves::sea::{
 /// A texel of 1 stands for this many standard deviations of its cascade's slope.
 pub(super) const RANGE: f32 = 4.0;
 
-/// The seconds in which the memory of a crest falls to `1/e`, for each cascade.
+/// Each cascade's foam decay time, in seconds.
 const FOAM_LIFE: [f64; CASCADES] = [6.0, 4.0, 2.5, 1.2, 0.0];
 
-/// After a gap longer than its life, foam is laid from so many earlier times, so that it looks used.
-const RUN_UP: u32 = 6;
+/// After a gap longer than the decay time, foam is warmed up from this many earlier times.
+const WARM_UP_STEPS: u32 = 6;
 
-/// The most that each texel was pinched lately, fading, and when that was.
+/// Each texel's decaying peak compression, and the time of the last update.
 #[derive(Clone, Default)]
 pub(super) struct Foam {
     pub compressions: Vec<f32>,
     time: Option<f64>,
 }
 
-/// It is synthesized when it is first read, by any thread.
+/// One tick's slope map. It is synthesized by whichever thread first reads it.
 pub(super) struct SlopeLayer {
     pub spectrum: CascadeSpectrum,
     forecast: Forecast,
@@ -34,12 +36,8 @@ pub(super) struct SlopeLayer {
 
 impl SlopeLayer {
     pub fn new(spectrum: CascadeSpectrum, forecast: &Forecast, before: &Arc<Foam>) -> Self {
-        Self {
-            spectrum,
-            forecast: forecast.clone(),
-            before: before.clone(),
-            synthesized: OnceLock::new(),
-        }
+        let (forecast, before) = (forecast.clone(), before.clone());
+        Self { spectrum, forecast, before, synthesized: OnceLock::new() }
     }
 
     pub fn follows(&self, foam: &Arc<Foam>) -> bool {
@@ -54,16 +52,17 @@ impl SlopeLayer {
             let is_recent = |last| (f64::MIN_POSITIVE..life).contains(&(spectrum.time - last));
             if life > 0.0 && !foam.time.is_some_and(is_recent) {
                 foam.time = None;
-                for step in (1..=RUN_UP).rev() {
-                    let earlier = spectrum.time - life * f64::from(step) / f64::from(RUN_UP);
-                    foam.lay(&self.forecast.spectrum(spectrum.cascade, earlier), |_, _, _| {});
+                for step in (1..=WARM_UP_STEPS).rev() {
+                    let earlier = spectrum.time - life * f64::from(step) / f64::from(WARM_UP_STEPS);
+                    let earlier = self.forecast.spectrum(spectrum.cascade, earlier);
+                    foam.accumulate(&earlier, |_, _, _| {});
                 }
             }
 
-            let (mut texels, scale) =
-                (vec![[0; 4]; SIDE * SIDE], 127.0 / (RANGE * spectrum.own.slope));
+            let mut texels = vec![[0; 4]; SIDE * SIDE];
+            let scale = 127.0 / (RANGE * spectrum.own.slope);
             let (rows, _) = texels.as_chunks_mut::<SIDE>();
-            foam.lay(
+            foam.accumulate(
                 spectrum,
                 #[inline(always)]
                 |z, slopes, foam| {
@@ -79,9 +78,10 @@ impl SlopeLayer {
 }
 
 impl Foam {
-    /// Calls `take` with each row's slopes and foam.
+    /// Decays the foam, adds this spectrum's compression, and calls `take` with each row's
+    /// slopes and foam.
     #[inline(always)]
-    fn lay(
+    fn accumulate(
         &mut self,
         spectrum: &CascadeSpectrum,
         mut take: impl FnMut(usize, &[[f32; SIDE]; 3], &[f32; SIDE]),

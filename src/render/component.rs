@@ -1,4 +1,4 @@
-//! What a body keeps for its shading.
+//! The components that hold a body's rendering state.
 
 use bevy::prelude::*;
 
@@ -9,33 +9,33 @@ use super::{
     uniform::{Diver, WaterUniform},
 };
 
-/// On a body that is drawn with our material, extended or not.
+/// The rendering state of a body that uses the water's material, extended or not.
 #[derive(Component)]
 pub(crate) struct Shading {
     pub(super) material: WaterMaterial,
     pub(super) handle: Handle<WaterMaterial>,
-    /// As last written.
+    /// The value last written to the uniform buffer.
     pub uniform: WaterUniform,
     pub slopes: Option<SlopeTextures>,
     pub(super) underwater: Underwater,
     pub(super) stencils: Stencils,
 }
 
-/// The overlay that its divers see.
+/// A body's full-screen underwater overlay, and the cameras that may be submerged.
 pub(super) struct Underwater {
     pub entity: Entity,
     pub divers: Vec<Diver>,
-    /// Whether every camera has been shown it, so that its shader is ready for their first dive.
-    /// A new camera is shown it too.
+    /// Whether every camera has drawn the overlay once, so that its pipeline is compiled before the
+    /// first dive. A new camera draws it once too.
     pub is_warm: bool,
 }
 
-/// What has become of a body's [`ExtendedWater`](super::ExtendedWater), of whatever type.
+/// The state of a body's [`ExtendedWater`](super::ExtendedWater), of whatever type.
 #[derive(Component, Clone, Copy, Default, PartialEq)]
 pub(super) enum Extended {
     #[default]
-    Asked,
+    Requested,
     Applied,
-    /// Its plugin is missing, so the body is drawn plain.
-    Refused,
+    /// The body is drawn without the extension.
+    MissingPlugin,
 }

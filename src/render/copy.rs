@@ -1,4 +1,4 @@
-//! The pipelines of `shaders/copy.wgsl`: one keeps the backdrop, and one writes motion vectors.
+//! The pipelines of `shaders/copy.wgsl`: one copies the backdrop, and one writes motion vectors.
 
 use bevy::{
     core_pipeline::{
@@ -18,30 +18,30 @@ use bevy::{
 use super::{backdrop, shaders::shader};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Copier {
+pub(super) struct CopyKey {
     pub is_motion: bool,
-    /// Of the view's depth, or 0 if that cannot be read.
+    /// The depth texture's sample count, or 0 if it cannot be read.
     pub samples: u32,
 }
 
 #[derive(Resource)]
-pub(super) struct Copies {
-    pipelines: HashMap<Copier, CachedRenderPipelineId>,
+pub(super) struct CopyPipelines {
+    pipelines: HashMap<CopyKey, CachedRenderPipelineId>,
     /// WebGL2 reads zeros from a depth texture, unless a sampler says not to filter it.
     pub nearest: Sampler,
 }
 
-impl FromWorld for Copies {
+impl FromWorld for CopyPipelines {
     fn from_world(world: &mut World) -> Self {
         let nearest = world.resource::<RenderDevice>().create_sampler(&default());
         Self { pipelines: default(), nearest }
     }
 }
 
-impl Copies {
+impl CopyPipelines {
     pub fn pipeline(
         &mut self,
-        copy: Copier,
+        copy: CopyKey,
         cache: &PipelineCache,
         fullscreen: &FullscreenShader,
         assets: &AssetServer,
@@ -51,13 +51,13 @@ impl Copies {
     }
 }
 
-impl Copier {
+impl CopyKey {
     pub fn layout(self) -> BindGroupLayoutDescriptor {
         let plain = TextureSampleType::Float { filterable: false };
         let texture =
             |samples| if samples > 1 { texture_2d_multisampled(plain) } else { texture_2d(plain) };
         let entries = (
-            // Not as a depth texture, which GLSL can only compare with.
+            // Depth is bound as a float texture, because GLSL can only compare with a depth texture.
             texture(self.samples),
             sampler(SamplerBindingType::NonFiltering),
             texture(if self.is_motion { self.samples } else { 1 }),

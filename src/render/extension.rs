@@ -1,4 +1,4 @@
-//! A game's own shader and bindings, on top of the water's.
+//! Material extensions: a game's own shader and bindings, on top of the water's.
 
 use std::{hash::Hash, marker::PhantomData};
 
@@ -25,7 +25,7 @@ use crate::{mesh::BodyMeshes, schedule::WaterSystems};
 /// shader can change the colour, normal, foam and glow between two calls:
 ///
 /// ```wgsl
-/// #import bevy_swell::mesh::{FragmentOutput, VertexOutput, read_surface, shade}
+/// #import bevy_swell::surface::{FragmentOutput, VertexOutput, read_surface, shade}
 ///
 /// @fragment
 /// fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> FragmentOutput {
@@ -50,24 +50,21 @@ impl<E> Default for WaterExtensionPlugin<E> {
 impl<E: MaterialExtension<Data: Copy + Eq + Hash>> Plugin for WaterExtensionPlugin<E> {
     fn build(&self, app: &mut App) {
         if app.is_plugin_added::<MaterialPlugin<WaterMaterial>>() {
-            app.add_plugins(material::plugin::<Joined<E>>).add_observer(remove::<E>).add_systems(
-                PostUpdate,
-                assign_material::<E>
-                    .in_set(WaterSystems::Build)
-                    .after(body::prepare)
-                    .before(body::assign_material),
-            );
+            let assign = assign_material::<E>.after(body::prepare).before(body::assign_material);
+            app.add_plugins(material::plugin::<Joined<E>>)
+                .add_observer(remove::<E>)
+                .add_systems(PostUpdate, assign.in_set(WaterSystems::Build));
         }
     }
 }
 
-type Joined<E> = ExtendedMaterial<ExtendedMaterial<WaterMaterial, E>, Pinned>;
+type Joined<E> = ExtendedMaterial<ExtendedMaterial<WaterMaterial, E>, InWaterPass>;
 
 /// Keeps an extended surface in the water's pass, whatever alpha mode and label the extension asks for.
 #[derive(Asset, AsBindGroup, Clone, TypePath)]
-struct Pinned {}
+struct InWaterPass {}
 
-impl MaterialExtension for Pinned {
+impl MaterialExtension for InWaterPass {
     fn alpha_mode() -> Option<AlphaMode> {
         Some(AlphaMode::Opaque)
     }
@@ -87,9 +84,9 @@ impl MaterialExtension for Pinned {
     }
 }
 
-/// The extended material, and the plain one that it was made from.
+/// The extended material, and the plain one that it was cached from.
 #[derive(Component)]
-struct Made<E: MaterialExtension<Data: Copy + Eq + Hash>>(Handle<Joined<E>>, WaterMaterial);
+struct Cached<E: MaterialExtension<Data: Copy + Eq + Hash>>(Handle<Joined<E>>, WaterMaterial);
 
 fn assign_material<E: MaterialExtension<Data: Copy + Eq + Hash>>(
     mut commands: Commands,
@@ -99,19 +96,19 @@ fn assign_material<E: MaterialExtension<Data: Copy + Eq + Hash>>(
         &Shading,
         Ref<ExtendedWater<E>>,
         &mut Extended,
-        Option<&Made<E>>,
+        Option<&Cached<E>>,
     )>,
     assigned: Query<&MeshMaterial3d<Joined<E>>>,
     mut materials: ResMut<Assets<Joined<E>>>,
 ) -> Result {
-    for (entity, surface, Shading { material, .. }, extension, mut state, made) in &mut bodies {
+    for (entity, meshes, Shading { material, .. }, extension, mut state, cached) in &mut bodies {
         *state = Extended::Applied;
         let joined = || Joined {
             base: ExtendedMaterial { base: material.clone(), extension: extension.0.clone() },
-            extension: Pinned {},
+            extension: InWaterPass {},
         };
-        let handle = match made.filter(|Made(_, base)| base == material) {
-            Some(Made(handle, _)) => {
+        let handle = match cached.filter(|Cached(_, base)| base == material) {
+            Some(Cached(handle, _)) => {
                 if extension.is_changed() {
                     materials.insert(handle, joined())?;
                 }
@@ -119,22 +116,22 @@ fn assign_material<E: MaterialExtension<Data: Copy + Eq + Hash>>(
             }
             None => {
                 let handle = materials.add(joined());
-                commands.entity(entity).try_insert(Made(handle.clone(), material.clone()));
+                commands.entity(entity).try_insert(Cached(handle.clone(), material.clone()));
                 handle
             }
         };
-        body::assign_to_meshes(&mut commands, surface, &handle, &assigned);
+        body::assign_to_meshes(&mut commands, meshes, &handle, &assigned);
     }
     Ok(())
 }
 
 fn remove<E: MaterialExtension<Data: Copy + Eq + Hash>>(
     removed: On<Remove, ExtendedWater<E>>,
-    surfaces: Query<&BodyMeshes>,
+    bodies: Query<&BodyMeshes>,
     mut commands: Commands,
 ) {
-    commands.entity(removed.entity).try_remove::<(Extended, Made<E>)>();
-    for part in surfaces.get(removed.entity).into_iter().flat_map(BodyMeshes::entities) {
+    commands.entity(removed.entity).try_remove::<(Extended, Cached<E>)>();
+    for part in bodies.get(removed.entity).into_iter().flat_map(BodyMeshes::entities) {
         commands.entity(part).try_remove::<MeshMaterial3d<Joined<E>>>();
     }
 }

@@ -1,14 +1,16 @@
-//! Keeps water out of boats.
+//! Masks the water out of boats, with a height map of each hull's bottom that is rasterized on the CPU.
 
 use bevy::{
-    asset::RenderAssetUsages,
     math::{Affine3A, FloatOrd},
     platform::collections::HashMap,
     prelude::*,
-    render::render_resource::{Extent3d, TextureDimension, TextureFormat},
+    render::render_resource::TextureFormat,
 };
 
-use super::uniform::{HullUniform, MAX_HULLS};
+use super::{
+    texture::new_image,
+    uniform::{HullUniform, MAX_HULLS},
+};
 use crate::{
     mesh::Cameras,
     stream::{ImageRegion, ImageStreams, MeshEdited},
@@ -18,7 +20,7 @@ use crate::{
 /// Texels along each side of a hull's map.
 const SIDE: usize = 128;
 
-/// Keeps the water's picture out of a hull: from its bottom up to its highest point, along its own `y`.
+/// Hides the water inside a hull: from its bottom up to its highest point, along its own `y`.
 ///
 /// The mesh can be open at the top, of any shape, and scaled or parented. It is resolved to a 128th of
 /// its length and width. The 16 hulls nearest to any camera are dry, also for a camera inside one.
@@ -50,35 +52,23 @@ impl HullMask {
 
 #[derive(Resource, Default)]
 pub(super) struct Hulls {
-    /// For each mesh in use, a layer of the height of its bottom.
+    /// A texture array with the height map of each mesh in use.
     bottoms: Option<Handle<Image>>,
-    /// `None` for a mesh that was refused.
-    maps: HashMap<AssetId<Mesh>, Option<Map>>,
+    /// Each mesh's height map, or `None` if the mesh is unusable.
+    maps: HashMap<AssetId<Mesh>, Option<HeightMap>>,
     pub nearest: Vec<HullUniform>,
 }
 
 #[derive(Clone, Copy)]
-struct Map {
+struct HeightMap {
     layer: u32,
     mask_from_mesh: Affine3A,
 }
 
 impl Hulls {
     pub fn bottoms(&mut self, images: &mut Assets<Image>) -> Handle<Image> {
-        let size = Extent3d {
-            width: SIDE as u32,
-            height: SIDE as u32,
-            depth_or_array_layers: MAX_HULLS as u32,
-        };
-        let image = || {
-            Image::new_fill(
-                size,
-                TextureDimension::D2,
-                &[0],
-                TextureFormat::R8Unorm,
-                RenderAssetUsages::all(),
-            )
-        };
+        let size = UVec3::new(SIDE as u32, SIDE as u32, MAX_HULLS as u32);
+        let image = || new_image(size, TextureFormat::R8Unorm, vec![0; SIDE * SIDE * MAX_HULLS]);
         self.bottoms.get_or_insert_with(|| images.add(image())).clone()
     }
 }
@@ -128,11 +118,10 @@ pub(super) fn choose(
                 Ok((mask_from_mesh, heights)) => {
                     let mut texels =
                         images.edit::<u8>(&*bottoms, ImageRegion { layer, rect: None })?;
-                    texels
-                        .rows_mut()
-                        .zip(heights.chunks(SIDE))
-                        .for_each(|((_, row), heights)| row.copy_from_slice(heights));
-                    Some(Map { layer, mask_from_mesh })
+                    for ((_, row), heights) in texels.rows_mut().zip(heights.chunks(SIDE)) {
+                        row.copy_from_slice(heights);
+                    }
+                    Some(HeightMap { layer, mask_from_mesh })
                 }
                 Err(cause) => {
                     error!("the HullMask of {name} keeps no water out: its mesh {cause}");
@@ -141,14 +130,11 @@ pub(super) fn choose(
             };
             maps.insert(id, map);
         }
-        if let Some(Some(Map { layer, mask_from_mesh })) = maps.get(&id) {
+        if let Some(Some(HeightMap { layer, mask_from_mesh })) = maps.get(&id) {
             let rows = Mat4::from(*mask_from_mesh * transform.affine().inverse()).transpose();
             let [x, y, z, _] = rows.to_cols_array_2d();
-            nearest.extend(rows.is_finite().then_some(HullUniform {
-                mask_from_world: [x, y, z],
-                layer: *layer,
-                padding: [0; 3],
-            }));
+            let hull = HullUniform { mask_from_world: [x, y, z], layer: *layer, padding: [0; 3] };
+            nearest.extend(rows.is_finite().then_some(hull));
         }
     }
     Ok(())

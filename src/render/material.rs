@@ -1,4 +1,4 @@
-//! The water's own material.
+//! The water's Bevy material: its pipeline specialization and its bind group.
 
 use std::hash::Hash;
 
@@ -25,12 +25,12 @@ use crate::{
     stream::WANTS_PREVIOUS_POSITION,
 };
 
-/// The attributes of our own, with their definitions and locations in `shaders/water.wgsl`. Bevy tells
-/// pipelines apart by their vertex layouts, so the locations must differ.
+/// The custom vertex attributes, with their shader defs and locations in `shaders/water.wgsl`. Bevy
+/// tells pipelines apart by their vertex layouts, so the locations must differ.
 const EXTRAS: [(MeshVertexAttribute, &str, u32); 2] =
     [(ATTRIBUTE_SURF, "SURF", 8), (ATTRIBUTE_RIVER, "RIVER", 9)];
 
-/// It holds handles alone. What changes from frame to frame is streamed into them.
+/// The material holds only handles. Per-frame data is streamed into them.
 #[derive(Asset, Clone, PartialEq, TypePath)]
 pub(super) struct WaterMaterial {
     pub patterns: Handle<Image>,
@@ -45,7 +45,7 @@ pub(super) struct WaterMaterial {
 /// Adds a material that is built on the water's.
 ///
 /// Bevy may prepare a material before the textures that came in the same frame, and would then draw
-/// no water for one.
+/// no water for a frame. An empty system orders the two.
 pub(super) fn plugin<M: Material<Data: Clone + Eq + Hash>>(app: &mut App) {
     app.add_plugins(MaterialPlugin::<M>::default());
     if let Some(render_app) = app.get_sub_app_mut(RenderApp) {
@@ -67,7 +67,7 @@ impl Material for WaterMaterial {
         shader("water").into()
     }
 
-    /// That keeps it out of the prepass, and puts it in the phase that [`pass`] takes it from.
+    /// This keeps the water out of the prepass, and puts it in the phase that [`pass`] takes it from.
     fn reads_view_transmission_texture(&self) -> bool {
         true
     }
@@ -84,8 +84,8 @@ impl Material for WaterMaterial {
     ) -> Result<(), SpecializedMeshPipelineError> {
         descriptor.label = Some(pass::SURFACE.into());
         descriptor.primitive.cull_mode = None;
-        for (extras, definition, location) in EXTRAS {
-            if let Ok(extra) = layout.0.get_layout(&[extras.at_shader_location(location)]) {
+        for (attribute, definition, location) in EXTRAS {
+            if let Ok(extra) = layout.0.get_layout(&[attribute.at_shader_location(location)]) {
                 descriptor.vertex.buffers[0].attributes.extend(extra.attributes);
                 let fragment = descriptor.fragment.iter_mut().map(|it| &mut it.shader_defs);
                 for definitions in fragment.chain([&mut descriptor.vertex.shader_defs]) {
@@ -104,10 +104,9 @@ impl Material for WaterMaterial {
         }
         if key.mesh_key.contains(MeshPipelineKey::MOTION_VECTOR_PREPASS) {
             descriptor.vertex.shader_defs.push(WANTS_PREVIOUS_POSITION.into());
-            descriptor
-                .fragment
-                .iter_mut()
-                .for_each(|fragment| fragment.targets.push(Some(pass::MOTION_FORMAT.into())));
+            if let Some(fragment) = &mut descriptor.fragment {
+                fragment.targets.push(Some(pass::MOTION_FORMAT.into()));
+            }
         }
         Ok(())
     }
@@ -141,12 +140,10 @@ impl AsBindGroup for WaterMaterial {
             OwnedBindingResource::TextureView(dimension, image.texture_view.clone())
         };
         let uniform = buffers.get(&self.uniform).ok_or(AsBindGroupError::RetryNextUpdate)?;
+        let patterns = image(&self.patterns)?;
         let bindings = [
-            view(D2, image(&self.patterns)?),
-            OwnedBindingResource::Sampler(
-                SamplerBindingType::Filtering,
-                image(&self.patterns)?.sampler.clone(),
-            ),
+            view(D2, patterns),
+            OwnedBindingResource::Sampler(SamplerBindingType::Filtering, patterns.sampler.clone()),
             OwnedBindingResource::Buffer(uniform.buffer.clone()),
             // With no sea, any array will do.
             view(D2Array, image(self.slopes.as_ref().unwrap_or(&self.wakes))?),

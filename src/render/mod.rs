@@ -1,11 +1,11 @@
-//! How the water looks: its material, the pass that draws it, and the view from under it.
+//! Forward shading of the water: its material, its render pass, and the underwater view.
 //!
 //! The surface is a Bevy material, so lights, shadows, environment maps, fog and exposure reach it as
 //! they reach any other. It is drawn in a [`pass`] of its own, straight after the opaque one, over a
 //! copy of the scene's colour and depth: the [`backdrop`]. Refraction, absorption, caustics, foam at
 //! edges and mirrored objects all come from that copy, so a camera needs no prepass and no setting.
 //!
-//! The shaders have no wave maths. What is finer than the mesh reaches them as [`slopes`].
+//! The shaders have no wave maths. Detail finer than the mesh comes from the textures in [`slopes`].
 
 mod backdrop;
 mod body;
@@ -13,20 +13,17 @@ mod cascade;
 mod component;
 mod copy;
 mod extension;
-
 mod hull;
-mod layers;
 mod material;
 mod overlay;
 mod pass;
 mod patterns;
-
 mod random;
 mod shaders;
 mod sky;
 mod slopes;
-
 mod stencils;
+mod texture;
 mod underwater;
 mod uniform;
 mod wakes;
@@ -37,7 +34,7 @@ pub use extension::{ExtendedWater, WaterExtensionPlugin};
 pub use hull::HullMask;
 pub use sky::{SkyBackground, WaterSky};
 
-pub(crate) use {component::Shading, random::Random, sky::spawn_dome};
+pub(crate) use {component::Shading, random::Random, sky::spawn_dome, texture::new_image};
 
 use crate::{mesh, schedule::WaterSystems};
 

@@ -1,4 +1,4 @@
-//! A triangle that covers the screen of chosen cameras.
+//! A full-screen triangle that only chosen cameras draw.
 //!
 //! As a mesh with a material, it gets Bevy's lights, shadows and tonemapping for each of them.
 
@@ -28,7 +28,8 @@ pub(super) struct Overlay {
     cameras: Vec<Entity>,
 }
 
-/// It is in clip space. It stays in the main world, to outlive a lost device. With no bounds, picking misses it.
+/// The triangle, in clip space. It stays in the main world, to outlive a lost device. It has no
+/// bounds, so picking misses it.
 pub(super) fn triangle() -> Mesh {
     Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::all()).with_inserted_attribute(
         Mesh::ATTRIBUTE_POSITION,
@@ -43,7 +44,7 @@ pub(super) type Overlays<'w, 's> = Query<
     With<WaterDrawable>,
 >;
 
-/// Shows an overlay to these cameras, which draw these layers, and to no other.
+/// Shows an overlay to these cameras only, and adds it to their render layers.
 pub(super) fn show<'a>(
     overlays: &mut Overlays,
     entity: Entity,
@@ -57,22 +58,20 @@ pub(super) fn show<'a>(
             *layers = layers.union(drawn);
         }
     }
-    visibility.set_if_neq(if overlay.cameras.is_empty() {
-        Visibility::Hidden
-    } else {
-        Visibility::Visible
-    });
+    let is_hidden = overlay.cameras.is_empty();
+    visibility.set_if_neq(if is_hidden { Visibility::Hidden } else { Visibility::Visible });
 }
 
+/// Removes each overlay from the visible entities of the cameras that it is not meant for.
 pub(super) fn limit(
     overlays: Query<(Entity, &Overlay)>,
     mut cameras: Query<(Entity, &mut VisibleEntities), With<Camera>>,
 ) {
     for (entity, overlay) in overlays.iter().filter(|(_, overlay)| !overlay.cameras.is_empty()) {
-        for (_, mut visible) in
-            cameras.iter_mut().filter(|(camera, _)| !overlay.cameras.contains(camera))
-        {
-            visible.get_mut(TypeId::of::<Mesh3d>()).retain(|other| *other != entity);
+        for (camera, mut visible) in &mut cameras {
+            if !overlay.cameras.contains(&camera) {
+                visible.get_mut(TypeId::of::<Mesh3d>()).retain(|other| *other != entity);
+            }
         }
     }
 }

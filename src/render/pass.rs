@@ -1,7 +1,7 @@
-//! Draws the water straight after the opaque pass, between a copy of the scene and its motion vectors.
+//! The water's render pass: copies the opaque scene, draws the water, then writes its motion vectors.
 //!
 //! Bevy queues the water as a transmissive material, but that pass has no scene depth and no motion
-//! vectors, and may come after the atmosphere's haze. So the water is drawn here, and struck off.
+//! vectors, and may come after the atmosphere's haze. So the water is drawn here, and hidden from it.
 
 use bevy::{
     camera::{MainPassResolutionOverride, Viewport},
@@ -36,15 +36,15 @@ use bevy::{
 
 use super::{
     backdrop::Backdrop,
-    copy::{Copier, Copies},
+    copy::{CopyKey, CopyPipelines},
 };
 use crate::stream::pipeline_descriptor;
 
-/// The labels of the pipelines that are drawn here. UnderwaterAssets go first.
+/// The labels of the pipelines that are drawn here. Underwater overlays are drawn first.
 pub(super) const UNDERWATER: &str = "water_underwater";
 pub(super) const SURFACE: &str = "water_surface";
 
-/// How far the surface moved in the world, and 1 where it was drawn.
+/// Holds the surface's world-space motion, with an alpha of 1 where it was drawn.
 pub(super) const MOTION_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 
 pub(super) fn plugin(app: &mut App) {
@@ -56,9 +56,9 @@ pub(super) fn plugin(app: &mut App) {
     let render_app = app.sub_app_mut(RenderApp);
     let prepare = prepare.in_set(RenderSystems::Prepare).before(RenderSystems::PrepareResources);
     render_app
-        .init_gpu_resource::<Copies>()
-        .init_resource::<SetAside>()
-        .add_systems(Render, (prepare, put_back.in_set(RenderSystems::Cleanup)));
+        .init_gpu_resource::<CopyPipelines>()
+        .init_resource::<HiddenPhases>()
+        .add_systems(Render, (prepare, restore_phases.in_set(RenderSystems::Cleanup)));
 }
 
 /// The atmosphere joins the schedule only when its plugin is finished.
@@ -66,7 +66,7 @@ pub(super) fn finish(app: &mut App) {
     let Some(render_app) = app.get_sub_app_mut(RenderApp) else { return };
     // The atmosphere's system is private, so this goes before whatever waits for the opaque pass.
     let mut systems =
-        (draw, strike_off).chain().after(main_opaque_pass_3d).in_set(Core3dSystems::MainPass);
+        (draw, hide_items).chain().after(main_opaque_pass_3d).in_set(Core3dSystems::MainPass);
     if let Some(graph) = render_app.get_schedule(Core3d).map(Schedule::graph)
         && let Some(opaque) =
             graph.system_sets.get_key(main_opaque_pass_3d.into_system_set().intern())
@@ -82,12 +82,12 @@ pub(super) fn finish(app: &mut App) {
     render_app.add_systems(Core3d, systems.before(main_transparent_pass_3d));
 }
 
-/// On a view, while it has water in it.
+/// The pass's state for a view that has water in it.
 #[derive(Component)]
 struct WaterView {
-    /// PointLanes in the transmissive phase, in the order of drawing.
+    /// Indices into the transmissive phase, in the order of drawing.
     items: Vec<usize>,
-    /// Of the depth, or 0 if that cannot be read.
+    /// The depth texture's sample count, or 0 if it cannot be read.
     samples: u32,
     backdrop: CachedRenderPipelineId,
     motion: Option<(CachedRenderPipelineId, CachedTexture)>,
@@ -104,19 +104,13 @@ fn prepare(
         Has<MotionVectorPrepass>,
     )>,
     phases: Res<ViewSortedRenderPhases<Transmissive3d>>,
-    (mut cache, mut copies, mut textures): (
-        ResMut<PipelineCache>,
-        ResMut<Copies>,
-        ResMut<TextureCache>,
-    ),
-    backdrop: Res<Backdrop>,
+    (mut cache, mut copies): (ResMut<PipelineCache>, ResMut<CopyPipelines>),
+    (mut textures, backdrop): (ResMut<TextureCache>, Res<Backdrop>),
     (device, fullscreen, assets): (Res<RenderDevice>, Res<FullscreenShader>, Res<AssetServer>),
 ) {
     for (entity, view, camera, msaa, (mut camera_3d, mut transmission), has_motion) in &mut views {
-        let phase = phases
-            .get(&view.retained_view_entity)
-            .into_iter()
-            .flat_map(|phase| phase.items.values());
+        let phase = phases.get(&view.retained_view_entity);
+        let phase = phase.into_iter().flat_map(|phase| phase.items.values());
         let mut items = Vec::new();
         for label in [UNDERWATER, SURFACE] {
             let has_label = |(_, item): &(_, &Transmissive3d)| {
@@ -138,7 +132,7 @@ fn prepare(
             transmission.steps = 0;
         }
         let mut copy = |is_motion| {
-            copies.pipeline(Copier { is_motion, samples }, &cache, &fullscreen, &assets)
+            copies.pipeline(CopyKey { is_motion, samples }, &cache, &fullscreen, &assets)
         };
         let descriptor = TextureDescriptor {
             label: Some("water_motion"),
@@ -155,30 +149,31 @@ fn prepare(
     }
 }
 
-/// Phases that hold only water, while Bevy's pass looks for them.
+/// Phases that hold only water, removed while Bevy's transmissive pass runs.
 #[derive(Resource, Default)]
-struct SetAside(Vec<(RetainedViewEntity, SortedRenderPhase<Transmissive3d>)>);
+struct HiddenPhases(Vec<(RetainedViewEntity, SortedRenderPhase<Transmissive3d>)>);
 
-/// Bevy's pass skips an item with no instances, and batching gives it them back in the next frame.
-fn strike_off(
+/// Hides the water from Bevy's transmissive pass, which skips an item with an empty batch range.
+/// Batching restores the range in the next frame.
+fn hide_items(
     view: ViewQuery<(&ExtractedView, &WaterView)>,
     mut phases: ResMut<ViewSortedRenderPhases<Transmissive3d>>,
-    mut aside: ResMut<SetAside>,
+    mut hidden: ResMut<HiddenPhases>,
 ) {
     let (&ExtractedView { retained_view_entity: view, .. }, water) = view.into_inner();
     match phases.get_mut(&view) {
         Some(phase) if phase.items.len() > water.items.len() => {
             water.items.iter().for_each(|index| phase.items[*index].batch_range = 0..0);
         }
-        _ => aside.0.extend(phases.remove_entry(&view)),
+        _ => hidden.0.extend(phases.remove_entry(&view)),
     }
 }
 
-fn put_back(
+fn restore_phases(
     mut phases: ResMut<ViewSortedRenderPhases<Transmissive3d>>,
-    mut aside: ResMut<SetAside>,
+    mut hidden: ResMut<HiddenPhases>,
 ) {
-    phases.extend(aside.0.drain(..));
+    phases.extend(hidden.0.drain(..));
 }
 
 fn draw(
@@ -189,16 +184,13 @@ fn draw(
         (&ViewUniformOffset, Option<&PreviousViewUniformOffset>),
     )>,
     (phases, cache): (Res<ViewSortedRenderPhases<Transmissive3d>>, Res<PipelineCache>),
-    (backdrop, copies, images): (Res<Backdrop>, Res<Copies>, Res<RenderAssets<GpuImage>>),
+    (backdrop, copies, images): (Res<Backdrop>, Res<CopyPipelines>, Res<RenderAssets<GpuImage>>),
     (uniforms, previous_uniforms): (Res<ViewUniforms>, Res<PreviousViewUniforms>),
     mut context: RenderContext,
 ) {
     let entity = view.entity();
-    let (
-        (extracted, camera, resolution),
-        (water, target, depth, prepass),
-        (offset, previous_offset),
-    ) = view.into_inner();
+    let ((extracted, camera, resolution), textures, (offset, previous_offset)) = view.into_inner();
+    let (water, target, depth, prepass) = textures;
     let (Some(phase), Some(copy), Some(color), Some(depths)) = (
         phases.get(&extracted.retained_view_entity),
         cache.get_render_pipeline(water.backdrop),
@@ -208,19 +200,12 @@ fn draw(
         return;
     };
     let viewport = Viewport::from_viewport_and_override(camera.viewport.as_ref(), resolution);
-    let whole = Viewport {
-        physical_size: extracted.viewport.zw(),
-        physical_position: extracted.viewport.xy(),
-        ..default()
-    };
-    let viewport = viewport.unwrap_or(whole);
+    let (physical_position, physical_size) = (extracted.viewport.xy(), extracted.viewport.zw());
+    let viewport = viewport.unwrap_or(Viewport { physical_position, physical_size, ..default() });
     let device = context.render_device().clone();
     let group = |is_motion, entries: &[BindGroupEntry]| {
-        device.create_bind_group(
-            "water_copy",
-            &cache.get_bind_group_layout(&Copier { is_motion, samples: water.samples }.layout()),
-            entries,
-        )
+        let layout = CopyKey { is_motion, samples: water.samples }.layout();
+        device.create_bind_group("water_copy", &cache.get_bind_group_layout(&layout), entries)
     };
 
     let scene = target.main_texture_view();
@@ -238,13 +223,8 @@ fn draw(
         water.motion.as_ref().map(|(_, texture)| cleared(&texture.default_view)),
     ];
     let outputs = &outputs[..1 + usize::from(water.motion.is_some())];
-    let mut pass = begin(
-        &mut context,
-        "water",
-        outputs,
-        Some(depth.get_attachment(StoreOp::Store)),
-        &viewport,
-    );
+    let depth_output = Some(depth.get_attachment(StoreOp::Store));
+    let mut pass = begin(&mut context, "water", outputs, depth_output, &viewport);
     for &index in &water.items {
         if let Err(error) = phase.render_range(&mut pass, world, entity, index..=index) {
             error!("cannot draw the water: {error}");
@@ -252,33 +232,21 @@ fn draw(
     }
     drop(pass);
 
-    // What follows, such as TAA, reads the prepass's depth, and must find the water in it.
-    if let Some((copy, size)) =
-        prepass.and_then(|prepass| Some((prepass.depth.as_ref()?, prepass.size)))
+    // Later passes, such as TAA, read the prepass depth, so it must include the water.
+    if let Some(ViewPrepassTextures { depth: Some(copy), size, .. }) = prepass
         && depth.texture.usage().contains(TextureUsages::COPY_SRC)
     {
-        context.command_encoder().copy_texture_to_texture(
-            depth.texture.as_image_copy(),
-            copy.texture.texture.as_image_copy(),
-            size,
-        );
+        let (from, to) = (depth.texture.as_image_copy(), copy.texture.texture.as_image_copy());
+        context.command_encoder().copy_texture_to_texture(from, to, *size);
     }
     if let Some((pipeline, moved)) = water.motion.as_ref().filter(|_| water.samples > 0)
         && let Some(pipeline) = cache.get_render_pipeline(*pipeline)
         && let Some(vectors) = prepass.and_then(|prepass| prepass.motion_vectors.as_ref())
-        && let (Some(frame), Some(before), Some(previous_offset)) =
+        && let (Some(now), Some(before), Some(previous_offset)) =
             (uniforms.uniforms.binding(), previous_uniforms.uniforms.binding(), previous_offset)
     {
-        let inputs = group(
-            true,
-            &BindGroupEntries::sequential((
-                depth.view(),
-                &copies.nearest,
-                &moved.default_view,
-                frame,
-                before,
-            )),
-        );
+        let entries = (depth.view(), &copies.nearest, &moved.default_view, now, before);
+        let inputs = group(true, &BindGroupEntries::sequential(entries));
         let outputs = [Some(vectors.get_attachment())];
         let mut pass = begin(&mut context, "water_motion", &outputs, None, &viewport);
         pass.set_render_pipeline(pipeline);
@@ -298,13 +266,12 @@ fn begin<'a>(
     depth_stencil_attachment: Option<RenderPassDepthStencilAttachment>,
     viewport: &Viewport,
 ) -> TrackedRenderPass<'a> {
-    let descriptor = RenderPassDescriptor {
+    let mut pass = context.begin_tracked_render_pass(RenderPassDescriptor {
         label: Some(label),
         color_attachments,
         depth_stencil_attachment,
         ..default()
-    };
-    let mut pass = context.begin_tracked_render_pass(descriptor);
+    });
     pass.set_camera_viewport(viewport);
     pass
 }

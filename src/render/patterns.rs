@@ -1,23 +1,22 @@
-//! One small texture of patterns that repeat, made when the first water appears.
+//! One small tiling texture of procedural patterns, made when the first water appears.
 //!
 //! | Channel | Is |
 //! |---|---|
 //! | red | Caustics: light that was traced through ripples onto a bed. Its mean is a quarter |
-//! | green | Lace: the distance from the nearest bubble, so a rising threshold opens round holes |
+//! | green | Foam lace: the distance from the nearest bubble, so a rising threshold opens round holes |
 //! | blue | Fine noise |
 //! | alpha | Broad noise, for clouds and gusts |
 
-use std::f64::consts::TAU;
+use std::{f64::consts::TAU, ops::Range};
 
 use bevy::{
-    asset::RenderAssetUsages,
     image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor},
     math::DVec2,
     prelude::*,
-    render::render_resource::{Extent3d, TextureDimension, TextureFormat},
+    render::render_resource::TextureFormat,
 };
 
-use super::random::Random;
+use super::{random::Random, texture::new_image};
 use crate::{
     stream::{ImageStreams, StreamError},
     waves::{Grid, GridSampler, Harmonic, WaveSum},
@@ -42,14 +41,8 @@ impl Patterns {
         ];
         let texels = (0..SIDE * SIDE)
             .flat_map(|i| channels.each_ref().map(|channel| (channel[i] * 255.0 + 0.5) as u8));
-        let size = Extent3d { width: SIDE as u32, height: SIDE as u32, ..default() };
-        let mut image = Image::new(
-            size,
-            TextureDimension::D2,
-            texels.collect(),
-            TextureFormat::Rgba8Unorm,
-            RenderAssetUsages::all(),
-        );
+        let size = UVec3::new(SIDE as u32, SIDE as u32, 1);
+        let mut image = new_image(size, TextureFormat::Rgba8Unorm, texels.collect());
         let mut sampler = ImageSamplerDescriptor::linear();
         sampler.set_address_mode(ImageAddressMode::Repeat);
         image.sampler = ImageSampler::Descriptor(sampler);
@@ -57,11 +50,11 @@ impl Patterns {
     }
 }
 
-/// Random waves that fit across a unit square so many times. Amplitude falls as that to the `decay`.
+/// Random waves that tile the unit square. Amplitude falls as `crests` to the power of `-decay`.
 fn waves(
     random: &mut Random,
     count: u32,
-    crests: std::ops::Range<f32>,
+    crests: Range<f32>,
     decay: f64,
     amplitude: f64,
 ) -> WaveSum {
@@ -76,31 +69,27 @@ fn waves(
     WaveSum::new((0..count).map(wave))
 }
 
-/// Positions and normals over the unit square.
+/// Samples positions and normals over the unit square.
 fn sample(waves: &WaveSum, side: usize) -> [Vec<[f32; 3]>; 2] {
-    let grid = Grid {
-        origin: DVec2::ZERO,
-        spacing: DVec2::splat(1.0 / side as f64),
-        points: UVec2::splat(side as u32),
-    };
+    let (spacing, points) = (DVec2::splat(1.0 / side as f64), UVec2::splat(side as u32));
+    let grid = Grid { origin: DVec2::ZERO, spacing, points };
     let [mut positions, mut normals] = [(); 2].map(|()| vec![[0.0; 3]; grid.vertices()]);
     GridSampler::default().fill(waves, 0.0, &grid, &mut positions, Some(&mut normals));
     [positions, normals]
 }
 
-/// With a mean of a half and a standard deviation of a sixth.
-fn noise(random: &mut Random, crests: std::ops::Range<f32>, decay: f64) -> Vec<f32> {
+/// Gaussian noise with a mean of a half and a standard deviation of a sixth.
+fn noise(random: &mut Random, crests: Range<f32>, decay: f64) -> Vec<f32> {
     let waves = waves(random, 200, crests, decay, 1.0);
-    let deviation =
-        waves.harmonics().iter().map(|wave| wave.amplitude.powi(2) / 2.0).sum::<f64>().sqrt()
-            as f32;
+    let variance: f64 = waves.harmonics().iter().map(|wave| wave.amplitude.powi(2) / 2.0).sum();
+    let deviation = variance.sqrt() as f32;
     let [positions, _] = sample(&waves, SIDE);
     positions.iter().map(|[_, height, _]| 0.5 + height / (6.0 * deviation)).collect()
 }
 
 fn caustics(random: &mut Random) -> Vec<f32> {
     const RAYS_A_SIDE: usize = 2 * SIDE;
-    // Ripples that bring light to a focus a little above a bed one unit down, and fold it into a grid.
+    // These ripples focus the light a little above a bed one unit down, which folds it into a net.
     let [positions, normals] = sample(&waves(random, 36, 4.0..11.0, 2.0, 0.0095), RAYS_A_SIDE);
     let mut light = vec![0.0; SIDE * SIDE];
     for (position, normal) in positions.into_iter().zip(normals) {
@@ -112,7 +101,7 @@ fn caustics(random: &mut Random) -> Vec<f32> {
             light[at.y as usize * SIDE + at.x as usize] += share.element_product();
         }
     }
-    // A texel holds no more than 1, so the rest make up for the brightest lines.
+    // Texels clamp at 1, so iterate to the gain that makes the clamped mean a quarter.
     let mean = |gain: f32| {
         light.iter().map(|light: &f32| (light * gain).min(1.0)).sum::<f32>() / light.len() as f32
     };

@@ -20,7 +20,7 @@ pub(super) fn plugin(app: &mut App) {
     embedded_asset!(app, "shaders/water.wgsl");
 }
 
-/// A shader of this folder's.
+/// The asset path of an embedded shader.
 pub(super) fn shader(name: &str) -> bevy::asset::AssetPath<'static> {
     format!("embedded://bevy_swell/render/shaders/{name}.wgsl").into()
 }

@@ -1,4 +1,4 @@
-//! The sky that the water mirrors, and its place behind the scene.
+//! The procedural sky that the water reflects, and the dome that draws it behind the scene.
 
 use bevy::{
     camera::visibility::RenderLayers, light::Skybox, material::OpaqueRendererMethod,
@@ -55,7 +55,7 @@ pub(crate) struct Dome {
     #[texture(0)]
     #[sampler(1)]
     patterns: Handle<Image>,
-    /// Four floats, as WebGL2 demands.
+    /// A `Vec4`, because WebGL2 needs uniforms of 16 bytes.
     #[uniform(2)]
     cloud_cover: Vec4,
 }
@@ -82,7 +82,7 @@ impl Material for Dome {
     }
 }
 
-/// Keeps the sky's entity for as long as it may be needed.
+/// Spawns, updates or despawns the sky dome, as the settings ask.
 pub(crate) fn spawn_dome(
     mut commands: Commands,
     (sky, clear_color, bodies): (Res<WaterSky>, Res<ClearColor>, Query<&Body>),
@@ -102,22 +102,15 @@ pub(crate) fn spawn_dome(
     {
         error!("WaterSky: {error}");
     }
-    let mut material = || {
-        patterns
-            .get(&mut images)
-            .map(|patterns| Dome { patterns, cloud_cover: Vec4::splat(sky.cover()) })
-    };
+    let cloud_cover = Vec4::splat(sky.cover());
+    let mut material = || patterns.get(&mut images).map(|patterns| Dome { patterns, cloud_cover });
     match dome.map(Single::into_inner) {
         Some((entity, _)) if !is_wanted => commands.entity(entity).despawn(),
         Some((_, dome)) if sky.is_changed() => domes.insert(dome, material()?)?,
         None if is_wanted => {
-            let (mesh, material) = (meshes.add(overlay::triangle()), domes.add(material()?));
-            commands.spawn((
-                Overlay::default(),
-                Mesh3d(mesh),
-                MeshMaterial3d(material),
-                Visibility::Hidden,
-            ));
+            let mesh = meshes.add(overlay::triangle());
+            let material = MeshMaterial3d(domes.add(material()?));
+            commands.spawn((Overlay::default(), Mesh3d(mesh), material, Visibility::Hidden));
         }
         _ => {}
     }
@@ -131,10 +124,9 @@ pub(super) fn choose(
     (cameras, own_skies): (Cameras, Query<(), Or<(With<Skybox>, With<AtmosphereSettings>)>>),
     mut overlays: Overlays,
 ) {
-    let under_it = cameras.active().filter_map(|view| {
+    let shown = cameras.active().filter_map(|view| {
         let (entity, drawn) = (view.entity, view.layers());
-        let mut bodies = bodies.iter();
-        let has_ocean = bodies.any(|(body, visibility, layers)| {
+        let has_ocean = bodies.iter().any(|(body, visibility, layers)| {
             body.basin().pose.is_endless()
                 && visibility.get()
                 && drawn.intersects(layers.unwrap_or_default())
@@ -144,5 +136,5 @@ pub(super) fn choose(
         (is_open && (has_ocean || sky.background == SkyBackground::Always))
             .then_some((entity, drawn))
     });
-    overlay::show(&mut overlays, *dome, under_it);
+    overlay::show(&mut overlays, *dome, shown);
 }

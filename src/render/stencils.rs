@@ -1,16 +1,20 @@
-//! The outlines that a body is cut to, pixel by pixel: its own, and the spaces that it is kept out of.
+//! Per-pixel clipping of a body: to its own outline, and out of the spaces that exclude it.
+//!
+//! A polygon's edges are binned into slabs along `z`, so that a pixel tests only those near it.
 
 use std::sync::Arc;
 
 use bevy::{
-    asset::RenderAssetUsages,
     ecs::system::SystemParam,
     math::{DAffine2, DVec2, FloatOrd},
     prelude::*,
-    render::render_resource::{Extent3d, TextureDimension, TextureFormat},
+    render::render_resource::TextureFormat,
 };
 
-use super::uniform::{MAX_STENCILS, Stencil};
+use super::{
+    texture::new_image,
+    uniform::{MAX_STENCILS, Stencil},
+};
 use crate::{
     body::{Basin, Body, BodyIndex},
     boxes,
@@ -24,7 +28,7 @@ use crate::{
 /// Texels to a row. `shaders/stencils.wgsl` has the same.
 const WIDTH: usize = 1024;
 
-/// A body's.
+/// The outlines that clip one body.
 #[derive(Default)]
 pub(super) struct Stencils {
     pub uniforms: Vec<Stencil>,
@@ -47,12 +51,9 @@ impl StencilBuilder<'_, '_> {
     /// Brings a body's stencils up to date. Only a change of polygons makes a new image.
     pub fn update(&mut self, body: &Body, stencils: &mut Stencils, images: &mut Assets<Image>) {
         self.find_spaces(body);
-        let has_own = !body.frame().has_free_edge();
+        let own = (!body.frame().has_free_edge()).then_some((body.basin(), true));
         let spaces = self.nearest.iter().filter_map(|(_, space)| self.bodies.get(*space).ok());
-        let all = has_own
-            .then_some((body.basin(), true))
-            .into_iter()
-            .chain(spaces.map(|it| (it.basin(), false)));
+        let all = own.into_iter().chain(spaces.map(|it| (it.basin(), false)));
 
         stencils.uniforms.clear();
         self.polygons.clear();
@@ -65,20 +66,16 @@ impl StencilBuilder<'_, '_> {
                 self.polygons.push(polygon.clone());
             }
         }
+        let (new, old) = (self.polygons.iter(), stencils.polygons.iter());
         if self.polygons.is_empty() {
             stencils.image.clone_from(self.blank.get_or_insert_with(|| images.add(image(&[]))));
-        } else if !self
-            .polygons
-            .iter()
-            .map(Arc::as_ptr)
-            .eq(stencils.polygons.iter().map(Arc::as_ptr))
-        {
+        } else if new.map(Arc::as_ptr).ne(old.map(Arc::as_ptr)) {
             stencils.image = images.add(image(&self.polygons));
         }
         stencils.polygons.clone_from(&self.polygons);
     }
 
-    /// Those nearest to a camera, in an order that does not change with it.
+    /// Finds the excluding spaces nearest to a camera, sorted by entity so that the order is stable.
     fn find_spaces(&mut self, body: &Body) {
         self.nearest.clear();
         let frame = body.frame();
@@ -141,15 +138,10 @@ fn texels(polygon: &Polygon) -> impl Iterator<Item = [u32; 4]> {
     ranges.chain(polygon.edges.iter().map(move |edge| bytemuck::cast(edge.map(place))))
 }
 
-/// It holds floats as their bits, since not every backend can bind a texture of them.
+/// Packs the polygons into a texture. Floats are stored as bits, since not every backend can bind them.
 fn image(polygons: &[Arc<Polygon>]) -> Image {
     let mut all: Vec<_> = polygons.iter().flat_map(|polygon| texels(polygon)).collect();
     all.resize(all.len().max(1).next_multiple_of(WIDTH), [0; 4]);
-    Image::new(
-        Extent3d { width: WIDTH as u32, height: (all.len() / WIDTH) as u32, ..default() },
-        TextureDimension::D2,
-        bytemuck::cast_slice(&all).to_vec(),
-        TextureFormat::Rgba32Uint,
-        RenderAssetUsages::all(),
-    )
+    let size = UVec3::new(WIDTH as u32, (all.len() / WIDTH) as u32, 1);
+    new_image(size, TextureFormat::Rgba32Uint, bytemuck::cast_slice(&all).to_vec())
 }

@@ -1,4 +1,6 @@
-//! The view from under water, for each camera by itself. `shaders/underwater.wgsl` draws it.
+//! The underwater pass: a full-screen overlay for each camera that may be submerged.
+//!
+//! `shaders/underwater.wgsl` draws it.
 
 use bevy::{
     camera::visibility::RenderLayers,
@@ -109,7 +111,7 @@ pub(super) fn choose(
         let is_warming = is_drawn && !std::mem::replace(is_warm, true);
         divers.clear();
         let shown = cameras.drawing(layers).filter(|_| is_drawn).filter_map(|view| {
-            // Where bodies share a place, the camera is in the one that a query gives.
+            // Where bodies overlap, the camera is in the one that a query returns.
             let is_in_this = |diver: &Diver| {
                 water.nearest(diver.eye).is_none_or(|it| {
                     it.body == own || !(0.0..=it.bed_depth).contains(&(it.height - diver.eye.y))
@@ -125,7 +127,7 @@ pub(super) fn choose(
     }
 }
 
-/// `None` if no part of the camera's near plane can be in this water.
+/// Fits a plane to the surface at a camera. Returns `None` if its near plane cannot be in this water.
 fn diver(frame: &BodyFrame, camera: &Camera, transform: &GlobalTransform) -> Option<Diver> {
     let (eye, reach) = (transform.translation(), frame.reach.y);
     let position = frame.pose.localize(eye.xz().as_dvec2());
@@ -136,7 +138,7 @@ fn diver(frame: &BodyFrame, camera: &Camera, transform: &GlobalTransform) -> Opt
     if !(beyond <= radius && position.is_finite()) {
         return None;
     }
-    // The shader finds a level body's outline for itself.
+    // Outside a level body the camera still counts, as the shader tests the outline per pixel.
     let bed = match (frame.site(position), frame.domain.course()) {
         (Some(site), _) => site.bed,
         (None, None) => frame.pose.origin.y - frame.depth,
@@ -145,7 +147,7 @@ fn diver(frame: &BodyFrame, camera: &Camera, transform: &GlobalTransform) -> Opt
     if !(bed - radius..frame.level + frame.extent.high + radius).contains(&eye.y) {
         return None;
     }
-    // No plane fits the waves across an orthographic lens, or a very large one.
+    // No plane fits the waves across an orthographic or very large near plane.
     if radius > 1.0 && frame.domain.course().is_none() {
         return Some(Diver { eye, surface_height: frame.level, normal: Vec3::Y, tolerance: reach });
     }
@@ -153,10 +155,6 @@ fn diver(frame: &BodyFrame, camera: &Camera, transform: &GlobalTransform) -> Opt
     let (surface_height, normal) =
         (frame.level + surface.height, frame.pose.rotation() * surface.normal());
     let tolerance = MESH_ERROR + radius * radius;
-    (eye.y < surface_height + 2.0 * radius + tolerance).then_some(Diver {
-        eye,
-        surface_height,
-        normal,
-        tolerance,
-    })
+    let diver = Diver { eye, surface_height, normal, tolerance };
+    (eye.y < surface_height + 2.0 * radius + tolerance).then_some(diver)
 }

@@ -1,4 +1,4 @@
-//! What the shaders are told of a body. `shaders/bindings.wgsl` has these structs' twins.
+//! A body's uniform buffer. The structs must match those in `shaders/bindings.wgsl`.
 
 use bevy::{
     asset::RenderAssetUsages,
@@ -20,7 +20,7 @@ pub(super) const MAX_WAKES: usize = 10;
 /// Metres after which every pattern on the water repeats, so that coordinates can be wrapped.
 const PATTERN_PERIOD: f64 = 8192.0;
 
-/// Seconds after which the caustics do.
+/// Seconds after which the caustics repeat.
 const CAUSTIC_PERIOD: f64 = 32.0;
 
 #[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
@@ -31,7 +31,7 @@ pub(crate) struct WaterUniform {
     pub hulls: [HullUniform; MAX_HULLS],
     pub wakes: [WakeUniform; MAX_WAKES],
     pub stencils: [Stencil; MAX_STENCILS],
-    /// For each metre.
+    /// The extinction coefficient, per metre.
     extinction: Vec3,
     roughness: f32,
     /// The vertex colour, for where there are no vertices.
@@ -46,7 +46,7 @@ pub(crate) struct WaterUniform {
     /// The box around the body, in its frame.
     centre: Vec2,
     half_size: Vec2,
-    /// At the mean level, and its gain for each metre above.
+    /// The brightness at the mean level, and its gain per metre above.
     brightness: Vec2,
     pub choppiness: f32,
     significant_height: f32,
@@ -64,29 +64,29 @@ pub(crate) struct WaterUniform {
     /// Whether the world has any point or spot light.
     pub has_lamps: u32,
     pub stencil_count: u32,
-    /// The number of a [`WaterDebugView`](crate::WaterDebugView).
+    /// The discriminant of a [`WaterDebugView`](crate::WaterDebugView).
     pub debug_view: u32,
-    /// Metres down to the flat bed, or to a river's half way along.
+    /// Metres down to the flat bed, or to the bed at a river's midpoint.
     depth: f32,
     padding: u32,
 }
 
-// WebGL2 binds no other size.
+// WebGL2 needs a uniform's size to be a multiple of 16 bytes.
 const _: () = assert!(size_of::<WaterUniform>().is_multiple_of(16));
 
 /// What the shader needs to read one cascade.
 #[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct CascadeUniform {
-    /// From the mesh's UVs to the texture's.
+    /// With `offset`, maps the mesh's UVs to the texture's.
     pub scale: Vec2,
     pub offset: Vec2,
-    /// Of the two layers. They also turn texels into slopes.
+    /// The two layers' blend weights. They also turn texels into slopes.
     pub weights: Vec2,
     pub slope_variance: f32,
-    /// What its foam counts for.
+    /// The cascade's weight in the foam.
     pub foam: f32,
-    /// How much of it carries on over shallows.
+    /// The share of the cascade that is chop, which carries on over shallows.
     pub chop: f32,
     pub padding: [u32; 3],
 }
@@ -95,17 +95,17 @@ pub(crate) struct CascadeUniform {
 #[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Stencil {
-    /// From the world's `(x, z)` to the outline's coordinates.
+    /// A 2x2 matrix that, with `offset`, maps the world's `(x, z)` to the outline's coordinates.
     pub turn: [f32; 4],
     pub offset: Vec2,
     /// The world `y` of a space's bottom and top.
     pub heights: Vec2,
-    /// A rectangle, a circle or a polygon.
+    /// 0 for a rectangle, 1 for a circle and 2 for a polygon.
     pub kind: u32,
     /// A polygon's first texel, and its number of slabs.
     pub first: u32,
     pub slabs: u32,
-    /// A space, the body's own outline, or that with a smoothed edge.
+    /// 0 for a space, 1 for the body's own outline, and 2 for that with a smoothed edge.
     pub role: u32,
 }
 
@@ -124,7 +124,7 @@ pub(crate) struct Diver {
     pub eye: Vec3,
     pub surface_height: f32,
     pub normal: Vec3,
-    /// How many metres the mesh may be from the plane, across the lens.
+    /// How many metres the mesh may be from the plane, across the camera's near plane.
     pub tolerance: f32,
 }
 
@@ -141,20 +141,22 @@ pub(crate) struct HullUniform {
 #[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct WakeUniform {
-    /// From the world, once turned into the body's frame, or from a river's UVs, to cells from the field's middle.
+    /// With `offset`, maps a river's UVs, or world positions rotated into the body's frame, to cells
+    /// from the field's middle.
     pub scale: Vec2,
     pub offset: Vec2,
-    /// Cells from there to its edges, and where that is among its texels.
+    /// The field's half size in cells, and the texel at its middle.
     pub half_size: Vec2,
     pub middle: Vec2,
-    /// The metres for each cell that a texel of 1 stands for.
+    /// The height change per cell that a texel of 1 stands for.
     pub unit: f32,
     pub layer: u32,
     pub padding: [u32; 2],
 }
 
 impl WaterUniform {
-    /// With no sea, lens, hull or wake. A UV stands for the lattice point `uv * scale + offset`.
+    /// Leaves out the sea, divers, hulls and wakes. A UV stands for the lattice point
+    /// `uv * scale + offset`.
     pub fn new(look: &WaterLook, frame: &BodyFrame, (scale, offset): (Vec2, DVec2)) -> Self {
         let basics = Self {
             level: frame.level,
@@ -168,7 +170,8 @@ impl WaterUniform {
         }
         let wrapped = |metres: DVec2| (metres % PATTERN_PERIOD).as_vec2();
         let origin = frame.pose.localize(DVec2::ZERO);
-        let moves = !frame.is_still();
+        let cycle = (frame.waves.time / CAUSTIC_PERIOD).rem_euclid(1.0) as f32;
+        let course = frame.domain.course();
         Self {
             roughness: look.roughness,
             color: look.color.to_linear().to_vec3() * look.brightness,
@@ -182,16 +185,9 @@ impl WaterUniform {
             foam: look.foam,
             // Flat water focuses nothing.
             caustics: look.caustics * (8.0 * frame.extent.steepest).min(1.0),
-            cycle: if moves {
-                (frame.waves.time / CAUSTIC_PERIOD).rem_euclid(1.0) as f32
-            } else {
-                0.0
-            },
+            cycle: if frame.is_still() { 0.0 } else { cycle },
             is_lit: 1,
-            depth: frame
-                .domain
-                .course()
-                .map_or(frame.depth, |course| course.place(course.reaches() / 2, 0.0, 0.0).depth),
+            depth: course.map_or(frame.depth, |it| it.place(it.reaches() / 2, 0.0, 0.0).depth),
             ..basics
         }
     }

@@ -1,4 +1,4 @@
-//! The slopes and foam of the ripple fields nearest to a camera, as layers of one texture.
+//! Streams the slopes and foam of the ripple fields nearest to a camera into one texture array.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::{
     component::Shading,
-    layers::{add_layers, to_texel},
+    texture::{add_layers, to_texel},
     uniform::{MAX_WAKES, WakeUniform},
 };
 use crate::{
@@ -22,15 +22,15 @@ use crate::{
     waves::ripples::{FieldView, SIDE},
 };
 
-/// A field that is more of its own cells from every camera is too fine to see.
+/// A field further than this many of its own cells from every camera is too fine to see.
 const RANGE: f32 = 4000.0;
 
 #[derive(Resource, Default)]
 pub(super) struct Wakes {
     image: Option<Handle<Image>>,
-    /// For each layer in use: its body, and how that reads it.
+    /// For each layer in use: its body, and the uniform with which the shader reads it.
     pub shown: Vec<(Entity, WakeUniform)>,
-    /// What each layer was drawn from: a heights's address, the time, and the body's revision.
+    /// What each layer was drawn from: the address of the heights, the time, and the body's revision.
     drawn: [(usize, f64, u64); MAX_WAKES],
 }
 
@@ -53,13 +53,13 @@ pub(super) fn stream(
     let start = Instant::now();
     let Wakes { image: Some(image), shown, drawn } = wakes.into_inner() else { return Ok(()) };
     ranked.clear();
-    let seen =
-        bodies.iter().filter(|(_, body, surface)| body.settings.look.lit && surface.is_seen());
-    for (entity, body, _) in seen {
+    for (entity, body, meshes) in &bodies {
+        if !body.settings.look.lit || !meshes.is_seen() {
+            continue;
+        }
         let frame = body.frame();
-        for (index, FieldView { window, .. }) in
-            frame.ripples.iter().flat_map(|it| &it.fields).enumerate()
-        {
+        let Some(ripples) = &frame.ripples else { continue };
+        for (index, FieldView { window, .. }) in ripples.fields.iter().enumerate() {
             let cells_to = |eye: Vec3| {
                 let position = frame.pose.localize(eye.xz().as_dvec2());
                 let (at, rise) =
@@ -67,10 +67,8 @@ pub(super) fn stream(
                 let level = at * window.scale + window.offset;
                 (level.length() as f32).hypot((eye.y - frame.level - rise) * window.scale.x as f32)
             };
-            let nearest = cameras.nearest(cells_to);
-            ranked.extend(
-                nearest.filter(|cells| cells.0 < RANGE).map(|cells| (cells, entity, index)),
-            );
+            let nearest = cameras.nearest(cells_to).filter(|cells| cells.0 < RANGE);
+            ranked.extend(nearest.map(|cells| (cells, entity, index)));
         }
     }
     ranked.sort_unstable();
@@ -80,7 +78,7 @@ pub(super) fn stream(
         let frame = bodies.get(entity)?.1.frame();
         let Some(ripples) = &frame.ripples else { continue };
         let (FieldView { heights, window, .. }, share) = (&ripples.fields[index], ripples.share);
-        // The gradient by the cell that a full texel stands for.
+        // The height change per cell that a texel of 1 stands for.
         let unit = 0.8 * heights.peak(share) + 1e-9;
         let source = (Arc::as_ptr(heights).addr(), frame.waves.time, frame.revision);
         if std::mem::replace(drawn, source) != source {

@@ -1,6 +1,6 @@
 #define_import_path bevy_swell::backdrop
 
-// The scene as it was before the water was drawn: what shows through it, and what mirrors in it.
+// Screen-space refraction and reflection, from the copy of the opaque scene.
 
 #import bevy_pbr::mesh_view_bindings::view
 #import bevy_swell::{
@@ -10,7 +10,7 @@
 
 const HALVINGS = 4;
 
-// In pixels.
+// The length of the ray march's first step, in pixels.
 const FIRST_STEP = 2.0;
 
 // Stands for the distance to the sky, in metres.
@@ -18,7 +18,7 @@ const FAR: f32 = 1e5;
 
 struct Seen {
     color: vec3<f32>,
-    // From the camera.
+    // The position relative to the camera.
     offset: vec3<f32>,
     is_sky: bool,
 }
@@ -63,13 +63,13 @@ fn refracted(fragment: vec3<f32>, offset: vec3<f32>, behind: f32, bend: vec3<f32
 
 struct Mirrored {
     color: vec3<f32>,
-    // From 0, where nothing was found, to 1.
+    // Confidence in the hit, from 0 for a miss to 1.
     trust: f32,
-    // From the surface.
+    // The vector from the surface to the hit.
     path: vec3<f32>,
 }
 
-// Follows a ray across the screen, from the surface.
+// Marches a reflected ray from the surface, in screen space.
 fn mirrored(fragment: vec3<f32>, offset: vec3<f32>, direction: vec3<f32>, steps: i32) -> Mirrored {
     // A ray toward the camera stops short of it.
     let start = clip_of(offset);
@@ -81,7 +81,7 @@ fn mirrored(fragment: vec3<f32>, offset: vec3<f32>, direction: vec3<f32>, steps:
     let fits = room / max(abs(path.xy), vec2(1e-3));
     path *= min(min(fits.x, fits.y), 1.0);
 
-    // Each step is longer than the last by one ratio, so a float is found as surely as a cliff.
+    // Steps grow geometrically, so small near objects are hit as reliably as large far ones.
     var at = min(FIRST_STEP / max(length(path.xy), 1e-3), 0.1);
     let growth = pow(at, -1.0 / f32(steps - 1));
     var before = 0.0;
@@ -126,7 +126,7 @@ fn mirrored(fragment: vec3<f32>, offset: vec3<f32>, direction: vec3<f32>, steps:
     return Mirrored(seen.color, trust, seen.offset - offset);
 }
 
-// The water's own light, and the backdrop's that it passes on.
+// Adds the water's own light to the light that it transmits from the backdrop.
 //
 // Without HDR the backdrop is already tonemapped, so it is added afterwards, and saturates as a
 // tonemapper would. Either alone comes out as Bevy would draw it.

@@ -1,6 +1,6 @@
 #define_import_path bevy_swell::bindings
 
-// `uniform.rs` has these structs' twins, and says what each field is.
+// These structs must match those in `uniform.rs`, which documents their fields.
 
 struct Cascade {
     scale: vec2<f32>,
@@ -90,7 +90,7 @@ struct Water {
 @group(#{MATERIAL_BIND_GROUP}) @binding(7) var wake_texels: texture_2d_array<f32>;
 @group(#{MATERIAL_BIND_GROUP}) @binding(8) var polygons: texture_2d<u32>;
 
-// A horizontal direction of the world in the body's frame, and back.
+// Rotate a horizontal direction from the world into the body's frame, and back.
 fn body_from_world(direction: vec2<f32>) -> vec2<f32> {
     return vec2(dot(direction, water.heading), dot(direction, vec2(-water.heading.y, water.heading.x)));
 }

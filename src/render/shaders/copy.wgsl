@@ -1,4 +1,4 @@
-// The two full-screen passes around the water's: keeping the backdrop, and writing motion vectors.
+// The two full-screen passes around the water's: copying the backdrop, and writing motion vectors.
 
 #import bevy_pbr::prepass_bindings::PreviousViewUniforms
 #import bevy_render::view::{View, frag_coord_to_ndc}
@@ -48,14 +48,14 @@ fn fragment(@builtin(position) fragment: vec4<f32>) -> @location(0) vec2<f32> {
 
 struct Backdrop {
     @location(0) color: vec4<f32>,
-    // The nearest sample's, and the furthest's.
+    // The depths of the nearest and the furthest sample.
     @location(1) depths: vec2<u32>,
 }
 
 @fragment
 fn fragment(@builtin(position) fragment: vec4<f32>) -> Backdrop {
     let texel = vec2<i32>(fragment.xy);
-    // With no samples to read, all is taken for sky.
+    // If the depth cannot be read, every pixel counts as sky.
     var depths = vec2(first_depth(fragment.xy) * f32(#{SAMPLES} > 0));
 #ifdef MULTISAMPLED
     for (var i = 1; i < #{SAMPLES}; i++) {

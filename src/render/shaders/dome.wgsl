@@ -1,4 +1,4 @@
-// The sky that the water mirrors, drawn behind everything.
+// Draws the procedural sky behind the scene.
 
 #import bevy_pbr::mesh_view_bindings::view
 #import bevy_swell::{
@@ -8,7 +8,7 @@
 
 @group(#{MATERIAL_BIND_GROUP}) @binding(2) var<uniform> cloud_cover: vec4<f32>;
 
-// The cosine of the sun's radius, which is drawn at twice its own as films do.
+// The cosine of the sun's angular radius. The disc is drawn at twice its real size.
 const SUN_RADIUS = 0.99996;
 
 @vertex

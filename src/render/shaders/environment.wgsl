@@ -25,7 +25,7 @@ const UP: vec3<f32> = vec3(0.0, 1.0, 0.0);
 const INDEX: f32 = 1.333;
 
 struct Surroundings {
-    // Along one direction, and the mean from above.
+    // The radiance along one direction, and the mean radiance from above.
     radiance: vec3<f32>,
     mean: vec3<f32>,
 }
@@ -70,20 +70,20 @@ fn fresnel(cosine: f32, index: f32) -> f32 {
     return select(saturate(0.5 * across * across * (1.0 + along * along)), 1.0, beyond <= 0.0);
 }
 
-// The mean of that over slopes too fine to see, which turn toward the eye at a grazing angle. The
+// The mean Fresnel reflectance over slopes too fine to see, which turn toward the eye at a grazing angle. The
 // fit is Bruneton, Neyret and Holzschuch's, of 2010.
 fn rough_fresnel(cosine: f32, spread: f32) -> f32 {
     return 0.02 + 0.98 * pow(max(1.0 - cosine, 1e-5), 5.0 * exp(-2.69 * spread)) / (1.0 + 22.7 * spread * sqrt(spread));
 }
 
-// The sun's image in slopes that are Gaussian about `normal`, as Cox and Munk found the sea's. GGX's
+// Sun glitter from slopes that are Gaussian about `normal`, as Cox and Munk found the sea's. GGX's
 // long tails would wash the sparkle out.
 fn glitter(normal: vec3<f32>, to_eye: vec3<f32>, to_sun: vec3<f32>, variance: f32) -> f32 {
     let half_way = normalize(to_eye + to_sun + vec3(0.0, 1e-5, 0.0));
     let aligned = max(dot(normal, half_way), 1e-3);
     let squared = aligned * aligned;
     let density = exp((squared - 1.0) / (squared * variance)) / (PI * variance * squared * squared);
-    // Waves hide each other from a low eye and a low sun.
+    // Masking and shadowing: waves hide each other from a low eye and a low sun.
     let hidden = 0.8 * sqrt(variance);
     let lit = saturate(dot(normal, to_sun) / hidden) * saturate(to_sun.y * 60.0 + 0.5);
     return fresnel(saturate(dot(to_eye, half_way)), INDEX) * density * lit / (4.0 * max(dot(normal, to_eye), hidden));

@@ -3,7 +3,7 @@
 @group(#{MATERIAL_BIND_GROUP}) @binding(0) var patterns: texture_2d<f32>;
 @group(#{MATERIAL_BIND_GROUP}) @binding(1) var repeating: sampler;
 
-// Along the texture's side.
+// Texels along the texture's side.
 const TEXELS = 256.0;
 
 // Turns by 37 degrees and shrinks by 0.625. It keeps a pattern's period a power of two, so the

@@ -1,6 +1,6 @@
 #define_import_path bevy_swell::ripples
 
-// The surface at a pixel, from the textures that the waves fill: its slope and its foam.
+// Reads a pixel's slope and foam from the cascades' slope maps.
 
 #import bevy_swell::{
     bindings::{slopes, water},
@@ -10,13 +10,13 @@
 // The finest cascade is read once more, this much smaller, for ripples of a few centimetres.
 const FINER = 5.0;
 
-// Along a cascade's side.
+// Texels along a cascade's side.
 const TEXELS = 128.0;
 
 struct Ripples {
-    // In the body's frame.
+    // The slope, in the body's frame.
     slope: vec2<f32>,
-    // Of the slopes that are too fine for the pixel.
+    // The variance of the slopes that are too fine for the pixel.
     variance: f32,
     // From 0 where a crest begins to break to 1 where it is all white. It lingers, and fades.
     whitecap: f32,
@@ -32,7 +32,7 @@ fn footprint_of(metres: vec2<f32>) -> f32 {
     return max(max(sqrt(sides.x * sides.y), max(sides.x, sides.y) / 3.5), 1e-5);
 }
 
-// `left` is how much there is here of the long waves, and of the chop.
+// `left` is the share of the long waves, and of the chop, that remains at this point.
 fn read_ripples(uv: vec2<f32>, left: vec2<f32>) -> Ripples {
     let metres = uv * water.metres_scale + water.metres_offset;
     let footprint = footprint_of(uv * water.metres_scale);
@@ -57,7 +57,7 @@ fn read_ripples(uv: vec2<f32>, left: vec2<f32>) -> Ripples {
         let level = log2(TEXELS * footprint * scale * cascade.scale.x / water.metres_scale.x);
         let shown = saturate(3.5 - level);
         variance += cascade.slope_variance * strength * strength * smoothstep(-0.8, 3.2, level);
-        // Foam has a mean of about a deviation, which must not go with its detail.
+        // Foam's mean is about one standard deviation, and must remain when its detail is filtered out.
         var foam = 0.9 * sqrt(cascade.slope_variance);
         if shown * (cascade.weights.x + cascade.weights.y) > 0.0 {
             let at = (uv * cascade.scale + cascade.offset) * scale;
@@ -68,7 +68,7 @@ fn read_ripples(uv: vec2<f32>, left: vec2<f32>) -> Ripples {
         }
         sum.w += foam * cascade.foam * kept;
     }
-    // The sway squeezes crests, which steepens them.
+    // Horizontal displacement compresses crests, which steepens them.
     let squeeze = max(1.0 - 0.8 * water.choppiness * sum.y, 0.4);
     // What is left of a whitecap lies around it as thin lace.
     let breaking = (sum.w * (0.7 + 0.3 * gust) - water.whitecap_onset) / water.whitecap_range;

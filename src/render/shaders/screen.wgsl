@@ -16,7 +16,7 @@ fn cover_screen(corner: vec2<f32>) -> vec4<f32> {
     return vec4(corner, 0.0, 1.0);
 }
 
-// From the camera to the point at a pixel and depth. World positions are too coarse for this far
+// The camera-relative position at a pixel and depth. World positions lose too much precision far
 // from the origin.
 fn offset_at(pixel: vec2<f32>, depth: f32) -> vec3<f32> {
     let ndc = frag_coord_to_ndc(vec4(pixel, max(depth, 1e-9), 1.0), view.main_pass_viewport);
@@ -28,7 +28,7 @@ fn clip_of(offset: vec3<f32>) -> vec4<f32> {
     return view.clip_from_view * vec4((view.view_from_world * vec4(offset, 0.0)).xyz, 1.0);
 }
 
-// A pixel and a depth. Along a straight line they are linear in each other.
+// Returns a pixel and a depth. Along a straight line they are linear in each other.
 fn screen_of(clip: vec4<f32>) -> vec3<f32> {
     let ndc = clip.xyz / clip.w;
     return vec3((ndc.xy * vec2(0.5, -0.5) + 0.5) * view.main_pass_viewport.zw + view.main_pass_viewport.xy, ndc.z);
@@ -38,7 +38,7 @@ fn ray_through(pixel: vec2<f32>) -> vec3<f32> {
     return select(normalize(offset_at(pixel, 1.0)), -view.world_from_view[2].xyz, is_orthographic());
 }
 
-// Bevy's fog if `is_fogged` and, for a camera without HDR, its tonemapping.
+// Applies Bevy's fog if `is_fogged` and, for a camera without HDR, its tonemapping.
 fn develop(light: vec3<f32>, pixel: vec2<f32>, position: vec3<f32>, is_fogged: bool) -> vec3<f32> {
     var input = pbr_input_new();
     input.frag_coord = vec4(pixel, 0.0, 1.0);

@@ -1,7 +1,7 @@
 #define_import_path bevy_swell::sky
 
-// A sky that follows the scene's lights. Water is mostly a mirror, and with no environment map it
-// would have nothing to show. Colours are as the camera exposes them.
+// A single-scattering sky, lit by the scene's lights. Without it or an environment map, water
+// would have nothing to reflect. Colours are as the camera exposes them.
 
 #import bevy_pbr::mesh_view_bindings::{lights, view}
 #ifdef ATMOSPHERE
@@ -90,7 +90,7 @@ fn clear_sky(direction: vec3<f32>, sun: Sun) -> vec3<f32> {
 fn sky(direction: vec3<f32>, sun: Sun, cloud_cover: f32, blur: f32) -> vec4<f32> {
     let rise = max(direction.y, 0.0);
     let slant = 1.0 / (rise + 0.11);
-    // Rough water mirrors scattered clouds as a faint veil, and not as blotches.
+    // Rough water mirrors scattered clouds as a faint haze, and not as blotches.
     let blurred = smoothstep(0.01, 0.06, blur);
     var shape = 0.5;
     if blurred < 1.0 {
@@ -109,7 +109,7 @@ fn sky(direction: vec3<f32>, sun: Sun, cloud_cover: f32, blur: f32) -> vec4<f32>
     return vec4(mix(clear_sky(direction, sun), cloud, cover) + 0.15 * ambient(), 1.0 - cover);
 }
 
-// The mean of all of it.
+// The mean radiance of the whole sky.
 fn skylight(sun: Sun, cloud_cover: f32) -> vec3<f32> {
     let clear = daylight(sun) * vec3(0.017, 0.032, 0.06) * saturate(0.4 + 1.5 * sun.direction.y);
     return mix(clear, cloudlight(sun) * vec3(0.042, 0.046, 0.054), cloud_cover) + ambient();

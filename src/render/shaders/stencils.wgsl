@@ -1,6 +1,6 @@
 #define_import_path bevy_swell::stencils
 
-// Cuts the water to its own outline, and out of the spaces that it is kept from.
+// Clips the water to its own outline, and out of the spaces that exclude it.
 
 #import bevy_swell::bindings::{Stencil, polygons, water}
 
@@ -29,7 +29,7 @@ fn coverage(position: vec3<f32>, across: vec2<f32>, down: vec2<f32>) -> f32 {
     return covered;
 }
 
-// Its unit normal, and how far inside it the point is.
+// Returns the nearest edge's unit normal, and how far inside that edge the point is.
 fn nearest_edge(stencil: Stencil, at: vec2<f32>) -> vec3<f32> {
     if stencil.kind == 0u {
         let inside = 1.0 - abs(at);

@@ -1,6 +1,6 @@
 #define_import_path bevy_swell::surface
 
-// The water's surface, in two halves that an extension can come between: `read_surface` and `shade`.
+// Shades the surface in two steps, `read_surface` and `shade`. An extension can edit the result between them.
 
 #import bevy_pbr::{mesh_view_bindings::lights, utils::interleaved_gradient_noise}
 #import bevy_render::maths::PI
@@ -23,16 +23,16 @@ const SUN_VARIANCE = 2e-5;
 // Foam lies where the water is thinner than this, in metres, when there are no waves.
 const EDGE_WIDTH = 0.3;
 
-// The spread of unseen slopes at which nothing mirrors any more.
+// The standard deviation of sub-pixel slopes at which screen-space reflections have faded out.
 const SMEARED = 0.13;
 
 // Metres over which the air pales the water, so that its horizon is soft.
 const HAZE_DISTANCE = 6000.0;
 
-// The depth at which the surf's last mark is a half. `surf.rs` has the same.
+// The depth at which the last component of the surf's extras is a half. `surf.rs` has the same.
 const SHALLOW_METRES = 3.0;
 
-// Of `WaterDebugView`.
+// Discriminants of `WaterDebugView`.
 const VIEW_NORMALS = 3u;
 const VIEW_FOAM = 4u;
 
@@ -42,12 +42,12 @@ struct VertexOutput {
     @location(1) world_normal: vec3<f32>,
     @location(2) uv: vec2<f32>,
     @location(3) color: vec4<f32>,
-    // In the world, since the last frame.
+    // World-space motion since the last frame.
     @location(4) motion: vec3<f32>,
-    // From the camera.
+    // The position relative to the camera.
     @location(5) offset: vec3<f32>,
 #ifdef EXTRAS
-    // Of a shore or a river, as `format.rs` describes.
+    // The surf or river attribute, as `format.rs` describes.
     @location(6) extras: vec4<f32>,
 #endif
 }
@@ -60,9 +60,9 @@ struct FragmentOutput {
 }
 
 struct Surface {
-    // It points up, from either side.
+    // The normal, which points up whichever side is seen.
     normal: vec3<f32>,
-    // Of the slopes that are too fine to see.
+    // The variance of the slopes that are too fine to see.
     slope_variance: f32,
     // The colour of deep water. An alpha below 1 lets the scene through untouched.
     color: vec4<f32>,
@@ -76,7 +76,7 @@ struct Surface {
     behind: f32,
 }
 
-// Metres above the mean level, which a river has none of.
+// Metres above the mean level. A river has no mean level.
 fn rise_of(in: VertexOutput) -> f32 {
 #ifdef RIVER
     return 0.0;
@@ -101,7 +101,7 @@ fn read_surface(in: VertexOutput) -> Surface {
     // Even a fresh wake has holes in it.
     var whitecap = max(ripples.whitecap, wake.z * (1.0 - 0.42 * wake.z) * min(water.foam, 1.0));
 #ifdef EXTRAS
-    // Patches and streaks, so that a band of it is not as even as its cause.
+    // Patches and streaks, so that a band of foam does not look uniform.
     let patches = pattern(ripples.metres, 64.0, ripples.footprint).a + pattern(ripples.metres, 16.0, ripples.footprint).a;
     whitecap = saturate(max(whitecap, in.extras.z * (0.1 + 0.9 * patches) * min(water.foam, 1.5)));
 #endif
@@ -153,7 +153,7 @@ fn shade(in: VertexOutput, is_front: bool, surface: Surface) -> FragmentOutput {
     let pixel = in.position.xy;
     var covered = coverage(in.world_position, dpdx(in.offset.xz), dpdy(in.offset.xz));
 #ifdef RIVER
-    // It thins out into plumes that drift with it, and those into single pixels.
+    // The water fades out by dithering, in plumes that drift with it.
     let plumes = pattern(in.uv + water.metres_offset, 8.0, 0.05).a;
     covered *= f32(in.extras.w * 1.1 < 0.02 + 0.85 * plumes + 0.2 * interleaved_gradient_noise(pixel, 0u));
 #endif
@@ -164,7 +164,7 @@ fn shade(in: VertexOutput, is_front: bool, surface: Surface) -> FragmentOutput {
     if is_orthographic() {
         ray = ray_through(pixel);
     }
-    // The triangles that seal seams, and those on the horizon, have no area to be sure of their side by.
+    // Seam and horizon triangles have almost no area, so their winding is unreliable.
     let is_facing = dot(ray, surface.normal) > -0.2 || in.position.z > 0.02;
     let is_below = !is_front && is_facing && (ray.y > 0.0 || water.diver_count > 0u);
 
@@ -178,7 +178,7 @@ fn shade(in: VertexOutput, is_front: bool, surface: Surface) -> FragmentOutput {
             light = from_above(in, surface, ray);
         }
     }
-    // The meniscus, where the surface meets the lens.
+    // The meniscus, where the surface meets the camera's near plane.
     let meniscus = select(1.0 - 0.75 * smoothstep(0.86, 0.97, in.position.z), 1.0, is_orthographic());
     let color = compose((light.own + surface.emissive) * meniscus, light.passed * meniscus, pixel, in.world_position, !is_below);
 
@@ -204,7 +204,7 @@ fn debug_color(in: VertexOutput, surface: Surface) -> vec3<f32> {
     return in.color.rgb * (0.4 + tilt.x);
 }
 
-// How far a slope shifts what is behind it. A sea's short waves would grind that to gravel.
+// The strength of refraction. At full strength, a sea's short waves would turn the image into noise.
 fn bend() -> f32 {
     return 0.3 / (1.0 + 1.5 * water.significant_height);
 }
@@ -220,7 +220,7 @@ fn guessed_bed(in: VertexOutput, ray: vec3<f32>, bend: vec3<f32>) -> Seen {
 #ifdef SURF
     depth = min(depth, SHALLOW_METRES * (1.0 / max(in.extras.w, 1e-4) - 1.0));
 #endif
-    // Only a little, since nothing keeps what stands in front from being dragged in.
+    // The shift is small, since without depth nothing keeps foreground objects from being dragged in.
     let shifted = screen_of(clip_of(in.offset + bend * min(depth, 0.5))).xy;
     let path = refract(ray, UP, 1.0 / INDEX);
     return Seen(seen_at(shifted, 0.0).color, in.offset + path * depth / max(-path.y, 0.1), false);
@@ -241,7 +241,7 @@ fn from_above(in: VertexOutput, surface: Surface, ray: vec3<f32>) -> Light {
     let sun = main_sun(position);
     let around = surroundings(mirror, spread, sun, pixel, position);
     let reflectance = rough_fresnel(facing, spread);
-    // Rough water smears a thing's image over more than the pixel that finds it, and at last over all.
+    // Rough water blurs a reflection beyond the one pixel that is sampled, so it is faded out.
     let sharpness = 1.0 - smoothstep(0.0, SMEARED, spread);
     var scene = Mirrored();
     if sharpness * reflectance > 0.015 {

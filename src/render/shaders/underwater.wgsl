@@ -1,4 +1,4 @@
-// The scene through water, for each pixel of a lens that is under it.
+// The underwater pass: absorption and in-scattering, for each pixel whose ray starts under water.
 //
 // The surface is drawn over this, and does the same for itself. So this need be right only where a
 // ray meets no surface, and such a ray ends on the side where it starts. So its end decides wherever
@@ -15,7 +15,7 @@
     volume::{downwelling, inscatter, is_masked, submerged_light, transmittance},
 }
 
-// Metres over which the lens's plane gives way to the mean level, as a guess at the surface.
+// Metres over which the estimate of the surface blends from the diver's plane to the mean level.
 const PLANE_REACH = 3.0;
 
 struct FragmentOutput {
@@ -66,7 +66,7 @@ fn fragment(@builtin(position) fragment: vec4<f32>) -> FragmentOutput {
     let heading = body_from_world(ray.xz);
     let to_edges = (water.half_size - local * sign(heading)) / max(abs(heading), vec2(1e-6));
 #ifdef BLIND
-    // All is taken to be as far off as leaves half of its green.
+    // With no depth, everything is put at the distance that absorbs half of the green light.
     let reach = 0.7 / water.extinction.g;
 #else
     let reach = select(length(path), FAR, seen.is_sky);

@@ -17,12 +17,12 @@ fn sun_from_below(sun: Sun) -> vec3<f32> {
     return vec3(sideways.x, sqrt(1.0 - dot(sideways, sideways)), sideways.y);
 }
 
-// What a level, white surface just under the water would shine with.
+// Downwelling light: the radiance of a level, white surface just under the water.
 fn downwelling(sun: Sun, skylight: vec3<f32>, shadow: f32) -> vec3<f32> {
     return skylight + sun.color * (saturate(sun.direction.y) * shadow / PI);
 }
 
-// How much of the light at the surface gets so many metres down.
+// The share of the light at the surface that reaches `depth` metres.
 fn reaching(depth: f32) -> vec3<f32> {
     // Most scattered light carries on down.
     return exp(-0.6 * water.extinction * max(depth, 0.0));
@@ -50,7 +50,7 @@ fn submerged_light(offset: vec3<f32>, depth: f32, sun: Sun, skylight: vec3<f32>,
     let sway = pattern(at + vec2(16.0, 0.0) * water.cycle, 16.0, max(footprint, 0.6)).ba - 0.5;
     let first = pattern(at + 0.6 * sway + vec2(8.0, 4.0) * water.cycle, 4.0, footprint).r;
     let second = pattern(askew(at) - 0.4 * sway - vec2(4.0, 6.0) * water.cycle, 2.0, footprint).r;
-    // Each has a mean of a quarter. Two that slide over each other seem to shimmer in place.
+    // Each caustic pattern has a mean of a quarter. Two that slide over each other seem to shimmer in place.
     let focus = 2.6 * first + 1.4 * second - 1.0;
 
     let direct = dot(sun.color, vec3(saturate(sun.direction.y) / PI));

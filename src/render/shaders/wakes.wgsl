@@ -7,7 +7,7 @@
     patterns::repeating,
 }
 
-// Along a field's side.
+// Texels along a field's side.
 const TEXELS = 128.0;
 
 // The slope and the foam, at a point of the world that is turned into the body's frame, or at a river's UV.

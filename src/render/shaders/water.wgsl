@@ -1,7 +1,7 @@
 #import bevy_pbr::{mesh_functions, mesh_view_bindings::view, view_transformations::position_world_to_clip}
 #import bevy_swell::surface::{FragmentOutput, VertexOutput, read_surface, shade}
 
-// A share of the distance to the camera.
+// A depth bias, as a share of the distance to the camera.
 const NEARER = 0.002;
 
 struct Vertex {
@@ -33,7 +33,7 @@ fn vertex(in: Vertex) -> VertexOutput {
     out.extras = in.extras;
 #endif
 #ifdef RIVER
-    // Where it lies in another body's surface it must win the depth test, until it has faded out.
+    // Where this surface overlaps another body's, it must win the depth test, until it has faded out.
     let nearer = position_world_to_clip(mix(out.world_position, view.world_position, NEARER * saturate(20.0 * in.extras.w)));
     out.position.z = nearer.z / nearer.w * out.position.w;
 #endif

@@ -69,7 +69,7 @@ impl Gauge {
 
     pub fn ui(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
-            ui.toggle_value(&mut self.is_being_placed, "StreamPoint gauge")
+            ui.toggle_value(&mut self.is_being_placed, "Place gauge")
                 .on_hover_text("Then click on the water");
             if let Some(Vec3 { x, y, z }) = self.marker() {
                 ui.label(format!("{y:+.2} m at ({x:.1}, {z:.1})"));

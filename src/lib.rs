@@ -14,11 +14,12 @@
 //! |---|---|
 //! | Make water, and change it in play | [`Water`], with its [`Sea`](waves::Sea), [`Wave`](waves::Wave)s and [`WaterLook`] |
 //! | Make coasts, lakes, rivers and dry docks | [`Seabed`], [`Bed`], [`WaterShape`], [`Overlap`] |
+//! | Calm a harbour, make a whirlpool, or add a wave of your own | [`WaterModifier`], [`WaveLayer`] |
 //! | Ask where the surface is, now or at any time | [`WaterQuery`], [`WaterSnapshot`] |
 //! | Float things, and make wakes and rings | [`Buoyancy`], [`Bob`], [`Wake`], [`Splash`] |
 //! | Pause, slow or set the water's time | [`WaterClock`] |
 //! | Load a `*.water.ron` file, with hot reload | [`WaterPreset`] |
-//! | Save a game, or bring in a late joiner | [`WaveState`] |
+//! | Save a game, roll it back, or bring in a late joiner | [`WaterSave`], [`WaveState`] |
 //! | Order your systems around the plugin's | [`WaterSystems`] |
 //! | Know what is allowed, and what was refused | [`limits`], [`WaterError`] |
 //! | Move the origin of a large world | [`WaterOrigin`] |
@@ -39,9 +40,8 @@
 
 // Each module imports only from those above it.
 mod bounded;
-
 mod boxes;
-
+mod checked;
 mod cpu_time;
 mod parallel;
 mod schedule;
@@ -66,6 +66,8 @@ mod query;
 
 mod buoyancy;
 
+mod save;
+
 #[cfg(feature = "render")]
 mod mesh;
 
@@ -81,7 +83,7 @@ mod plugin;
 mod inspector;
 
 pub use bed::Seabed;
-pub use body::{Ripples, WaterClock, WaterOrigin, WaveState};
+pub use body::{Ripples, WaterClock, WaterOrigin, WaveLayer, WaveLayerPlugin, WaveState};
 pub use buoyancy::{
     Bob, Buoyancy, BuoyancyError, EnteredWater, Hull, HullError, HullForces, HullMotion,
     Hydrostatics, LeftWater, Splash, Wake,
@@ -92,13 +94,14 @@ pub use inspector::{WaterInspector, WaterInspectorPlugin, WaterInspectorWindow};
 #[cfg(feature = "render")]
 pub use mesh::{SurfaceMaterial, WaterDebugView, WaterMesh, WaterQuality};
 pub use plugin::WaterPlugin;
-pub use query::{WaterHit, WaterQuery, WaterSample, WaterSnapshot, WaterSurface};
+pub use query::{FilteredWater, WaterHit, WaterQuery, WaterSample, WaterSnapshot, WaterSurface};
 #[cfg(feature = "render")]
 pub use render::{ExtendedWater, HullMask, SkyBackground, WaterExtensionPlugin, WaterSky};
+pub use save::WaterSave;
 pub use schedule::WaterSystems;
 pub use settings::{
-    Bed, Heightmap, Overlap, PresetError, RiverPoint, SettingError, Water, WaterError, WaterLook,
-    WaterPreset, WaterShape, limits,
+    Bed, Heightmap, Overlap, PresetError, RiverPoint, SettingError, Vortex, Water, WaterError,
+    WaterLook, WaterModifier, WaterPreset, WaterShape, limits,
 };
 #[cfg(feature = "render")]
 pub use stream::{MeshStreams, StreamPlugin};
@@ -110,7 +113,8 @@ pub mod prelude {
     pub use crate::{
         Bed, Bob, Buoyancy, EnteredWater, Heightmap, Hull, HullForces, HullMotion, LeftWater,
         Overlap, Ripples, RiverPoint, Seabed, Splash, Wake, Water, WaterClock, WaterLook,
-        WaterOrigin, WaterPlugin, WaterPreset, WaterQuery, WaterShape, WaterSystems, WaveState,
+        WaterModifier, WaterOrigin, WaterPlugin, WaterPreset, WaterQuery, WaterSave, WaterShape,
+        WaterSystems, WaveLayer, WaveLayerPlugin, WaveState,
         waves::{Pace, Sea, Spectrum, Swell, Wave},
     };
     #[cfg(feature = "render")]
@@ -127,6 +131,7 @@ pub mod prelude {
 #[doc = include_str!("../docs/queries.md")]
 #[doc = include_str!("../docs/waves.md")]
 #[doc = include_str!("../docs/shores.md")]
+#[doc = include_str!("../docs/local.md")]
 #[doc = include_str!("../docs/look.md")]
 #[doc = include_str!("../docs/buoyancy.md")]
 #[doc = include_str!("../docs/inspector.md")]

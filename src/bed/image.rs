@@ -66,6 +66,7 @@ impl AssetLoader for GreyLevelsLoader {
 
 /// On every body of water: the last valid bed that was loaded from an image.
 #[derive(Component, Default)]
+#[component(clone_behavior = Ignore)]
 pub(crate) struct LoadedBed {
     pub relief: Option<Arc<HeightGrid>>,
     /// The bed that was last requested, and its image.

@@ -47,6 +47,7 @@ pub struct Seabed;
 
 /// On each mesh of the plugin's own, so that it is never taken for ground.
 #[derive(Component, Default)]
+#[component(clone_behavior = Ignore)]
 pub(crate) struct WaterDrawable;
 
 #[derive(Resource, Default)]

@@ -10,10 +10,11 @@ use crate::settings::{
     limits::{CLOCK_SECONDS, CLOCK_SPEED},
 };
 
-/// The water's time, in `f64` seconds. It follows `Time<Virtual>`, and never wraps.
+/// The water's time, in `f64` seconds. It is `Time<Fixed>`'s plus an offset, and never wraps.
 ///
-/// Like Bevy's `Time`, in `FixedUpdate` it gives the time of the fixed step. It is worked out from
-/// the time since it was last changed, and not added up, so the frame rate does not alter a bit.
+/// In `FixedUpdate` it gives the time of the fixed step, also when a rollback has rewound
+/// `Time<Fixed>`. Elsewhere it gives the time of the frame. It is worked out from the time since it was
+/// last changed, and not added up, so the frame rate does not alter a bit.
 ///
 /// It is saved as its reading, speed and pause, and carries on from there when it is inserted.
 #[derive(Resource, Clone, Debug, Reflect, Serialize, Deserialize)]
@@ -21,38 +22,33 @@ use crate::settings::{
 #[reflect(Resource, Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(try_from = "Saved", into = "Saved")]
 pub struct WaterClock {
-    /// The reading when the clock was last set, paused or scaled.
-    anchor_seconds: f64,
-    /// The virtual time at that moment, and now. A clock that was just loaded has neither.
-    anchor: Option<Duration>,
+    seconds: f64,
+    /// The game's time for that reading. A clock that was just loaded has none.
     now: Option<Duration>,
+    /// The game's time and the reading when the clock was last set, paused or scaled.
+    anchor: (Duration, f64),
     speed: f64,
     paused: bool,
 }
 
 impl Default for WaterClock {
     fn default() -> Self {
-        Self {
-            anchor_seconds: 0.0,
-            anchor: Some(Duration::ZERO),
-            now: Some(Duration::ZERO),
-            speed: 1.0,
-            paused: false,
-        }
+        Self { seconds: 0.0, now: None, anchor: default(), speed: 1.0, paused: false }
     }
 }
 
 impl WaterClock {
     /// The current time.
+    #[inline]
     pub fn seconds(&self) -> f64 {
-        let elapsed = self.now.unwrap_or_default().saturating_sub(self.anchor.unwrap_or_default());
-        self.anchor_seconds + elapsed.as_secs_f64() * self.rate()
+        self.seconds
     }
 
     /// Jumps to a time within ±10¹⁰ s. Any other is logged as an error and ignored.
     pub fn set_seconds(&mut self, seconds: f64) {
         if Self::allows(seconds) {
-            (self.anchor, self.anchor_seconds) = (self.now, seconds);
+            self.seconds = seconds;
+            self.anchored();
         }
     }
 
@@ -95,28 +91,39 @@ impl WaterClock {
         if self.paused { 0.0 } else { self.speed }
     }
 
-    fn follow(&mut self, now: Duration) {
-        (self.anchor, self.now) = (self.anchor.or(Some(now)), Some(now));
+    /// Its seconds for each of the player's. Blends are timed in those, so they take none of a clock that stands still.
+    pub(super) fn blend_rate(&self, game_time: &Time<Virtual>) -> f64 {
+        if game_time.effective_speed() == 0.0 { 0.0 } else { self.rate() }
+    }
+
+    /// Goes from the game's time `before` to `now`. `step` is the length of a fixed step that is being replayed.
+    pub(super) fn follow(&mut self, before: Duration, now: Duration, step: Option<Duration>) {
+        // A clock that is not at `before` has been inserted since. In a rollback it belongs to the rewound time.
+        if self.now != Some(before) {
+            let rewound = |step| {
+                self.now.filter(|own| own.abs_diff(now) <= step).unwrap_or(now.saturating_sub(step))
+            };
+            self.anchor = (step.map_or(before, rewound), self.seconds);
+        }
+        let elapsed = now.as_nanos() as i128 - self.anchor.0.as_nanos() as i128;
+        (self.now, self.seconds) =
+            (Some(now), add_nanoseconds(self.anchor.1, (elapsed as f64 * self.rate()) as i128));
     }
 
     fn anchored(&mut self) -> &mut Self {
-        (self.anchor, self.anchor_seconds) = (self.now, self.seconds());
+        self.anchor = (self.now.unwrap_or_default(), self.seconds);
         self
     }
 }
 
-pub(super) fn follow_frame(mut clock: ResMut<WaterClock>, frame: Res<Time<Virtual>>) {
-    clock.follow(frame.elapsed());
-}
-
-/// Counts back from the frame, because `Time<Fixed>` falls behind for good when a game discards
-/// its overstep.
-pub(super) fn follow_fixed_step(
-    mut clock: ResMut<WaterClock>,
-    frame: Res<Time<Virtual>>,
-    fixed: Res<Time<Fixed>>,
-) {
-    clock.follow(frame.elapsed().saturating_sub(fixed.overstep()));
+/// In whole nanoseconds, so that a clock which is restored goes through the same bits as it did before.
+fn add_nanoseconds(seconds: f64, nanoseconds: i128) -> f64 {
+    const BILLION: i128 = 1_000_000_000;
+    let to_seconds =
+        |all: i128| all.div_euclid(BILLION) as f64 + all.rem_euclid(BILLION) as f64 / 1e9;
+    let start =
+        seconds.floor() as i128 * BILLION + ((seconds - seconds.floor()) * 1e9).round() as i128;
+    to_seconds(start + nanoseconds) + (seconds - to_seconds(start))
 }
 
 /// The stored form of a [`WaterClock`]. Virtual time means nothing to another run.
@@ -140,6 +147,6 @@ impl TryFrom<Saved> for WaterClock {
     fn try_from(Saved { seconds, speed, paused }: Saved) -> Result<Self, SettingError> {
         check("seconds", seconds, CLOCK_SECONDS)?;
         check("speed", speed, CLOCK_SPEED)?;
-        Ok(Self { anchor_seconds: seconds, anchor: None, now: None, speed, paused })
+        Ok(Self { seconds, speed, paused, ..default() })
     }
 }

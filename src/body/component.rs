@@ -7,11 +7,12 @@ use std::{
 
 use bevy::prelude::*;
 
-use super::{basin::Basin, frame::BodyFrame, model::BodyModel};
+use super::{basin::Basin, forcing::Forcing, frame::BodyFrame, model::BodyModel};
 use crate::{parallel::lock, settings::Water};
 
 /// The last good water of an entity.
 #[derive(Component)]
+#[component(clone_behavior = Ignore)]
 pub(crate) struct Body {
     pub settings: Arc<Water>,
     pub now: LazyFrame,
@@ -65,10 +66,29 @@ impl Body {
         self.now.get()
     }
 
-    pub(super) fn advance(&mut self, time: f64) {
+    /// A step that is being replayed reads the forcing that it had the first time.
+    pub(super) fn advance(&mut self, time: f64, is_replaying: bool) {
         if time != self.now.time {
             (self.now.time, self.now.frame) = (time, OnceLock::new());
         }
+        if !is_replaying && self.now.model.forcing.needs_trimming(time) {
+            self.edit().forcing.trim(time);
+        }
+    }
+
+    #[cfg(feature = "inspector")]
+    pub fn custom_wave_names(&self) -> impl Iterator<Item = &'static str> {
+        self.forcing().custom.iter().map(|wave| wave.type_name)
+    }
+
+    pub(super) fn forcing(&self) -> &Forcing {
+        &self.now.model.forcing.present
+    }
+
+    /// The forcing from now on.
+    pub(super) fn edit_forcing(&mut self) -> &mut Forcing {
+        let time = self.now.time;
+        self.edit_surface().forcing.edit(time)
     }
 
     /// The model, for a change that moves no vertex in the body's own frame.
@@ -89,7 +109,7 @@ impl Body {
     /// Gives it a new box if it has left its old one, and says so.
     pub(super) fn update_cover(&mut self) -> bool {
         let (basin, old) = (self.basin(), self.cover);
-        let half = basin.half_size().as_vec2() + self.now.model.waves.state.max_sway();
+        let half = basin.half_size().as_vec2() + self.forcing().waves.state.max_sway();
         let cover = (!basin.pose.is_endless()).then(|| basin.pose.cover(half));
         let fits = match (cover, old) {
             (Some(cover), Some(old)) => {

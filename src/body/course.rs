@@ -6,7 +6,7 @@
 
 use bevy::{math::DVec2, prelude::*};
 
-use crate::{boxes::Boxes, settings::geometry::Section};
+use crate::{boxes::Boxes, settings::geometry::Section, waves::GRAVITY};
 
 /// Points of a river that are sampled together.
 pub(crate) const STREAM_BATCH: usize = 16;
@@ -56,6 +56,15 @@ pub(crate) struct StreamPoint {
     pub speed: f32,
     pub velocity: Vec2,
     pub acceleration: Vec2,
+}
+
+impl StreamPoint {
+    /// How hard the water breaks, from 0 to 1: where it falls steeply, and where it outruns its own waves.
+    pub fn rapids(&self) -> f32 {
+        let froude = self.speed / (GRAVITY as f32 * self.depth).sqrt();
+        let fall = (self.slope.length() * 8.0 - 0.15).clamp(0.0, 1.0) * (self.speed / 1.5).min(1.0);
+        0.66 * fall + 0.485 * (froude - 0.45).clamp(0.0, 0.7)
+    }
 }
 
 impl Course {

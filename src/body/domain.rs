@@ -15,6 +15,11 @@ pub(crate) trait Domain: Send + Sync {
     /// The water at a position within the body's box, or `None` if there is none.
     fn column(&self, position: DVec2) -> Option<Column>;
 
+    /// The level over the origin of its water within `radius` of a position, or `None` if it surely has none.
+    fn level_near(&self, _position: DVec2, _radius: f32) -> Option<f32> {
+        Some(0.0)
+    }
+
     /// The lowest of its bed and the highest of its mean surface over the origin, unless it is level.
     fn levels(&self) -> Option<[f32; 2]> {
         None

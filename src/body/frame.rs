@@ -22,11 +22,15 @@ use crate::waves::{OpenWaves, ripples::RippleFrame};
 pub(crate) struct BodyFrame {
     pub basin: Arc<Basin>,
     pub layers: LayerStack,
+    /// Those of them that the game has added: its modifiers and its own waves.
+    pub local: LayerStack,
     /// The world `y` of the mean level, tide included. A river's own fall is on top of that.
     pub level: f32,
     /// The current, and the tide's rise, in m/s.
     pub flow: Vec3,
-    /// Of all of it.
+    /// In m/s.
+    pub wind: Vec2,
+    /// Bounds on all of its surface.
     pub extent: Extent,
     /// How far its own waves take the water from where it rests, along each axis.
     pub reach: Vec3,

@@ -17,6 +17,10 @@ pub(crate) struct BodyIndex {
     is_stale: bool,
     /// Whether any body has moved or changed shape since the rivers were last joined.
     pub(super) has_moved: bool,
+    /// Whether any has appeared in this step.
+    pub(super) has_new_body: bool,
+    /// Whether any modifier has changed since they were last given to bodies.
+    pub(crate) are_modifiers_stale: bool,
 }
 
 #[derive(Default)]
@@ -54,6 +58,11 @@ impl BodyIndex {
     pub fn at(&self, position: Vec2, mut visit: impl FnMut(Entity)) {
         self.always().iter().for_each(|body| visit(*body));
         self.others(|bounds| bounds.contains(position), visit);
+    }
+
+    /// Visits every body that may be in an area.
+    pub fn touching(&self, area: Rect, visit: impl FnMut(Entity)) {
+        self.always().iter().copied().chain(self.lists.others.touching(area)).for_each(visit);
     }
 
     #[inline]

@@ -27,6 +27,12 @@ pub(crate) trait Layer: Send + Sync {
         false
     }
 
+    /// The shortest wavelength that [`raise`](Self::raise) adds to the height, if a mesh must be made fine enough for it.
+    #[cfg_attr(not(feature = "render"), expect(dead_code))]
+    fn shortest_wavelength(&self) -> Option<f32> {
+        None
+    }
+
     /// Changes the surface over each sample.
     fn raise(&self, _batch: &mut Batch) {}
 

@@ -10,20 +10,26 @@ mod basin;
 mod clock;
 mod component;
 mod course;
+mod custom;
 mod domain;
 mod domains;
+mod effect;
+mod forcing;
 mod frame;
 mod index;
 mod joints;
 mod layer;
 mod layers;
 mod model;
+mod modifiers;
 mod origin;
 #[cfg(feature = "render")]
 mod patch;
 mod pose;
+mod ripple_step;
 mod ripples;
 mod sample;
+mod schedules;
 mod shoals;
 mod span;
 mod stack;
@@ -31,6 +37,7 @@ mod stack;
 mod stack_mesh;
 mod state;
 mod step;
+mod timeline;
 
 use std::time::Duration;
 
@@ -42,12 +49,16 @@ use bevy::{
 pub(crate) use basin::{Basin, Site};
 pub use clock::WaterClock;
 pub(crate) use component::{Body, LazyFrame};
+pub use custom::WaveLayerPlugin;
 pub(crate) use frame::BodyFrame;
 pub(crate) use index::BodyIndex;
 pub(crate) use layer::Slopes;
+pub use layers::WaveLayer;
+pub(crate) use modifiers::{ModifierIntake, ModifierState};
 pub use origin::WaterOrigin;
 pub use ripples::Ripples;
 pub(crate) use sample::{Sample, Velocity};
+pub(crate) use schedules::StepNow;
 pub use state::WaveState;
 #[cfg(feature = "render")]
 pub(crate) use {
@@ -61,17 +72,23 @@ pub(crate) use {
 use crate::{
     bed,
     schedule::WaterSystems::Step,
-    settings::{Water, WaterError},
+    settings::{Water, WaterError, WaterModifier},
 };
+
+use schedules::LayerSources;
 
 /// A body that is not read for between one and two of these frees what was computed for it.
 const EVICTION_PERIOD: Duration = Duration::from_secs(2);
 
 pub(crate) fn plugin(app: &mut App) {
-    let step = || {
-        let bodies = (step::complete, bed::update_terrain, step::update_bodies, index::rebuild);
-        (bodies.chain(), ripples::step, joints::join_rivers).chain()
-    };
+    schedules::add_to_step(app, || {
+        let before =
+            (step::complete, bed::update_terrain, step::update_bodies, index::rebuild).chain();
+        let modifiers = (modifiers::update_modifiers, modifiers::assign_modifiers).chain();
+        let after = (ripple_step::step, joints::join_rivers).chain();
+        ((before, modifiers).chain().before(LayerSources), after.after(LayerSources)).chain()
+    });
+    let follow_frame = || timeline::follow_frame.in_set(Step).before(step::complete);
     // These fail only if a body has been spawned already, and `step::complete` then serves.
     _ = app.try_register_required_components::<Water, WaveState>();
     _ = app.try_register_required_components::<Water, Ripples>();
@@ -80,6 +97,8 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<WaterClock>()
         .init_resource::<WaterOrigin>()
         .init_resource::<BodyIndex>()
+        .init_resource::<timeline::Timeline>()
+        .register_type::<WaterModifier>()
         .register_type::<WaterClock>()
         .register_type::<WaterOrigin>()
         .register_type::<Water>()
@@ -87,7 +106,9 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<Ripples>()
         .add_message::<WaterError>()
         .add_observer(step::remove)
-        .add_observer(step::enable)
+        .add_observer(step::toggle::<Add>)
+        .add_observer(step::toggle::<Remove>)
+        .add_observer(modifiers::remove)
         .configure_sets(RunFixedMainLoop, Step.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop))
         .configure_sets(
             PostUpdate,
@@ -95,10 +116,16 @@ pub(crate) fn plugin(app: &mut App) {
                 .before(TransformSystems::Propagate)
                 .before(AssetEventSystems),
         )
-        .add_systems(FixedFirst, (clock::follow_fixed_step, step()).chain().in_set(Step))
-        .add_systems(RunFixedMainLoop, (clock::follow_frame, step()).chain().in_set(Step))
-        // So that an edit in a fixed step has that step's time, wherever the frame ends.
-        .add_systems(FixedLast, step().in_set(Step))
-        .add_systems(PostUpdate, step().in_set(Step))
+        .add_systems(FixedFirst, timeline::follow_fixed_step.in_set(Step).before(step::complete))
+        .add_systems(
+            RunFixedMainLoop,
+            (
+                timeline::start_frame
+                    .after(RunFixedMainLoopSystems::BeforeFixedMainLoop)
+                    .before(RunFixedMainLoopSystems::FixedMainLoop),
+                follow_frame(),
+            ),
+        )
+        .add_systems(PostUpdate, follow_frame())
         .add_systems(Last, component::evict.run_if(on_real_timer(EVICTION_PERIOD)));
 }

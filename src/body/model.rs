@@ -6,12 +6,13 @@ use bevy::prelude::*;
 
 use super::{
     basin::Basin,
+    forcing::ForcingHistory,
     frame::{BodyFrame, Joint},
     layer::EVERYWHERE,
-    layers::{JointLayer, PlacedLayer, SeaLayer, SurfLayer},
+    layers::{JointLayer, ModifierLayer, PlacedLayer, SeaLayer, SurfLayer},
     span::Span,
     stack::LayerStack,
-    state::WaveModel,
+    state::{WaveModel, WaveState},
 };
 use crate::{
     parallel::lock,
@@ -25,7 +26,7 @@ const LOOKAHEAD: f64 = 0.5;
 #[derive(Clone)]
 pub(crate) struct BodyModel {
     pub basin: Arc<Basin>,
-    pub(super) waves: Arc<WaveModel>,
+    pub(super) forcing: ForcingHistory,
     pub(super) ripples: Option<Arc<RippleFrame>>,
     pub(super) joints: [Option<Joined>; 2],
     /// Counts all edits, and those that change the surface in the body's frame.
@@ -57,7 +58,7 @@ impl BodyModel {
     pub(super) fn new(basin: Arc<Basin>, waves: Arc<WaveModel>) -> Self {
         Self {
             basin,
-            waves,
+            forcing: ForcingHistory::new(waves),
             ripples: None,
             joints: default(),
             edits: 0,
@@ -68,7 +69,11 @@ impl BodyModel {
 
     /// The world `y` of the mean level.
     pub fn level(&self, time: f64) -> f32 {
-        self.basin.pose.origin.y + self.waves.state.flow.tide(time) as f32
+        self.basin.pose.origin.y + self.state(time).flow.tide(time) as f32
+    }
+
+    pub(super) fn state(&self, time: f64) -> &WaveState {
+        &self.forcing.at(time).waves.state
     }
 
     /// A frame that `is_live` follows the clock, and starts work on the next in the background.
@@ -92,14 +97,15 @@ impl BodyModel {
 
     /// Lists the layers, in order. Each builds on those before it.
     fn compose(&self, time: f64, is_live: bool, previous: Option<&BodyFrame>) -> BodyFrame {
-        let (basin, state, level) = (&self.basin, &self.waves.state, self.level(time));
+        let (basin, forcing, level) = (&self.basin, self.forcing.at(time), self.level(time));
+        let (state, wind) = (&forcing.waves.state, forcing.waves.state.wind.at(time).as_vec2());
         let waves =
-            self.waves.at(time, basin.pose.is_endless(), previous.map(|frame| &frame.waves));
+            forcing.waves.at(time, basin.pose.is_endless(), previous.map(|frame| &frame.waves));
         let has_surf = !basin.shoals.is_empty() && basin.domain.levels().is_none();
 
         let mut layers = LayerStack::default();
         if let Some(sea) = waves.sea.clone() {
-            layers.push(SeaLayer { sea, drift: waves.drift });
+            layers.push(SeaLayer::new(sea, waves.drift, wind.length()));
         }
         if !waves.placed.harmonics().is_empty() {
             layers.push(PlacedLayer { waves: waves.placed.clone(), time });
@@ -117,10 +123,16 @@ impl BodyModel {
             layers.0.push(ripples.clone());
         }
         let mut layers = basin.domain.carry(layers);
+        let first_local = layers.0.len();
+        if let Some(set) = forcing.modifiers.clone() {
+            layers.push(ModifierLayer { set, time });
+        }
+        layers.0.extend(forcing.custom.iter().map(|wave| wave.layer_at(time)));
+        let local = LayerStack(layers.0[first_local..].to_vec());
 
-        let (own, [_, top]) =
+        let (own, [bottom, top]) =
             (layers.extent(EVERYWHERE), basin.domain.levels().unwrap_or_default());
-        let reach = own.sideways.extend(own.high - top).xzy();
+        let reach = own.sideways.extend((own.high - top).max(bottom - own.low)).xzy();
         let joints = self.joints_at(time, is_live);
         for (joint, course) in
             joints.iter().flatten().zip(basin.domain.course().into_iter().cycle())
@@ -147,6 +159,8 @@ impl BodyModel {
             ripples: self.ripples.clone(),
             wavenumber: OnceLock::new(),
             layers,
+            local,
+            wind,
             level,
             reach,
             waves,

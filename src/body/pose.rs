@@ -105,6 +105,14 @@ impl Pose {
         DAffine2::from_cols(heading, heading.perp(), self.anchor)
     }
 
+    pub fn to_transform(self) -> Transform {
+        Transform {
+            translation: self.origin,
+            rotation: Quat::from_mat3(&self.rotation()),
+            scale: self.stretch,
+        }
+    }
+
     /// What turns the directions of another frame into this one's.
     pub fn turn_from(&self, other: &Self) -> Vec2 {
         (self.heading * Vec2::new(1.0, -1.0)).rotate(other.heading)

@@ -1,21 +1,23 @@
 //! A body's ripples: which field each disturbance goes to, and when they tick.
 
-use std::{fmt, sync::Arc};
+use std::fmt;
 
-use bevy::{ecs::entity::MapEntities, math::DVec2, platform::time::Instant, prelude::*};
+use bevy::{
+    ecs::entity::MapEntities,
+    math::{DVec2, FloatOrd},
+    prelude::*,
+};
 use serde::{Deserialize, Serialize};
 
-use super::{Basin, Body, WaterClock};
+use super::Basin;
 use crate::{
-    cpu_time::{CpuTime, WaterStage},
-    parallel,
     settings::{
         SettingError, check,
-        limits::{DEPTH, MAX_SPLASHES, MAX_WAKES},
+        limits::{MAX_SPLASHES, MAX_WAKES},
     },
     waves::{
         GRAVITY,
-        ripples::{Medium, RATE, RippleField, RippleFrame, RippleGrid},
+        ripples::{RippleField, RippleGrid},
     },
 };
 
@@ -27,37 +29,35 @@ const SPLASH_CELLS: f32 = 2.0;
 const SPLASH_ROOM: f64 = 24.0;
 const HULL_ROOM: f64 = 52.0;
 
-/// The damping of a field whose pool has changed size.
-const FADING: f64 = 1.0;
-
-/// The most ticks in a step. A clock that is further on has been set, and the ripples carry on from it.
-const MAX_TICKS: i64 = 16;
+/// Fields past a budget that can be fading out at once. Any more and the weakest is dropped.
+const MAX_FADING: usize = 8;
 
 /// Beside each [`Water`](crate::Water): the rings and wakes on it. While it has none, it costs nothing.
 ///
-/// Unlike the other waves, these have a history. To save or roll them back, clone or serialise this,
-/// and later insert it and set the [`WaterClock`](crate::WaterClock) to what it read then. Insert the default to calm the
-/// water. Each field of ripples takes about 600 kB.
+/// Unlike the other waves, these have a history, which [`WaterSave`](crate::WaterSave) saves with all
+/// the rest. Insert the default to calm the water. Each field of ripples takes about 600 kB.
 ///
-/// It names the hulls that make wakes, so map its entities if theirs change.
+/// If you replicate it yourself, map its entities: it names the hulls that make wakes.
 #[derive(Component, Clone, Default, Reflect, Serialize, Deserialize, MapEntities)]
 #[reflect(opaque)]
 #[reflect(Component, Clone, Debug, Default, Serialize, Deserialize)]
 #[component(map_entities)]
 #[serde(try_from = "Saved", into = "Saved")]
 pub struct Ripples {
-    /// The last that the clock has passed.
-    tick: i64,
+    /// The last tick that has been simulated.
+    pub(super) tick: i64,
+    /// Ticks that were added to that to follow a clock which jumped, in case it jumps back.
+    pub(super) skew: i64,
     #[entities]
-    fields: Vec<Owned>,
+    pub(super) fields: Vec<Owned>,
 }
 
 #[derive(Clone, Serialize, Deserialize, MapEntities)]
-struct Owned {
+pub(super) struct Owned {
     /// The hull whose wake it is.
     #[entities]
-    maker: Option<Entity>,
-    field: RippleField,
+    pub maker: Option<Entity>,
+    pub field: RippleField,
 }
 
 impl Ripples {
@@ -78,9 +78,17 @@ impl Ripples {
             (0.4..1.5).contains(&(field.layout().cell().x / layout.cell().x))
                 && field.holds(position, SPLASH_ROOM)
         };
-        if let Some(field) = self.field(basin, None, suits, Some((layout, position))) {
-            field.splash(position, radius, depth);
-        }
+        let index = self.find(basin, None, suits).unwrap_or_else(|| {
+            // A field that has not been seen yet can go at once, with no jump.
+            let (count, weakest) = (self.of_kind(false).count(), self.weakest(false).next());
+            if let Some(weakest) = weakest.filter(|it| {
+                count >= MAX_SPLASHES + MAX_FADING || self.fields[*it].field.is_unseen()
+            }) {
+                self.fields.remove(weakest);
+            }
+            self.add(None, RippleField::new(layout, position))
+        });
+        self.fields[index].field.splash(position, radius, depth);
     }
 
     /// A hull's own field. If it has none here, it gets one only if it `is_stirring`.
@@ -92,111 +100,74 @@ impl Ripples {
         position: DVec2,
         is_stirring: bool,
     ) -> Option<&mut RippleField> {
-        let new = is_stirring.then(|| (basin.ripple_layout(length / HULL_CELLS), position));
-        self.field(basin, Some(maker), |field| field.holds(position, HULL_ROOM), new)
+        let index = self
+            .find(basin, Some(maker), |field| field.holds(position, HULL_ROOM))
+            .or_else(|| {
+                // Past the budget, hulls of one size would take each other's fields in turn. So a new one
+                // gets in only if another is much smaller, or has all but died away.
+                let count = is_stirring.then(|| self.of_kind(true).count())?;
+                let has_room = count < MAX_WAKES
+                    || count < MAX_WAKES + MAX_FADING
+                        && self
+                            .of_kind(true)
+                            .any(|(_, field)| field.is_outdone_by(length / HULL_CELLS));
+                has_room.then(|| {
+                    self.add(
+                        Some(maker),
+                        RippleField::new(basin.ripple_layout(length / HULL_CELLS), position),
+                    )
+                })
+            })?;
+        Some(&mut self.fields[index].field)
     }
 
-    fn field(
-        &mut self,
+    /// The newest that suits.
+    fn find(
+        &self,
         basin: &Basin,
         maker: Option<Entity>,
         suits: impl Fn(&RippleField) -> bool,
-        or_new: Option<(RippleGrid, DVec2)>,
-    ) -> Option<&mut RippleField> {
-        let is_found =
-            |owned: &Owned| owned.maker == maker && basin.fits(&owned.field) && suits(&owned.field);
-        let index = self.fields.iter().rposition(is_found).or_else(|| {
-            let alike = self.fields.iter().filter(|owned| owned.maker.is_some() == maker.is_some());
-            let has_room = alike.count() < maker.map_or(MAX_SPLASHES, |_| MAX_WAKES);
-            let (layout, centre) = or_new.filter(|_| has_room)?;
-            self.fields.push(Owned { maker, field: RippleField::new(layout, centre) });
-            Some(self.fields.len() - 1)
-        })?;
-        Some(&mut self.fields[index].field)
-    }
-}
-
-impl Basin {
-    /// Where the ripples' origin is: at a pool's centre, or as far as the current has carried it.
-    pub(super) fn ripple_origin(&self, drift: DVec2) -> DVec2 {
-        if self.is_pool() { self.pose.centre.as_dvec2() } else { drift }
+    ) -> Option<usize> {
+        self.fields.iter().rposition(|owned| {
+            owned.maker == maker && basin.fits(&owned.field) && suits(&owned.field)
+        })
     }
 
-    /// The size of a pool that turns wavers in its last bits.
-    fn fits(&self, field: &RippleField) -> bool {
-        match field.layout() {
-            RippleGrid::Walled(size) => (size / self.pose.size).abs_diff_eq(Vec2::ONE, 1e-3),
-            RippleGrid::Open(_) => !self.is_pool(),
-        }
+    fn add(&mut self, maker: Option<Entity>, field: RippleField) -> usize {
+        self.fields.push(Owned { maker, field });
+        self.fields.len() - 1
     }
 
-    /// For each node of a pool's field, whether it is in the outline. A rectangle's all are.
-    fn pool_mask(&self, mask: &mut Vec<bool>) {
-        mask.clear();
-        if self.is_pool() && self.domain.outline().is_some_and(|outline| !outline.is_rectangle()) {
-            let layout = RippleGrid::Walled(self.pose.size);
-            let (nodes, corner) = (layout.nodes(), self.pose.centre - self.pose.size / 2.0);
-            let places = (0..nodes.y).flat_map(|z| (0..nodes.x).map(move |x| UVec2::new(x, z)));
-            let cell = layout.cell();
-            mask.extend(
-                places
-                    .map(|node| self.column((corner + node.as_vec2() * cell).as_dvec2()).is_some()),
-            );
-        }
+    /// The wakes or else the splashes, from the oldest, each with its index.
+    fn of_kind(&self, is_wake: bool) -> impl Iterator<Item = (usize, &RippleField)> {
+        let alike = self
+            .fields
+            .iter()
+            .enumerate()
+            .filter(move |(_, owned)| owned.maker.is_some() == is_wake);
+        alike.map(|(index, owned)| (index, &owned.field))
     }
 
-    fn ripple_layout(&self, cell: f32) -> RippleGrid {
-        if self.is_pool() { RippleGrid::Walled(self.pose.size) } else { RippleGrid::Open(cell) }
+    /// If a kind has reached its budget, the indices of those within it, from the weakest. The newer ones past it are safe.
+    fn weakest(&self, is_wake: bool) -> impl Iterator<Item = usize> + use<> {
+        let budget = if is_wake { MAX_WAKES } else { MAX_SPLASHES };
+        let count = if self.of_kind(is_wake).count() < budget { 0 } else { budget };
+        let mut ranked: Vec<_> = self
+            .of_kind(is_wake)
+            .take(count)
+            .map(|(index, field)| (FloatOrd(field.strength()), index))
+            .collect();
+        ranked.sort_unstable();
+        ranked.into_iter().map(|(_, index)| index)
     }
-}
 
-pub(super) fn step(
-    mut bodies: Query<(&mut Body, &mut Ripples)>,
-    clock: Res<WaterClock>,
-    mut mask: Local<Vec<bool>>,
-    mut cpu_time: ResMut<CpuTime>,
-) {
-    let (start, time) = (Instant::now(), clock.seconds());
-    let (ticks, tick) = (time * RATE, (time * RATE).floor() as i64);
-    for (mut body, mut ripples) in &mut bodies {
-        let due = tick
-            .saturating_sub(std::mem::replace(&mut ripples.bypass_change_detection().tick, tick));
-        let (model, basin, damping) = (&body.now.model, body.basin(), body.settings.ripple_damping);
-        if ripples.fields.is_empty() && model.ripples.is_none() {
-            continue;
-        }
-        if due > 0 && !ripples.fields.is_empty() {
-            // In steps of 2%, so that a moving tide seldom makes the fields work their waves out again.
-            let depth =
-                (body.settings.depth + model.waves.state.flow.tide(time)).max(*DEPTH.start());
-            let depth = ((depth.log2() * 32.0).round() / 32.0).exp2();
-            basin.pool_mask(&mut mask);
-            let mut alive = [true; MAX_SPLASHES + MAX_WAKES];
-            let jobs = ripples.fields.iter_mut().zip(&mut alive);
-            parallel::for_each(jobs.len() > 1, jobs, |(Owned { field, .. }, alive)| {
-                let damping = if basin.fits(field) { damping } else { FADING };
-                *alive = (0..due.min(MAX_TICKS)).all(|_| {
-                    if basin.fits(field) {
-                        field.confine(&mask);
-                    }
-                    field.tick(Medium { depth, damping })
-                });
-            });
-            let mut alive = alive.into_iter();
-            ripples.fields.retain(|_| alive.next() == Some(true));
-        }
-        let fields =
-            ripples.fields.iter().map(|owned| (&owned.field, owned.maker.map(Entity::to_bits)));
-        let frame = RippleFrame::new(
-            fields,
-            basin.ripple_origin(model.waves.state.flow.drift(time)),
-            (ticks - ticks.floor()) as f32,
-        );
-        if model.ripples.as_deref() != Some(&frame) {
-            body.edit_surface().ripples = (!frame.fields.is_empty()).then(|| Arc::new(frame));
-        }
+    /// The indices of the fields that are to fade out, to bring each kind back within its budget.
+    pub(super) fn over_budget(&self) -> impl Iterator<Item = usize> {
+        [(true, MAX_WAKES), (false, MAX_SPLASHES)].into_iter().flat_map(|(is_wake, budget)| {
+            let excess = self.of_kind(is_wake).count().saturating_sub(budget);
+            (excess > 0).then(|| self.weakest(is_wake).take(excess)).into_iter().flatten()
+        })
     }
-    cpu_time.add_since(WaterStage::Ripples, start);
 }
 
 impl fmt::Debug for Ripples {
@@ -215,7 +186,7 @@ struct Saved {
 }
 
 impl From<Ripples> for Saved {
-    fn from(Ripples { tick, fields }: Ripples) -> Self {
+    fn from(Ripples { tick, fields, .. }: Ripples) -> Self {
         Self { version: 1, tick, fields }
     }
 }
@@ -225,16 +196,51 @@ impl TryFrom<Saved> for Ripples {
 
     fn try_from(Saved { version, tick, fields }: Saved) -> Result<Self, SettingError> {
         check("version", version, 1..=1)?;
+        check("tick", tick, -1 << 40..=1 << 40)?;
         let wakes = fields.iter().filter(|owned| owned.maker.is_some()).count();
-        check("wakes", wakes, 0..=MAX_WAKES)?;
-        check("splashes", fields.len() - wakes, 0..=MAX_SPLASHES)?;
+        check("wakes", wakes, 0..=MAX_WAKES + MAX_FADING)?;
+        check("splashes", fields.len() - wakes, 0..=MAX_SPLASHES + MAX_FADING)?;
         match fields.iter().position(|owned| !owned.field.is_sound()) {
             Some(index) => Err(SettingError::new(
                 format_args!("fields[{index}]"),
                 "damaged",
                 "as the plugin stored it",
             )),
-            None => Ok(Self { tick, fields }),
+            None => Ok(Self { tick, skew: 0, fields }),
         }
+    }
+}
+
+impl Basin {
+    /// Where the ripples' origin is: at a pool's centre, or as far as the current has carried it.
+    pub(super) fn ripple_origin(&self, drift: DVec2) -> DVec2 {
+        if self.is_pool() { self.pose.centre.as_dvec2() } else { drift }
+    }
+
+    /// The size of a pool that turns wavers in its last bits.
+    pub(super) fn fits(&self, field: &RippleField) -> bool {
+        match field.layout() {
+            RippleGrid::Walled(size) => (size / self.pose.size).abs_diff_eq(Vec2::ONE, 1e-3),
+            RippleGrid::Open(_) => !self.is_pool(),
+        }
+    }
+
+    /// For each node of a pool's field, whether it is in the outline. A rectangle's all are.
+    pub(super) fn pool_mask(&self, mask: &mut Vec<bool>) {
+        mask.clear();
+        if self.is_pool() && self.domain.outline().is_some_and(|outline| !outline.is_rectangle()) {
+            let layout = RippleGrid::Walled(self.pose.size);
+            let (nodes, corner) = (layout.nodes(), self.pose.centre - self.pose.size / 2.0);
+            let places = (0..nodes.y).flat_map(|z| (0..nodes.x).map(move |x| UVec2::new(x, z)));
+            let cell = layout.cell();
+            mask.extend(
+                places
+                    .map(|node| self.column((corner + node.as_vec2() * cell).as_dvec2()).is_some()),
+            );
+        }
+    }
+
+    fn ripple_layout(&self, cell: f32) -> RippleGrid {
+        if self.is_pool() { RippleGrid::Walled(self.pose.size) } else { RippleGrid::Open(cell) }
     }
 }

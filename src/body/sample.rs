@@ -26,13 +26,16 @@ pub(crate) struct Sample {
     pub chop: Elevation,
     /// Rings and wakes.
     pub ripples: Elevation,
-    /// What the waves ride on, such as a river's fall.
+    /// What the waves ride on: a river's fall, modifiers, and the game's own waves.
     pub base: Elevation,
     pub gains: Gains,
     /// How hard the water is breaking, from 0 to 1.
     pub breaking: f32,
     /// From 1 at a waterline toward 0 in deep water.
     pub shallowness: f32,
+    /// What modifiers and the game's own waves add: foam from 0 to 1, and flow in m/s.
+    pub foam: f32,
+    pub flow: Vec2,
     pub source: Source,
 }
 
@@ -42,6 +45,8 @@ pub(crate) struct Gains {
     pub long: f32,
     pub chop: f32,
     pub ripples: f32,
+    /// What modifiers leave of the long waves and the chop, on top of that.
+    pub modified: f32,
 }
 
 /// Where the water at a point has come from, as far as the layers' horizontal displacement has been undone.
@@ -69,7 +74,7 @@ impl Sample {
     pub fn flat(position: DVec2) -> Self {
         Self {
             position,
-            gains: Gains { long: 1.0, chop: 1.0, ripples: 1.0 },
+            gains: Gains { long: 1.0, chop: 1.0, ripples: 1.0, modified: 1.0 },
             source: Source { position, to_gradient: Mat2::IDENTITY, placed_offset: Vec2::ZERO },
             ..Self::zeroed()
         }
@@ -108,6 +113,14 @@ impl Velocity {
 }
 
 impl Elevation {
+    /// The product of two fields, with its gradient.
+    #[inline(always)]
+    pub fn times(self, other: Self) -> Self {
+        Self {
+            height: self.height * other.height,
+            slope: self.slope * other.height + other.slope * self.height,
+        }
+    }
     #[inline(always)]
     pub fn normal(self) -> Vec3 {
         Vec3::new(-self.slope.x, 1.0, -self.slope.y).normalize()

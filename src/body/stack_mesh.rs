@@ -11,6 +11,14 @@ use super::{
 use crate::waves::sea::PATCH_SIDE;
 
 impl LayerStack {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn shortest_wavelength(&self) -> f32 {
+        self.0.iter().filter_map(|layer| layer.shortest_wavelength()).fold(f32::INFINITY, f32::min)
+    }
+
     /// Whether any layer raises the surface in an area.
     pub fn covers(&self, area: Rect) -> bool {
         self.0.iter().any(|layer| layer.covers(area))

@@ -13,15 +13,18 @@ use super::{
     domain::Domain,
     domains,
     model::BodyModel,
+    modifiers::ModifierIntake,
     pose::Pose,
     shoals::ShoalCache,
     state::{Edit, WaveModel},
+    timeline::Timeline,
 };
 use crate::{
     bed::{LoadedBed, Terrain},
     cpu_time::{CpuTime, WaterStage},
-    settings::{Reporter, SettingError, Water, WaterError, geometry::Geometry},
+    settings::{Reporter, SettingError, Water, WaterError, WaterModifier, geometry::Geometry},
     transforms::{Transforms, world_transform},
+    waves::fade::MEMORY,
 };
 
 /// What every [`Water`] has beside it.
@@ -29,6 +32,7 @@ pub(super) type Companions = (WaveState, Ripples, LoadedBed, Intake);
 
 /// What the step has made of a body's inputs so far.
 #[derive(Component, Default)]
+#[component(clone_behavior = Ignore)]
 pub(super) struct Intake {
     seen: Option<Inputs>,
     /// The last good settings.
@@ -36,6 +40,8 @@ pub(super) struct Intake {
     /// That of their geometry, with the stretch that it was made for.
     domain: Option<(Vec3, Arc<dyn Domain>)>,
     shoals: ShoalCache,
+    /// A state as the game inserted it, until the next edit. The clock that goes with it may come later.
+    inserted: Option<WaveState>,
     /// What has been reported and is still wrong.
     settings_error: Option<SettingError>,
     pose_error: Option<SettingError>,
@@ -68,15 +74,22 @@ pub(super) fn update_bodies(
     mut commands: Commands,
     (mut bodies, transforms): (Query<Parts>, Transforms),
     (clock, origin, terrain): (Res<WaterClock>, Res<WaterOrigin>, Res<Terrain>),
-    (mut index, game_time): (ResMut<BodyIndex>, Res<Time<Virtual>>),
+    (mut index, game_time, timeline): (ResMut<BodyIndex>, Res<Time<Virtual>>, Res<Timeline>),
     mut reporter: Reporter<WaterError>,
     mut cpu_time: ResMut<CpuTime>,
 ) {
     let (start, time) = (Instant::now(), clock.seconds());
-    // Blends are timed in the player's seconds, so they take none of a clock that stands still.
-    let rate = if game_time.effective_speed() == 0.0 { 0.0 } else { clock.rate() };
+    let rate = clock.blend_rate(&game_time);
     for mut parts in &mut bodies {
-        parts.body.iter_mut().for_each(|body| body.advance(time));
+        let has_jumped =
+            parts.body.as_ref().is_some_and(|body| (time - body.now.time).abs() > MEMORY / 2.0);
+        parts.body.iter_mut().for_each(|body| body.advance(time, timeline.is_replaying));
+        // What the state forgot at the old time may matter at the new one.
+        if let Some(inserted) = parts.intake.inserted.as_ref().filter(|_| has_jumped)
+            && parts.intake.seen.is_some_and(|seen| seen.state == parts.state.last_changed())
+        {
+            parts.state.set_if_neq(inserted.clone());
+        }
         let inputs = Inputs {
             water: parts.water.last_changed(),
             state: parts.state.last_changed(),
@@ -100,7 +113,12 @@ pub(super) fn update_bodies(
         let Some((settings, basin)) = parts.place_basin(&inputs, &terrain, &mut reporter) else {
             continue;
         };
-        parts.update_state(&settings, &basin, time, rate);
+        parts.update_state(
+            &settings,
+            &basin,
+            seen.is_none_or(|seen| seen.state != inputs.state),
+            (time, rate),
+        );
         let state = parts.state.last_changed();
         parts.intake.seen = Some(Inputs { state, ..inputs });
 
@@ -111,12 +129,13 @@ pub(super) fn update_bodies(
             body.update_cover();
             commands.entity(parts.entity).try_insert(body);
             index.invalidate();
+            index.has_new_body = true;
             continue;
         };
         body.settings = settings;
         if seen.is_none_or(|seen| seen.state != state) {
-            let model = body.edit_surface();
-            model.waves = Arc::new(WaveModel::new(&parts.state, Some(&model.waves)));
+            let forcing = body.edit_forcing();
+            forcing.waves = Arc::new(WaveModel::new(&parts.state, Some(&forcing.waves)));
         }
         let old = body.basin().clone();
         if basin != old {
@@ -165,12 +184,8 @@ impl PartsItem<'_, '_> {
     ) -> Option<(Arc<Water>, Arc<Basin>)> {
         let Intake { accepted, domain, shoals, pose_error, .. } = &mut *self.intake;
         let (water, geometry) = accepted.as_ref()?;
-        // A body that moves with a NaN in its transform has another bad value in every frame.
-        let pose =
-            Pose::new(&inputs.transform, geometry.bounds(), inputs.origin).map_err(|cause| {
-                pose_error.clone().filter(|last| last.field == cause.field).unwrap_or(cause)
-            });
-        let (pose, domain) = match reporter.accept(self.entity, pose, pose_error) {
+        let pose = Pose::new(&inputs.transform, geometry.bounds(), inputs.origin);
+        let (pose, domain) = match reporter.accept_moving(self.entity, pose, pose_error) {
             Some(pose @ Pose { stretch, .. }) => {
                 // A scale that is taken from a turning matrix wavers in its last bits.
                 domain.take_if(|(old, _)| (stretch - *old).abs().cmpgt(stretch.abs() * 1e-5).any());
@@ -195,21 +210,35 @@ impl PartsItem<'_, '_> {
     }
 
     /// A state that the user inserted holds until the waves' settings themselves change.
-    fn update_state(&mut self, settings: &Water, basin: &Basin, time: f64, rate: f64) {
+    fn update_state(
+        &mut self,
+        settings: &Water,
+        basin: &Basin,
+        is_inserted: bool,
+        (time, rate): (f64, f64),
+    ) {
         let (body, drift) = (self.body.as_deref(), basin.domain.drift_velocity(settings.current));
+        if is_inserted {
+            self.intake.inserted = Some(self.state.clone());
+        }
         let is_same = body.is_some_and(|body| {
             move_alike(settings, &body.settings)
                 && drift == body.basin().domain.drift_velocity(body.settings.current)
         });
-        if self.state.is_fresh() || !is_same {
+        let is_retimed = !is_inserted
+            && body.is_some_and(|body| body.settings.weather_time != settings.weather_time)
+            && self.state.is_changing_unlike(time, settings.weather_time * rate);
+        if self.state.is_fresh()
+            || is_retimed
+            || !(is_same || self.state.heads_for(settings, drift))
+        {
             let radius = f64::from(basin.pose.centre.length() + basin.pose.size.length() / 2.0);
-            let is_retimed =
-                body.is_some_and(|it| it.settings.weather_time != settings.weather_time);
             self.state.retarget(
                 settings,
                 drift,
                 Edit { time, rate, is_retimed, duration: settings.blend_time * rate, radius },
             );
+            self.intake.inserted = None;
         }
         if self.state.can_settle(time) {
             self.state.settle(time);
@@ -219,31 +248,35 @@ impl PartsItem<'_, '_> {
 
 /// Whether the settings that a state follows are the same, but for the current.
 fn move_alike(a: &Water, b: &Water) -> bool {
-    (&a.waves, a.depth, a.tide) == (&b.waves, b.depth, b.tide)
-        && (&a.sea, a.weather_time) == (&b.sea, b.weather_time)
+    (&a.waves, &a.sea, a.depth, a.tide) == (&b.waves, &b.sea, b.depth, b.tide)
 }
 
-/// Gives a body what it lacks, because the game removed that or spawned it before adding the plugin.
+/// Gives each new modifier its intake, and each body whatever the game has removed or was too early for.
 pub(super) fn complete(
     mut commands: Commands,
     bodies: Query<
         Entity,
         (With<Water>, Or<(Without<WaveState>, Without<Ripples>, Without<Intake>)>),
     >,
+    modifiers: Query<Entity, (With<WaterModifier>, Without<ModifierIntake>)>,
 ) {
+    for modifier in &modifiers {
+        commands.entity(modifier).try_insert(ModifierIntake::default());
+    }
     for body in &bodies {
         commands.entity(body).try_insert_if_new(Companions::default());
     }
 }
 
-/// While it was disabled, it was left out of the index.
-pub(super) fn enable(
-    enabled: On<Remove, Disabled>,
-    bodies: Query<(), (With<Water>, Allow<Disabled>)>,
+/// A disabled body is left out of the index, and a disabled modifier acts on nothing.
+pub(super) fn toggle<E: EntityEvent>(
+    event: On<E, Disabled>,
+    ours: Query<(), (Or<(With<Water>, With<WaterModifier>)>, Allow<Disabled>)>,
     mut index: ResMut<BodyIndex>,
 ) {
-    if bodies.contains(enabled.entity) {
+    if ours.contains(event.event_target()) {
         index.invalidate();
+        index.are_modifiers_stale = true;
     }
 }
 

@@ -41,7 +41,8 @@ impl Bob {
 }
 
 /// The rotation that was last written, and the same without the waves' tilt.
-#[derive(Component, Clone, Default)]
+#[derive(Component, Clone, Default, Reflect)]
+#[reflect(Component, Clone, Default)]
 pub(super) struct Tilt(Option<(Quat, Quat)>);
 
 pub(super) fn bob(

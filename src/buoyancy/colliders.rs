@@ -18,32 +18,21 @@ use crate::settings::{check, limits::MAX_HULL_TRIANGLES};
 const SUPPORTS: u32 = 256;
 
 /// On a body whose [`Hull`] is made from its colliders.
-#[derive(Component, Clone)]
+#[derive(Component)]
+#[component(clone_behavior = Ignore)]
 pub(super) struct ColliderHull {
     /// The colliders that a hull was last attempted from.
     parts: Vec<(Transform, SharedShape)>,
-    /// The hull that was last built. Any other hull on the body was set by the game.
+    /// The hull that was last built.
     hull: Option<Hull>,
 }
 
-impl ColliderHull {
-    fn has_made(&self, hull: &Hull) -> bool {
-        self.hull.as_ref().is_some_and(|made| Arc::ptr_eq(&hull.0, &made.0))
-    }
-}
-
 /// When `Buoyancy` is removed, drops the hull that was built and the shapes that it holds.
-pub(super) fn release(
-    removed: On<Remove, Buoyancy>,
-    bodies: Query<(&ColliderHull, Option<&Hull>)>,
-    mut commands: Commands,
-) {
-    if let Ok((built, hull)) = bodies.get(removed.entity) {
-        let mut body = commands.entity(removed.entity);
-        body.try_remove::<ColliderHull>();
-        if hull.is_some_and(|hull| built.has_made(hull)) {
-            body.try_remove::<Hull>();
-        }
+pub(super) fn release(removed: On<Remove, Buoyancy>, hulls: Query<&Hull>, mut commands: Commands) {
+    let mut body = commands.entity(removed.entity);
+    body.try_remove::<ColliderHull>();
+    if hulls.get(removed.entity).is_ok_and(|hull| hull.0.is_from_colliders) {
+        body.try_remove::<Hull>();
     }
 }
 
@@ -57,7 +46,7 @@ pub(super) fn build_hulls(
     mut reporter: Reporter,
 ) {
     for (entity, own, hull, built, mut state) in &mut bodies {
-        if hull.is_some_and(|hull| !built.is_some_and(|it| it.has_made(hull))) {
+        if hull.is_some_and(|hull| !hull.0.is_from_colliders) {
             if built.is_some() {
                 commands.entity(entity).try_remove::<ColliderHull>();
             }
@@ -76,7 +65,10 @@ pub(super) fn build_hulls(
         let scaled = parts()
             .map(|(place, collider)| (place.with_scale(Vec3::ONE), &*collider.shape_scaled().0));
         let hull = match compound(scaled) {
-            Ok(hull) => Some(hull),
+            Ok(mut hull) => {
+                Arc::make_mut(&mut hull.0).is_from_colliders = true;
+                Some(hull)
+            }
             Err(_) if parts().count() == 0 => None,
             Err(cause) => {
                 reporter.refuse(entity, cause);

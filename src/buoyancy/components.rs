@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Hull, spatial::Vector6};
 use crate::{
+    checked::checked_serde,
     settings::{
         SettingError, check,
         limits::{COEFFICIENT, RELATIVE_DENSITY},
@@ -22,6 +23,7 @@ use crate::{
 #[reflect(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[require(HullMotion, HullForces, HullState)]
+#[serde(remote = "Self")]
 pub struct Buoyancy {
     /// Floats as if it were this many times as dense as the water, whatever its mass: 0.001 to 100.
     ///
@@ -37,6 +39,8 @@ pub struct Buoyancy {
     /// How quickly heaving, pitching and rolling die away, as they make waves.
     pub wave_damping: f32,
 }
+
+checked_serde!(Buoyancy => Buoyancy::validate, HullForces => HullForces::validate);
 
 impl Default for Buoyancy {
     fn default() -> Self {
@@ -133,12 +137,13 @@ impl HullMotion {
 
 /// What the water does to a floating body in this fixed step. All of it is in the world's frame.
 ///
-/// It also remembers the last step, so save it with the body for a replay to have the same bits.
+/// It also remembers the last step, so [`WaterSave`](crate::WaterSave) includes it.
 #[derive(
     Component, Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize, MapEntities,
 )]
 #[reflect(opaque)]
 #[reflect(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self")]
 pub struct HullForces {
     /// At the centre of mass, in newtons. The body's weight is not in it.
     pub force: Vec3,
@@ -155,6 +160,33 @@ pub struct HullForces {
     pub(super) footprint: HullFootprint,
 }
 
+impl HullForces {
+    /// Refuses what no step could have made, and would put NaN in the next one or in a wake.
+    pub(crate) fn validate(&self) -> Result<(), SettingError> {
+        let (last, HullFootprint { centre, heading, half, skew, volume }) =
+            (self.entrained.unwrap_or_default(), self.footprint);
+        let vectors = [
+            ("force", self.force),
+            ("torque", self.torque),
+            ("centre_of_buoyancy", self.centre_of_buoyancy),
+        ];
+        if let Some((field, value)) = vectors.iter().find(|(_, value)| !value.is_finite()) {
+            return Err(SettingError::new(field, value, "finite"));
+        }
+        check("submerged", self.submerged, 0.0..=1.0)?;
+        let is_sound = [last.motion.linear, last.motion.angular, last.bound_for]
+            .iter()
+            .all(|it| it.is_finite())
+            && [last.mass, last.rise, skew, volume, heading.length(), half.length()]
+                .iter()
+                .all(|it| it.is_finite())
+            && centre.length() < 1e15;
+        is_sound
+            .then_some(())
+            .ok_or_else(|| SettingError::new("the last step", "damaged", "as the plugin stored it"))
+    }
+}
+
 /// The water that moved with a hull at the end of the last step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Entrained {
@@ -168,7 +200,8 @@ pub(super) struct Entrained {
 }
 
 /// The last good hull and settings of a body, and what its last step left for wakes and spray.
-#[derive(Component, Clone, Default)]
+#[derive(Component, Default)]
+#[component(clone_behavior = Ignore)]
 pub(crate) struct HullState {
     /// The hull, with `scale` applied.
     pub hull: Option<Hull>,

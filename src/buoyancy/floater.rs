@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     body::BodyFrame,
-    query::{Bodies, FilteredWater, WaterQuery, rank_at},
+    query::{Bodies, WaterQuery, rank_at},
     waves::{GRAVITY, ripples::HullFootprint},
 };
 
@@ -95,7 +95,7 @@ impl<'a> Floater<'a> {
         let radius = self.shape.half.length()
             + self.shape.centre.distance(self.motion.centre_of_mass.into())
             + self.motion.gravity.length() * self.seconds.powi(2);
-        let water = FilteredWater { all: water, passes: is_foreign };
+        let water = water.filter(is_foreign);
         water.index().at(centre.xz(), |body| {
             let Some(frame) = water.frame(body) else { return };
             let position = frame.pose.localize(centre.xz().as_dvec2());

@@ -7,7 +7,10 @@ use bevy::{
     prelude::*,
 };
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
+    bounded::at_most,
     settings::{
         SettingError, check,
         limits::{HULL_SIZE, MAX_HULL_TRIANGLES},
@@ -36,10 +39,13 @@ const SPLIT_AT: f32 = 0.44;
 /// assert!((catamaran.volume() - 2.49).abs() < 0.01);
 /// # Ok::<_, bevy_swell::HullError>(())
 /// ```
-#[derive(Component, Clone, Debug)]
+#[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
+#[reflect(opaque)]
+#[reflect(Component, Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "Saved", into = "Saved")]
 pub struct Hull(pub(super) Arc<HullShape>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct HullShape {
     pub vertices: Vec<Vec3A>,
     pub triangles: Vec<[u32; 3]>,
@@ -49,6 +55,8 @@ pub(super) struct HullShape {
     /// The centre and half size of the bounding box.
     pub centre: Vec3A,
     pub half: Vec3A,
+    /// Whether the plugin made it from its body's colliders, and so makes it again when they change.
+    pub is_from_colliders: bool,
 }
 
 /// Why a body cannot float.
@@ -118,6 +126,7 @@ impl Hull {
             volume: volume as f32,
             centre: centre.into(),
             half: (size / 2.0).into(),
+            is_from_colliders: false,
         };
         shape.subdivide(LONGEST_EDGE.max(LONGEST_SHARE * size.max_element()));
         Ok(Self(Arc::new(shape)))
@@ -229,5 +238,35 @@ fn enclosed_volume(
         Err(HullError::InsideOut)
     } else {
         Ok(volume)
+    }
+}
+
+/// The stored form of a [`Hull`].
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Hull", deny_unknown_fields)]
+struct Saved {
+    #[serde(deserialize_with = "at_most::<{ 3 * MAX_HULL_TRIANGLES }, _, _>")]
+    vertices: Vec<Vec3>,
+    #[serde(deserialize_with = "at_most::<MAX_HULL_TRIANGLES, _, _>")]
+    triangles: Vec<[u32; 3]>,
+    #[serde(default)]
+    is_from_colliders: bool,
+}
+
+impl From<Hull> for Saved {
+    fn from(Hull(shape): Hull) -> Self {
+        let (triangles, used) = shape.original.clone();
+        let vertices = shape.vertices[..used].iter().map(|vertex| Vec3::from(*vertex)).collect();
+        Self { vertices, triangles, is_from_colliders: shape.is_from_colliders }
+    }
+}
+
+impl TryFrom<Saved> for Hull {
+    type Error = HullError;
+
+    fn try_from(saved: Saved) -> Result<Self, HullError> {
+        let mut hull = Self::new(&saved.vertices, &saved.triangles)?;
+        Arc::make_mut(&mut hull.0).is_from_colliders = saved.is_from_colliders;
+        Ok(hull)
     }
 }

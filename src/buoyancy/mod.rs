@@ -44,6 +44,9 @@ use crate::schedule::WaterSystems;
 pub(crate) fn plugin(app: &mut App) {
     app.register_type::<Buoyancy>()
         .register_type::<Bob>()
+        .register_type::<bob::Tilt>()
+        .register_type::<Hull>()
+        .register_type::<Splash>()
         .register_type::<Wake>()
         .register_type::<HullMotion>()
         .register_type::<HullForces>()

@@ -120,7 +120,7 @@ impl Probes {
     pub fn flow(&self, frame: &BodyFrame, below: f32) -> Vector6 {
         if let [first, _, _, last] = &self.samples[..] {
             let linear = frame.velocity_under(&first.midway(last), below, self.hull).total().into();
-            return Vector6 { linear, angular: Vec3A::ZERO };
+            return Vector6 { linear, angular: Vec3A::Y * self.swirl() };
         }
         let (mut sum, mut moment, mut spread) = (Vec3::ZERO, Vec2::ZERO, Vec2::ZERO);
         for (samples, offsets) in self.samples.chunks(BATCH).zip(self.offsets.chunks(BATCH)) {
@@ -137,7 +137,19 @@ impl Probes {
         Vector6 {
             linear: Vec3A::from(sum / self.samples.len() as f32)
                 - Vec3A::Y * tilting.dot(self.middle),
-            angular: Vec3A::new(-tilting.y, 0.0, tilting.x),
+            angular: Vec3A::new(-tilting.y, self.swirl(), tilting.x),
         }
+    }
+
+    /// The rate at which modifiers turn the water about the vertical. Waves have no vorticity.
+    fn swirl(&self) -> f32 {
+        let probes = self.samples.iter().zip(&self.offsets);
+        let [turning, spread] = probes
+            .map(|(sample, offset)| {
+                Vec2::new(sample.flow.perp_dot(*offset), offset.length_squared())
+            })
+            .sum::<Vec2>()
+            .into();
+        turning / spread
     }
 }

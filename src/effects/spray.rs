@@ -138,6 +138,12 @@ pub(super) fn throw(
 }
 
 impl Spray {
+    /// Drops the oldest puffs, which are the faintest, so that so many new ones fit. Returns how many do.
+    fn make_room(&mut self, count: usize) -> usize {
+        let count = count.min(MAX_PUFFS);
+        self.puffs.drain(..(self.puffs.len() + count).saturating_sub(MAX_PUFFS));
+        count
+    }
     fn remove_expired(&mut self, time: f64) {
         self.puffs.retain(|puff| (0.0..f64::from(LIFE)).contains(&(time - puff.born)));
     }
@@ -149,7 +155,7 @@ impl Spray {
         let centre = frame.pose.localize(point.xz().as_dvec2());
         let speed = (GRAVITY as f32 * radius * strength).sqrt();
         let count = (50.0 * settings.look.spray * (strength - 0.2)) as usize;
-        for _ in 0..count.min(MAX_PUFFS - self.puffs.len()) {
+        for _ in 0..self.make_room(count) {
             let outward = Vec2::from_angle(self.random.unit() * TAU);
             let rise = self.random.unit();
             let horizontal = outward * (0.2 + 0.7 * self.random.unit());
@@ -182,7 +188,8 @@ impl Spray {
         let ahead = velocity.normalize_or_zero();
         let count = 65.0 * settings.look.spray * strength * seconds;
         let speed = (GRAVITY as f32 * radius * strength).sqrt();
-        for _ in 0..((count + self.random.unit()) as usize).min(MAX_PUFFS - self.puffs.len()) {
+        let count = (count + self.random.unit()) as usize;
+        for _ in 0..self.make_room(count) {
             let (random, rise) = (self.random.within_cube(), self.random.unit());
             let outward = ahead.perp() * random.x.signum();
             let horizontal = velocity * 0.55 + outward * speed * (0.25 + 0.4 * random.x.abs());
@@ -229,7 +236,7 @@ impl Spray {
                 }
                 let point = frame.sample_at(origin);
                 let foam = slopes.foam_at(point.source.position - frame.waves.drift);
-                let white = (foam - whitecaps.onset) / whitecaps.range;
+                let white = (foam * point.gains.modified - whitecaps.onset) / whitecaps.range;
                 if white > BREAKING && point.height() > 0.1 * height {
                     self.puffs.push(Puff {
                         born: time - elapsed * f64::from(self.random.unit()),

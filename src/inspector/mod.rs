@@ -4,6 +4,7 @@ mod body;
 mod files;
 mod history;
 mod look;
+mod modifiers;
 mod overlays;
 mod panel;
 mod plots;
@@ -64,6 +65,7 @@ impl Plugin for WaterInspectorPlugin {
         let draw_overlays = overlays::draw.run_if(|session: Res<Session>| session.was_shown);
         app.init_resource::<Session>()
             .init_resource::<plots::Gauge>()
+            .init_resource::<modifiers::ModifierTool>()
             .init_resource::<overlays::Overlays>()
             .init_resource::<WaterInspectorWindow>()
             .register_type::<WaterInspectorWindow>()
@@ -84,7 +86,12 @@ fn may_absorb_input(session: Res<Session>, buttons: Res<ButtonInput<MouseButton>
 }
 
 fn absorb_remaining_input(
-    (egui, session, gauge): (Res<EguiWantsInput>, Res<Session>, Res<plots::Gauge>),
+    (egui, session, gauge, tool): (
+        Res<EguiWantsInput>,
+        Res<Session>,
+        Res<plots::Gauge>,
+        Res<modifiers::ModifierTool>,
+    ),
     (mut keys, mut buttons): (ResMut<ButtonInput<KeyCode>>, ResMut<ButtonInput<MouseButton>>),
     (mut scroll, mut motion): (ResMut<AccumulatedMouseScroll>, ResMut<AccumulatedMouseMotion>),
 ) {
@@ -92,7 +99,7 @@ fn absorb_remaining_input(
     if egui.wants_any_pointer_input() {
         (scroll.delta, motion.delta) = default();
     }
-    if gauge.is_being_placed {
+    if gauge.is_being_placed || tool.pending.is_some() {
         buttons.reset_all();
     }
     let commands =

@@ -7,6 +7,7 @@ use bevy_egui::{
 };
 
 use super::{
+    modifiers::ModifierTool,
     plots::Gauge,
     widgets::{choice, row},
 };
@@ -79,13 +80,13 @@ impl Pane<'_> {
 }
 
 pub(super) fn draw(
-    (mut contexts, water): (EguiContexts, WaterQuery),
-    (mut gauge, overlays): (ResMut<Gauge>, Res<Overlays>),
+    (mut contexts, mut commands, water): (EguiContexts, Commands, WaterQuery),
+    (mut gauge, mut tool, overlays): (ResMut<Gauge>, ResMut<ModifierTool>, Res<Overlays>),
     (cameras, targets): (Cameras, Query<&RenderTarget>),
     hulls: Query<(&HullMotion, &HullForces)>,
 ) {
     let Ok(context) = contexts.ctx_mut() else { return };
-    let click = gauge.is_being_placed.then(|| {
+    let click = (gauge.is_being_placed || tool.pending.is_some()).then(|| {
         let screen = context.content_rect();
         let area = egui::Area::new("gauge".into()).order(egui::Order::Background);
         let cover = |ui: &mut Ui| ui.allocate_rect(screen, egui::Sense::click());
@@ -109,7 +110,10 @@ pub(super) fn draw(
 
         let ray = click.flatten().filter(|at| bounds.contains(*at)).and_then(|at| pane.ray(at));
         if let Some(hit) = ray.and_then(|ray| water.cast_ray(ray, f32::INFINITY)) {
-            gauge.place(hit.point);
+            if gauge.is_being_placed {
+                gauge.place(hit.point);
+            }
+            tool.click(&mut commands, hit.point, hit.distance);
         }
         if let Some(marker) = gauge.marker().and_then(|point| pane.project(point)) {
             pane.painter.circle(marker, 5.0, Color32::ORANGE, Stroke::new(1.5, Color32::WHITE));

@@ -8,6 +8,7 @@ use super::{
     files::Files,
     history::{EditHistory, History},
     look,
+    modifiers::ModifierTab,
     overlays::Overlays,
     plots::{self, Gauge},
     sea, shape,
@@ -47,6 +48,7 @@ pub struct WaterInspector<'w, 's> {
         (NameOrEntity, &'static mut Water, &'static mut Ripples, Option<&'static Body>),
     >,
     session: ResMut<'w, Session>,
+    modifiers: ModifierTab<'w, 's>,
     gauge: ResMut<'w, Gauge>,
     overlays: ResMut<'w, Overlays>,
     clock: ResMut<'w, WaterClock>,
@@ -81,16 +83,18 @@ enum Tab {
     Sea,
     Waves,
     Body,
+    Local,
     Look,
     Plots,
     Views,
     File,
 }
 
-const TABS: [(&str, Tab); 7] = [
+const TABS: [(&str, Tab); 8] = [
     ("Sea", Tab::Sea),
     ("Waves", Tab::Waves),
     ("Body", Tab::Body),
+    ("Local", Tab::Local),
     ("Look", Tab::Look),
     ("Plots", Tab::Plots),
     ("Views", Tab::Views),
@@ -143,6 +147,7 @@ impl WaterInspector<'_, '_> {
                 shape::edit(ui, &mut edited);
                 body::edit(ui, &mut edited, &mut ripples);
             }
+            Tab::Local => self.modifiers.ui(ui, body),
             Tab::Look => {
                 look::edit(ui, &mut edited.look);
                 if let Some((quality, _, sky, _)) = &mut self.drawing {

@@ -55,6 +55,8 @@ pub(super) struct Gauge {
     point: Option<Vec3>,
     /// Pairs of time and height.
     readings: VecDeque<[f64; 2]>,
+    /// The wind and how hard the water was breaking, at the last reading.
+    weather: (Vec3, f32),
 }
 
 impl Gauge {
@@ -77,6 +79,8 @@ impl Gauge {
             self.point.take_if(|_| ui.small_button("Remove").clicked());
         });
         if let Some([now, height]) = self.readings.back().filter(|_| self.point.is_some()) {
+            let (wind, breaking) = self.weather;
+            ui.label(format!("Wind {:.1} m/s, breaking {:.0}%", wind.length(), 100.0 * breaking));
             let points: Vec<_> =
                 self.readings.iter().map(|[seconds, height]| [seconds - now, *height]).collect();
             plot("gauge", ["s", "m"])
@@ -89,12 +93,13 @@ impl Gauge {
 }
 
 pub(super) fn read_gauge(mut gauge: ResMut<Gauge>, water: WaterQuery, clock: Res<WaterClock>) {
-    let (Gauge { point, readings, .. }, now) = (&mut *gauge, clock.seconds());
+    let (Gauge { point, readings, weather, .. }, now) = (&mut *gauge, clock.seconds());
     readings.retain(|[seconds, _]| (now - HISTORY..=now).contains(seconds));
     if readings.back().is_none_or(|[last, _]| now - last >= INTERVAL)
         && let Some(sample) = point.and_then(|point| water.sample(point))
     {
         readings.push_back([now, sample.height.into()]);
+        *weather = (sample.wind, sample.breaking);
     }
 }
 

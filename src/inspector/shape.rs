@@ -9,20 +9,13 @@ use crate::{RiverPoint, Water, WaterShape, limits};
 pub(super) fn edit(ui: &mut Ui, Water { shape, resolution, .. }: &mut Water) {
     section(ui, "Shape", |ui| {
         let tip = "Endless water reaches the horizon, with detail around each camera";
-        row(ui, "Outline", tip, |ui| outline(ui, shape));
-        match shape {
-            WaterShape::Rectangle { size } => {
-                let tip = "The extent before the transform's scale";
-                slider_row(ui, "Size x", tip, log_slider(&mut size.x, limits::SIZE, " m"));
-                slider_row(ui, "Size z", tip, log_slider(&mut size.y, limits::SIZE, " m"));
-            }
-            WaterShape::Circle { radius } => {
-                let range = limits::SIZE.start() / 2.0..=limits::SIZE.end() / 2.0;
-                let tip = "Before the transform's scale";
-                slider_row(ui, "Radius", tip, log_slider(radius, range, " m"));
-            }
-            _ => {}
-        }
+        row(ui, "Outline", tip, |ui| {
+            variants(ui, shape, [("Endless", WaterShape::Endless)]);
+            bounded_outline(ui, shape);
+            river_outline(ui, shape);
+        });
+        size(ui, shape);
+
         // The range stops short of each axis's own limit, so that any two values are valid together.
         let points = *limits::RESOLUTION.start()..=limits::MAX_VERTICES.isqrt() as u32;
         if !matches!(shape, WaterShape::Endless | WaterShape::River { .. }) {
@@ -38,22 +31,48 @@ pub(super) fn edit(ui: &mut Ui, Water { shape, resolution, .. }: &mut Water) {
     }
 }
 
-fn outline(ui: &mut Ui, shape: &mut WaterShape) {
-    // Only a rectangle's size carries over: measuring other shapes would validate them each frame.
-    let size = if let WaterShape::Rectangle { size } = shape { *size } else { Vec2::splat(32.0) };
-    let corners = (0..6).map(|i| Vec2::from_angle(i as f32 * 1.047) * size / 2.0);
-    let ends = [-0.5, 0.5].map(|x| RiverPoint { position: Vec3::X * x * size.x, ..default() });
-    let all = [
-        ("Endless", WaterShape::Endless),
-        ("Box", WaterShape::Rectangle { size }),
-        ("Circle", WaterShape::circle(size.max_element() / 2.0)),
-        ("Polygon", WaterShape::polygon(corners)),
-        ("River", WaterShape::river(ends)),
-    ];
-    variants(ui, shape, all);
+pub(super) fn size(ui: &mut Ui, shape: &mut WaterShape) {
+    match shape {
+        WaterShape::Rectangle { size } => {
+            let tip = "The extent before the transform's scale";
+            slider_row(ui, "Size x", tip, log_slider(&mut size.x, limits::SIZE, " m"));
+            slider_row(ui, "Size z", tip, log_slider(&mut size.y, limits::SIZE, " m"));
+        }
+        WaterShape::Circle { radius } => {
+            let range = limits::SIZE.start() / 2.0..=limits::SIZE.end() / 2.0;
+            let tip = "Before the transform's scale";
+            slider_row(ui, "Radius", tip, log_slider(radius, range, " m"));
+        }
+        _ => {}
+    }
 }
 
-fn polygon(ui: &mut Ui, outline: &mut Vec<Vec2>, holes: &mut Vec<Vec<Vec2>>) {
+/// Only a rectangle's size carries over to another shape: measuring the others would validate them each frame.
+fn starting_size(shape: &WaterShape) -> Vec2 {
+    if let WaterShape::Rectangle { size } = shape { *size } else { Vec2::splat(32.0) }
+}
+
+pub(super) fn bounded_outline(ui: &mut Ui, shape: &mut WaterShape) {
+    let size = starting_size(shape);
+    let corners = (0..6).map(|i| Vec2::from_angle(i as f32 * 1.047) * size / 2.0);
+    variants(
+        ui,
+        shape,
+        [
+            ("Box", WaterShape::Rectangle { size }),
+            ("Circle", WaterShape::circle(size.max_element() / 2.0)),
+            ("Polygon", WaterShape::polygon(corners)),
+        ],
+    );
+}
+
+fn river_outline(ui: &mut Ui, shape: &mut WaterShape) {
+    let ends = [-0.5, 0.5]
+        .map(|x| RiverPoint { position: Vec3::X * x * starting_size(shape).x, ..default() });
+    variants(ui, shape, [("River", WaterShape::river(ends))]);
+}
+
+pub(super) fn polygon(ui: &mut Ui, outline: &mut Vec<Vec2>, holes: &mut Vec<Vec<Vec2>>) {
     let ring = |ui: &mut Ui, title: String, points: &mut Vec<Vec2>| {
         let between = |points: &[Vec2], index: usize| {
             points[index].midpoint(points[(index + 1) % points.len()])

@@ -146,7 +146,13 @@ pub(crate) fn build(
             if let Some(material) = &material {
                 material.material.insert_on(&mut child);
             }
-            meshes.parts.push(MeshPart { entity: child.id(), mesh, key: None, was_seen: None });
+            meshes.parts.push(MeshPart {
+                entity: child.id(),
+                mesh,
+                key: None,
+                was_seen: None,
+                local: default(),
+            });
         }
         if let Some(meshes) = fresh {
             commands.entity(entity).try_insert(meshes);

@@ -61,6 +61,7 @@ impl MeshFormat {
         let wireframe = settings.look.wireframe || view == WaterDebugView::Wireframe;
         let (shows_detail, extras) = (view.shows_detail(), extras.filter(|_| has_own_material));
         let is_remapped = tiling.is_some() || frame.domain.course().is_some();
-        Self { points, tiling, wireframe, shows_detail, normals, is_remapped, extras }
+        let has_local = has_own_material && settings.look.lit;
+        Self { points, tiling, wireframe, shows_detail, normals, is_remapped, extras, has_local }
     }
 }

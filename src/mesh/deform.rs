@@ -20,6 +20,7 @@ pub(crate) fn deform(
     mut streams: MeshStreams,
     mut sampler: Local<GridSampler>,
     mut extras: Local<Vec<[u8; 4]>>,
+    mut local: Local<Vec<[u32; 3]>>,
     mut eyes: Local<Vec<Vec3>>,
     mut cpu_time: ResMut<CpuTime>,
 ) -> Result {
@@ -89,6 +90,24 @@ pub(crate) fn deform(
                     })?;
                 }
             }
+            let (origin, spacing) = match key {
+                MeshKey::Tiles(.., origin) => (origin, 0.0),
+                MeshKey::Grid(_, grid) => (DVec2::ZERO, grid.spacing.max_element() as f32),
+                MeshKey::Ribbon(..) => (DVec2::ZERO, 0.0),
+            };
+            let spacing = |run| {
+                if let MeshLayout::Tiles(tiles) = &*layout {
+                    tiles.spacing(index, run)
+                } else {
+                    Some(spacing)
+                }
+            };
+            part.local.update(
+                frame,
+                (mesh, *format, origin),
+                spacing,
+                (&mut streams, &mut local),
+            )?;
             if was_seen == Some(false) {
                 streams.cut_motion(mesh);
             }

@@ -25,6 +25,11 @@ pub(crate) const ATTRIBUTE_SURF: MeshVertexAttribute =
 pub(crate) const ATTRIBUTE_RIVER: MeshVertexAttribute =
     MeshVertexAttribute::new("Water_River", 0x5377_656c_6c02, VertexFormat::Unorm8x4);
 
+/// What modifiers and the game's own waves do, as three pairs of `Snorm16`:
+/// the slope if the mesh has no normals, the flow, and the share of the waves that is gone with the foam.
+pub(crate) const ATTRIBUTE_LOCAL: MeshVertexAttribute =
+    MeshVertexAttribute::new("Water_Local", 0x5377_656c_6c03, VertexFormat::Uint32x3);
+
 /// A range of a mesh's vertices. The slice of an attribute that the mesh lacks is empty.
 pub(super) struct VertexSlices<'a> {
     pub positions: &'a mut [[f32; 3]],
@@ -55,6 +60,8 @@ pub(super) struct MeshFormat {
     pub is_remapped: bool,
     /// The extra attribute that gives our own material its surf or river data.
     pub extras: Option<MeshVertexAttribute>,
+    /// Whether it has [`ATTRIBUTE_LOCAL`].
+    pub has_local: bool,
 }
 
 impl MeshFormat {
@@ -103,6 +110,9 @@ impl MeshFormat {
         if let Some(extras) = self.extras {
             mesh.insert_attribute(extras, VertexAttributeValues::Unorm8x4(vec![[0; 4]; vertices]));
         }
+        if self.has_local {
+            mesh.insert_attribute(ATTRIBUTE_LOCAL, vec![[0_u32; 3]; vertices]);
+        }
         mesh
     }
 
@@ -114,6 +124,9 @@ impl MeshFormat {
             .occasional(Mesh::ATTRIBUTE_COLOR);
         if self.normals != Slopes::None {
             streaming = changing(streaming, Mesh::ATTRIBUTE_NORMAL);
+        }
+        if self.has_local {
+            streaming = streaming.occasional(ATTRIBUTE_LOCAL);
         }
         streaming = self.extras.into_iter().fold(streaming, changing);
         if self.is_remapped { streaming.occasional(Mesh::ATTRIBUTE_UV_0) } else { streaming }

@@ -167,12 +167,14 @@ fn fill_band(
     }
 }
 
-/// Whether a grid leaves out more than a quarter of the placed waves' height, or of the sea's.
+/// Whether a grid leaves out more than a quarter of the placed waves' height, or of the sea's, or is
+/// too coarse for a modifier or one of the game's own waves.
 pub(super) fn is_too_coarse(grid: &Grid, frame: &BodyFrame) -> bool {
     let waves = frame.waves.placed.harmonics();
     let excess = waves.iter().map(|wave| wave.amplitude * (0.75 - grid.shows(wave)));
     let spacing = grid.spacing.max_element() as f32;
     excess.sum::<f64>() > 0.0
+        || 4.0 * spacing > frame.local.shortest_wavelength()
         || frame.waves.sea.as_ref().is_some_and(|sea| sea.share_shown(spacing) < 0.75)
 }
 

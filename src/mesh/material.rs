@@ -20,7 +20,9 @@ use crate::any_material::AnyMaterial;
 ///     commands.spawn((Water::pond(), SurfaceMaterial::new(oil)));
 /// }
 /// ```
-#[derive(Component, Clone, Debug)]
+#[derive(Component, Clone, Debug, Reflect)]
+#[reflect(opaque)]
+#[reflect(Component, Clone, Debug)]
 pub struct SurfaceMaterial {
     pub(super) material: AnyMaterial,
     pub(super) normals: bool,

@@ -2,7 +2,9 @@
 
 use bevy::{math::DVec2, prelude::*};
 
-use super::{format::MeshFormat, grid::GridMesh, ribbon::Ribbon, tiles::Tiles};
+use super::{
+    format::MeshFormat, grid::GridMesh, local::LocalAttribute, ribbon::Ribbon, tiles::Tiles,
+};
 use crate::{
     bed::WaterDrawable,
     body::{BodyFrame, Span},
@@ -59,6 +61,7 @@ pub(super) struct MeshPart {
     pub(super) key: Option<MeshKey>,
     /// Whether a camera saw it in the last frame, or `None` before its first.
     pub(super) was_seen: Option<bool>,
+    pub(super) local: LocalAttribute,
 }
 
 impl BodyMeshes {

@@ -8,6 +8,7 @@ mod deform;
 mod demand;
 mod format;
 mod grid;
+mod local;
 mod material;
 mod meshes;
 mod ribbon;
@@ -23,7 +24,7 @@ pub(crate) use build::{build, level};
 pub(crate) use cameras::Cameras;
 pub use debug::WaterDebugView;
 pub(crate) use deform::deform;
-pub(crate) use format::{ATTRIBUTE_RIVER, ATTRIBUTE_SURF};
+pub(crate) use format::{ATTRIBUTE_LOCAL, ATTRIBUTE_RIVER, ATTRIBUTE_SURF};
 pub use material::SurfaceMaterial;
 pub(crate) use meshes::BodyMeshes;
 pub use meshes::WaterMesh;
@@ -51,6 +52,7 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<WaterQuality>()
         .register_type::<WaterDebugView>()
         .register_type::<WaterMesh>()
+        .register_type::<SurfaceMaterial>()
         .add_observer(build::remove)
         .add_observer(build::remove_parts)
         .configure_sets(PostUpdate, (build, deform))

@@ -10,7 +10,6 @@ use crate::{
     body::{Batch, BodyFrame, Course, Elevation, STREAM_BATCH, Sample, Slopes, StreamPoint},
     parallel,
     settings::geometry::SECTIONS,
-    waves::GRAVITY,
 };
 
 /// The target vertex spacing in metres, the most rows between stations, and the most cells in all.
@@ -92,7 +91,8 @@ impl Ribbon {
         let reach = joined.map(|(joint, _)| joint.other.reach.y).fold(frame.reach.y, f32::max);
         let bounds = Aabb3d::new(center, half_extents);
         let distance = |eye: &Vec3| bounds.closest_point(*eye).distance((*eye).into());
-        reach > 0.0 && eyes.iter().any(|eye| distance(eye) < 2.0 * range(reach))
+        (reach > 0.0 && eyes.iter().any(|eye| distance(eye) < 2.0 * range(reach)))
+            || frame.local.covers(Rect::from_center_half_size(center.xz(), half_extents.xz()))
     }
 
     pub fn fill(
@@ -136,8 +136,11 @@ impl Ribbon {
             let extra = [heading.x, heading.y, foam(&place), fade];
             to_bytes(&[extra], extras.get_mut(vertex..).unwrap_or_default());
             let distance = eyes.iter().map(|eye| eye.distance(position)).fold(f32::MAX, f32::min);
-            (near[count], shares[count]) = (place, (vertex, (2.0 - distance / range).min(1.0)));
-            count += usize::from(distance < 2.0 * range);
+            // Modifiers are drawn at any distance.
+            let is_modified = frame.local.covers(Rect::from_center_size(position.xz(), Vec2::ZERO));
+            (near[count], shares[count]) =
+                (place, (vertex, (2.0 - distance / range).clamp(0.0, 1.0), is_modified));
+            count += usize::from(distance < 2.0 * range || is_modified);
         }
         let mut samples = near.map(|place: StreamPoint| Sample::flat(place.position));
         frame.layers.sample(&mut Batch {
@@ -146,10 +149,15 @@ impl Ribbon {
             slopes,
             except: None,
         });
-        for ((&(vertex, shown), sample), place) in shares[..count].iter().zip(&samples).zip(near) {
-            let surface = Elevation { height: positions[vertex][1], slope: place.slope }
-                * (1.0 - shown)
-                + sample.total() * shown;
+        for ((&(vertex, shown, is_modified), sample), place) in
+            shares[..count].iter().zip(&samples).zip(near)
+        {
+            let rest = if is_modified {
+                sample.base
+            } else {
+                Elevation { height: positions[vertex][1], slope: place.slope }
+            };
+            let surface = rest * (1.0 - shown) + sample.total() * shown;
             positions[vertex][1] = surface.height;
             if let Some(normal) = normals.get_mut(vertex) {
                 *normal = surface.normal().into();
@@ -181,9 +189,7 @@ fn range(reach: f32) -> f32 {
     RANGE + RANGE_IN_REACHES * reach
 }
 
-/// A trace of foam shows the flow. Water whitens where it falls steeply, and where it outruns its own waves.
+/// A trace of foam shows the flow, and rapids add to it.
 fn foam(place: &StreamPoint) -> f32 {
-    let froude = place.speed / (GRAVITY as f32 * place.depth).sqrt();
-    let fall = (place.slope.length() * 8.0 - 0.15).clamp(0.0, 1.0) * (place.speed / 1.5).min(1.0);
-    (0.1 + 0.34 * fall + 0.25 * (froude - 0.45).clamp(0.0, 0.7)) * (1.0 - 0.5 * place.side.powi(4))
+    (0.1 + 0.515 * place.rapids()) * (1.0 - 0.5 * place.side.powi(4))
 }

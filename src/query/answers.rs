@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-/// The surface over a horizontal position, from [`WaterQuery::surface`](super::WaterQuery::surface).
+/// The surface over a horizontal position, from [`WaterQuery::surface`](crate::WaterQuery::surface).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct WaterSurface {
@@ -14,9 +14,13 @@ pub struct WaterSurface {
     pub normal: Vec3,
     /// Metres from the surface down to the bed.
     pub bed_depth: f32,
+    /// How hard the water is breaking or foaming, from 0 to 1: whitecaps, surf, rapids and modifiers.
+    pub breaking: f32,
+    /// The wind that goes with the body's sea, in m/s. It is level, and zero with no sea.
+    pub wind: Vec3,
 }
 
-/// The water at a point, from [`WaterQuery::sample`](super::WaterQuery::sample).
+/// The water at a point, from [`WaterQuery::sample`](crate::WaterQuery::sample).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct WaterSample {
@@ -34,9 +38,13 @@ pub struct WaterSample {
     pub normal: Vec3,
     /// How waves and current move the water at the point, in m/s. In the air it is the surface's.
     pub velocity: Vec3,
+    /// How hard the water is breaking or foaming, from 0 to 1: whitecaps, surf, rapids and modifiers.
+    pub breaking: f32,
+    /// The wind that goes with the body's sea, in m/s. It is level, and zero with no sea.
+    pub wind: Vec3,
 }
 
-/// Where a ray crosses a surface, from [`WaterQuery::cast_ray`](super::WaterQuery::cast_ray).
+/// Where a ray crosses a surface, from [`WaterQuery::cast_ray`](crate::WaterQuery::cast_ray).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct WaterHit {

@@ -2,13 +2,37 @@
 
 use bevy::prelude::*;
 
-use super::bodies::Bodies;
+use super::{
+    bodies::{self, Bodies},
+    methods::query_methods,
+    questions, ray,
+};
 use crate::body::{BodyIndex, LazyFrame};
 
-/// The bodies of a set that pass a test, as if the others were not there.
-pub(crate) struct FilteredWater<'a, F> {
-    pub(crate) all: &'a dyn Bodies,
-    pub(crate) passes: F,
+/// The water as if it had only some of its bodies, from [`WaterQuery::filter`](crate::WaterQuery::filter) or `only`.
+///
+/// The bodies that are left out neither answer nor keep others out of their spaces.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_swell::prelude::*;
+/// # #[derive(Component)] struct Lava;
+/// fn look(water: WaterQuery, lava: Query<(), With<Lava>>) {
+///     let drinkable = water.filter(|body| !lava.contains(body)).height(Vec2::ZERO);
+/// }
+/// # bevy::ecs::system::assert_is_system(look);
+/// ```
+pub struct FilteredWater<'a, F> {
+    all: &'a dyn Bodies,
+    passes: F,
+}
+
+impl<'a, F: Fn(Entity) -> bool + Sync> FilteredWater<'a, F> {
+    query_methods!();
+
+    pub(super) fn new(all: &'a dyn Bodies, passes: F) -> Self {
+        Self { all, passes }
+    }
 }
 
 impl<F: Fn(Entity) -> bool + Sync> Bodies for FilteredWater<'_, F> {

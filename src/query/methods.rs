@@ -45,6 +45,22 @@ macro_rules! query_methods {
         pub fn cast_ray(&self, ray: Ray3d, max_distance: f32) -> Option<crate::WaterHit> {
             ray::cast(self, ray, max_distance)
         }
+
+        /// The same water with only the bodies that pass a test.
+        pub fn filter<P: Fn(Entity) -> bool + Sync>(
+            &self,
+            passes: P,
+        ) -> crate::FilteredWater<'_, P> {
+            crate::FilteredWater::new(self, passes)
+        }
+
+        /// The same water with only one body.
+        pub fn only(
+            &self,
+            body: Entity,
+        ) -> crate::FilteredWater<'_, impl Fn(Entity) -> bool + Sync> {
+            self.filter(move |other| other == body)
+        }
     };
 }
 

@@ -11,7 +11,7 @@ mod snapshot;
 
 pub use answers::{WaterHit, WaterSample, WaterSurface};
 pub(crate) use bodies::Bodies;
-pub(crate) use filter::FilteredWater;
+pub use filter::FilteredWater;
 pub use param::WaterQuery;
 pub(crate) use questions::rank_at;
 pub use snapshot::WaterSnapshot;

@@ -47,7 +47,8 @@ impl WaterQuery<'_, '_> {
 
     /// All of the water at a chosen time of the [`WaterClock`], if nothing is edited or moved.
     ///
-    /// Edits are not undone for a time before them: to roll back past one, keep a snapshot.
+    /// Up to a second back, it has the waves, weather, tide and modifiers that were there then, as lag
+    /// compensation needs. Shapes, transforms, beds and ripples are the present ones: for those, keep a snapshot.
     ///
     /// A time outside the clock's range is logged as an error, and gives no water.
     pub fn at(&self, seconds: f64) -> WaterSnapshot {

@@ -51,7 +51,14 @@ impl Found<'_> {
     fn surface(&self) -> WaterSurface {
         let Self { body, frame, sample, height, bed } = *self;
         let normal = frame.pose.rotation() * sample.total().normal();
-        WaterSurface { body, height, normal, bed_depth: (height - bed).max(0.0) }
+        WaterSurface {
+            body,
+            height,
+            normal,
+            bed_depth: (height - bed).max(0.0),
+            breaking: sample.breaking.max(sample.foam).min(1.0),
+            wind: frame.pose.rotation() * frame.wind.extend(0.0).xzy(),
+        }
     }
 }
 
@@ -118,11 +125,11 @@ impl Question for AtPoint {
     }
 
     fn answer(&self, found: &Found) -> WaterSample {
-        let WaterSurface { body, height, normal, bed_depth } = found.surface();
+        let WaterSurface { body, height, normal, bed_depth, breaking, wind } = found.surface();
         let (depth, frame) = (height - self.0.y, found.frame);
         let submerged = (found.bed..=height).contains(&self.0.y);
         let velocity =
             frame.pose.rotation() * frame.velocity_under(found.sample, depth, None).total();
-        WaterSample { body, height, depth, bed_depth, submerged, normal, velocity }
+        WaterSample { body, height, depth, bed_depth, submerged, normal, velocity, breaking, wind }
     }
 }

@@ -32,6 +32,7 @@ pub(super) struct Underwater {
 
 /// The state of a body's [`ExtendedWater`](super::ExtendedWater), of whatever type.
 #[derive(Component, Clone, Copy, Default, PartialEq)]
+#[component(clone_behavior = Ignore)]
 pub(super) enum Extended {
     #[default]
     Requested,

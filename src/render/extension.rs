@@ -34,7 +34,10 @@ use crate::{mesh::BodyMeshes, schedule::WaterSystems};
 ///     return shade(in, is_front, surface);
 /// }
 /// ```
-#[derive(Component, Clone, Debug, Default, Deref, DerefMut)]
+///
+/// To spawn it from a scene, derive `Reflect` for `E` and register this type.
+#[derive(Component, Clone, Debug, Default, Deref, DerefMut, Reflect)]
+#[reflect(Component)]
 #[require(Extended)]
 pub struct ExtendedWater<E: MaterialExtension>(pub E);
 

@@ -21,14 +21,17 @@ use bevy::{
 
 use super::{backdrop::Backdrop, pass, shaders::shader, uniform::WaterUniform};
 use crate::{
-    mesh::{ATTRIBUTE_RIVER, ATTRIBUTE_SURF},
+    mesh::{ATTRIBUTE_LOCAL, ATTRIBUTE_RIVER, ATTRIBUTE_SURF},
     stream::WANTS_PREVIOUS_POSITION,
 };
 
 /// The custom vertex attributes, with their shader defs and locations in `shaders/water.wgsl`. Bevy
 /// tells pipelines apart by their vertex layouts, so the locations must differ.
-const EXTRAS: [(MeshVertexAttribute, &str, u32); 2] =
-    [(ATTRIBUTE_SURF, "SURF", 8), (ATTRIBUTE_RIVER, "RIVER", 9)];
+const EXTRAS: [(MeshVertexAttribute, &[&str], u32); 3] = [
+    (ATTRIBUTE_SURF, &["SURF", "EXTRAS"], 8),
+    (ATTRIBUTE_RIVER, &["RIVER", "EXTRAS"], 9),
+    (ATTRIBUTE_LOCAL, &["LOCAL"], 10),
+];
 
 /// The material holds only handles. Per-frame data is streamed into them.
 #[derive(Asset, Clone, PartialEq, TypePath)]
@@ -84,12 +87,12 @@ impl Material for WaterMaterial {
     ) -> Result<(), SpecializedMeshPipelineError> {
         descriptor.label = Some(pass::SURFACE.into());
         descriptor.primitive.cull_mode = None;
-        for (attribute, definition, location) in EXTRAS {
+        for (attribute, names, location) in EXTRAS {
             if let Ok(extra) = layout.0.get_layout(&[attribute.at_shader_location(location)]) {
                 descriptor.vertex.buffers[0].attributes.extend(extra.attributes);
                 let fragment = descriptor.fragment.iter_mut().map(|it| &mut it.shader_defs);
                 for definitions in fragment.chain([&mut descriptor.vertex.shader_defs]) {
-                    definitions.extend([definition.into(), "EXTRAS".into()]);
+                    definitions.extend(names.iter().map(|name| (*name).into()));
                 }
             }
         }

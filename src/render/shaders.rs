@@ -6,6 +6,7 @@ pub(super) fn plugin(app: &mut App) {
     load_shader_library!(app, "shaders/backdrop.wgsl");
     load_shader_library!(app, "shaders/bindings.wgsl");
     load_shader_library!(app, "shaders/environment.wgsl");
+    load_shader_library!(app, "shaders/flow.wgsl");
     load_shader_library!(app, "shaders/patterns.wgsl");
     load_shader_library!(app, "shaders/ripples.wgsl");
     load_shader_library!(app, "shaders/screen.wgsl");

@@ -185,7 +185,7 @@ impl WaterUniform {
             foam: look.foam,
             // Flat water focuses nothing.
             caustics: look.caustics * (8.0 * frame.extent.steepest).min(1.0),
-            cycle: if frame.is_still() { 0.0 } else { cycle },
+            cycle: if frame.is_still() && frame.local.is_empty() { 0.0 } else { cycle },
             is_lit: 1,
             depth: course.map_or(frame.depth, |it| it.place(it.reaches() / 2, 0.0, 0.0).depth),
             ..basics

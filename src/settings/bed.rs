@@ -11,7 +11,7 @@ use super::{Heightmap, SettingError, heightmap::check_extent};
 /// drawn: that is the game's terrain. A change takes effect at once.
 #[derive(Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
-#[serde(deny_unknown_fields)]
+#[serde(remote = "Self", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Bed {
     /// The meshes that are marked [`Seabed`](crate::Seabed), if there are any.

@@ -18,9 +18,9 @@ pub const MAX_WAVES: usize = 256;
 pub const MAX_SPECTRUM_ROWS: usize = Spectrum::MAX_ROWS;
 /// The most triangles in a [`Hull`](crate::Hull).
 pub const MAX_HULL_TRIANGLES: usize = 100_000;
-/// The most wakes on one body. A further hull leaves none until one has died away.
+/// The most wakes on one body. Past that, the weakest fades out.
 pub const MAX_WAKES: usize = 64;
-/// The most places with rings on one body. A splash anywhere else then only throws spray.
+/// The most places with rings on one body. Past that, the weakest fades out.
 pub const MAX_SPLASHES: usize = 16;
 /// A body no longer than so many metres is a pool: its ripples reflect off its edges.
 pub const MAX_POOL_SIDE: f32 = 64.0;
@@ -93,6 +93,12 @@ pub const CHOPPINESS: RangeInclusive<f64> = 0.0..=2.0;
 pub const TIDE: RangeInclusive<f64> = -100.0..=100.0;
 /// The length of [`Water::current`].
 pub const CURRENT: RangeInclusive<f32> = 0.0..=50.0;
+/// [`WaterModifier::feather`](crate::WaterModifier::feather), and the core radius of its vortex.
+pub const FEATHER: RangeInclusive<f32> = 0.01..=50_000.0;
+/// [`WaterModifier::waves`](crate::WaterModifier::waves), also where several overlap.
+pub const WAVE_SCALE: RangeInclusive<f32> = 0.0..=2.0;
+/// [`WaterModifier::height`](crate::WaterModifier::height), and the depth of its vortex.
+pub const MODIFIER_HEIGHT: RangeInclusive<f32> = -100.0..=100.0;
 /// [`Water::density`].
 pub const WATER_DENSITY: RangeInclusive<f64> = 1.0..=25_000.0;
 /// [`Water::ripple_damping`].

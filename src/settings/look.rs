@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 /// In a preset, a colour is `(red, green, blue, alpha)` in sRGB, each from 0 to 1.
 #[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
-#[serde(default, deny_unknown_fields)]
+#[serde(remote = "Self", default, deny_unknown_fields)]
 pub struct WaterLook {
     /// The vertex colour: that of water too deep to see the bed in. An alpha below 1 fades all of
     /// the surface out.

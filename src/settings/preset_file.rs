@@ -6,6 +6,7 @@ use ron::{extensions::Extensions, ser::PrettyConfig};
 use serde::Deserialize;
 
 use super::{SettingError, Water, limits::MAX_PRESET_BYTES, stored::VERSION};
+use crate::checked::unchecked;
 
 /// How much of a file to read: enough to tell that it is too large.
 pub(super) const READ_LIMIT: u64 = MAX_PRESET_BYTES as u64 + 1;
@@ -23,6 +24,20 @@ pub enum PresetError {
     /// The file is not UTF-8.
     #[error("the file is not UTF-8 text: {0}")]
     Encoding(#[from] std::str::Utf8Error),
+    /// The file has nothing in it but white space and comments.
+    #[error("the file is empty: a preset is at least `()`")]
+    Empty,
+    /// The file's lines end in a carriage return alone, so its first comment runs on to its end.
+    #[error("the file's line ends are carriage returns (CR) alone: save it with LF or CRLF")]
+    LineEnds,
+    /// The file has a control character, as text that was copied from a terminal may.
+    #[error("line {line} has the control character {character:?}: save it as plain text")]
+    ControlCharacter {
+        /// Counted from 1.
+        line: usize,
+        /// The first such.
+        character: char,
+    },
     /// The file is not RON, or has a field that no preset has. The message gives line and column.
     #[error(transparent)]
     Syntax(Box<ron::error::SpannedError>),
@@ -68,7 +83,7 @@ impl Water {
                 PresetError::Version(version)
             }
             Ok(_) => error,
-            Err(syntax) => syntax,
+            Err(syntax) => hidden_cause(text).unwrap_or(syntax),
         })?;
         water.validate()?;
         Ok(water)
@@ -97,7 +112,22 @@ impl Water {
 }
 
 fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, PresetError> {
-    options().from_str(text).map_err(|error| PresetError::Syntax(Box::new(error)))
+    unchecked(|| options().from_str(text)).0.map_err(|error| PresetError::Syntax(Box::new(error)))
+}
+
+/// What is wrong with text that is not RON, if an editor would not show it.
+fn hidden_cause(text: &str) -> Option<PresetError> {
+    let control = |(line, text): (usize, &str)| {
+        let character = text.chars().find(|it| it.is_control() && !it.is_whitespace())?;
+        Some(PresetError::ControlCharacter { line, character })
+    };
+    if text.lines().any(|line| line.trim_end().contains('\r')) {
+        Some(PresetError::LineEnds)
+    } else if text.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with("//")) {
+        Some(PresetError::Empty)
+    } else {
+        (1..).zip(text.lines()).find_map(control)
+    }
 }
 
 fn options() -> ron::Options {

@@ -11,7 +11,7 @@ use super::SettingError;
 #[error("water {entity}: {cause}")]
 #[non_exhaustive]
 pub struct WaterError {
-    /// The entity with the [`Water`](crate::Water), or with the mesh of a [`Seabed`](crate::Seabed).
+    /// The entity with the [`Water`](crate::Water), the modifier, the wave layer or the mesh of a [`Seabed`](crate::Seabed).
     pub entity: Entity,
     /// What was wrong.
     pub cause: SettingError,
@@ -35,6 +35,19 @@ impl<E: Message + std::error::Error> Reporter<'_, '_, E> {
 }
 
 impl Reporter<'_, '_, WaterError> {
+    /// As [`accept`](Self::accept) for a transform. One that moves with a NaN in it has another bad value in every frame.
+    pub fn accept_moving<T>(
+        &mut self,
+        entity: Entity,
+        result: Result<T, SettingError>,
+        last: &mut Option<SettingError>,
+    ) -> Option<T> {
+        let result = result.map_err(|cause| {
+            last.clone().filter(|last| last.field == cause.field).unwrap_or(cause)
+        });
+        self.accept(entity, result, last)
+    }
+
     /// Reports an error unless it is the same as the `last`, so that it is not reported in every frame.
     pub fn accept<T>(
         &mut self,

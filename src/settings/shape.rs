@@ -9,7 +9,7 @@ use crate::bounded::at_most;
 /// The outline of a body of [`Water`](crate::Water), seen from above. A point is `(x, z)` in its frame.
 #[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Clone, Debug, PartialEq)]
-#[serde(deny_unknown_fields)]
+#[serde(remote = "Self", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum WaterShape {
     /// A rectangle around the origin.
@@ -47,7 +47,7 @@ pub enum WaterShape {
 /// A river at one place. Width, depth and speed are linear from one to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
-#[serde(default, deny_unknown_fields)]
+#[serde(remote = "Self", default, deny_unknown_fields)]
 pub struct RiverPoint {
     /// The middle of the surface, in the body's frame. It is no higher than the point before.
     pub position: Vec3,
@@ -124,7 +124,7 @@ impl WaterShape {
 /// Queries obey any number of spaces. A body is drawn without the eight of them nearest to a camera.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
-#[serde(deny_unknown_fields)]
+#[serde(remote = "Self", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Overlap {
     /// Both are there. A point in both is in the one whose surface is nearer.

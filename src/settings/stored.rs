@@ -11,6 +11,7 @@ use serde::{
 use super::{Bed, Overlap, Water, WaterLook, WaterShape, check, limits::MAX_WAVES};
 use crate::{
     bounded::at_most,
+    checked,
     waves::{Sea, Wave},
 };
 
@@ -104,7 +105,10 @@ impl Serialize for Water {
 
 impl<'de> Deserialize<'de> for Water {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_struct("Water", FIELDS, ByVersion)
+        checked::read(
+            || deserializer.deserialize_struct("Water", FIELDS, ByVersion),
+            Self::validate,
+        )
     }
 }
 

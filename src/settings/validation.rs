@@ -2,8 +2,27 @@
 
 use bevy::prelude::*;
 
-use super::{Water, WaterLook, check, geometry::Geometry, limits::*};
-use crate::waves::{Pace, Sea, Spectrum, Swell, Wave};
+use super::{
+    Bed, Overlap, RiverPoint, Water, WaterLook, WaterShape, check, geometry::Geometry, limits::*,
+};
+use crate::{
+    checked::checked_serde,
+    waves::{Harmonic, Pace, Sea, Spectrum, Swell, Wave},
+};
+
+checked_serde! {
+    WaterShape => |shape| Geometry::new(shape).map(drop),
+    RiverPoint => RiverPoint::validate,
+    Overlap => check_overlap,
+    Bed => Bed::validate,
+    WaterLook => check_look,
+    Sea => check_sea,
+    Spectrum => check_spectrum,
+    Swell => check_swell,
+    Wave => check_wave,
+    Pace => check_pace,
+    Harmonic => check_harmonic,
+}
 
 impl Water {
     /// Finds the first setting that is outside its range. The plugin does this for you.
@@ -38,16 +57,14 @@ impl Water {
         check("density", self.density, WATER_DENSITY)?;
         check("ripple_damping", self.ripple_damping, RIPPLE_DAMPING)?;
         self.bed.validate().map_err(|error| error.within("bed"))?;
-        if let Some(headroom) = self.overlap.headroom() {
-            check("overlap.headroom", headroom, HEADROOM)?;
-            if !matches!(geometry, Geometry::Outline(_)) {
-                let value = format_args!("{:?}", self.overlap);
-                return Err(SettingError::new(
-                    "overlap",
-                    value,
-                    "`Shared` for a river or endless water",
-                ));
-            }
+        check_overlap(&self.overlap).map_err(|error| error.within("overlap"))?;
+        if self.overlap != Overlap::Shared && !matches!(geometry, Geometry::Outline(_)) {
+            let value = format_args!("{:?}", self.overlap);
+            return Err(SettingError::new(
+                "overlap",
+                value,
+                "`Shared` for a river or endless water",
+            ));
         }
         check_look(&self.look).map_err(|error| error.within("look"))?;
         Ok(geometry)
@@ -106,10 +123,26 @@ pub(crate) fn check_wave(wave: &Wave) -> Result<(), SettingError> {
     check("amplitude", wave.amplitude, AMPLITUDE)?;
     check("steepness", wave.steepness, STEEPNESS)?;
     check("phase", wave.phase, PHASE)?;
-    match wave.pace {
+    check_pace(&wave.pace)
+}
+
+fn check_pace(pace: &Pace) -> Result<(), SettingError> {
+    match *pace {
         Pace::Dispersion => Ok(()),
         Pace::Speed(pace) | Pace::AngularFrequency(pace) => check("pace", pace, PACE),
     }
+}
+
+pub(crate) fn check_harmonic(harmonic: &Harmonic) -> Result<(), SettingError> {
+    check("wavenumber", harmonic.wavevector.length(), 1e-4..=1e3)?;
+    check("angular_frequency", harmonic.angular_frequency, 0.0..=1e6)?;
+    check("phase", harmonic.phase, -1e4..=1e4)?;
+    check("amplitude", harmonic.amplitude, AMPLITUDE)?;
+    check("sway", harmonic.sway, AMPLITUDE)
+}
+
+fn check_overlap(overlap: &Overlap) -> Result<(), SettingError> {
+    check("headroom", overlap.headroom().unwrap_or(0.0), HEADROOM)
 }
 
 fn check_look(look: &WaterLook) -> Result<(), SettingError> {

@@ -11,6 +11,7 @@ use super::terms::Terms;
 /// One term of a [`WaveSum`](super::WaveSum). The [module](super) gives the formula.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Clone, Debug, PartialEq)]
+#[serde(remote = "Self")]
 pub struct Harmonic {
     /// `k`: the direction of travel times the wavenumber, in rad/m. Never zero.
     pub wavevector: DVec2,

@@ -13,7 +13,7 @@ pub const GRAVITY: f64 = 9.81;
 /// A train of parallel crests that travels across the water.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
-#[serde(default, deny_unknown_fields)]
+#[serde(remote = "Self", default, deny_unknown_fields)]
 pub struct Wave {
     /// Where the crests go, as `(x, z)` in the body's frame. Any length but zero.
     pub direction: Vec2,
@@ -39,6 +39,7 @@ pub(super) fn dispersion(wavenumber: f64, depth: f64) -> f64 {
 /// How fast a [`Wave`] travels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
+#[serde(remote = "Self")]
 pub enum Pace {
     /// As real water of the body's depth carries that wavelength: `ω² = g k tanh(k h)`.
     #[default]

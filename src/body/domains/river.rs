@@ -24,6 +24,13 @@ impl Domain for River {
         self.0.holds(&at).then_some(Column { level: at.level, depth: Some(at.depth) })
     }
 
+    fn level_near(&self, position: DVec2, radius: f32) -> Option<f32> {
+        let at = self.0.locate(position);
+        ((at.side.abs() - 1.0) * at.width / 2.0 < radius
+            && (-radius..self.0.length() + radius).contains(&at.distance))
+        .then_some(at.level)
+    }
+
     fn levels(&self) -> Option<[f32; 2]> {
         Some(self.0.levels)
     }

@@ -76,8 +76,8 @@ impl Layer for PlacedLayer {
     ) {
         for (sample, velocity) in samples.iter().zip(velocities) {
             let rest = sample.position + sample.source.placed_offset.as_dvec2();
-            velocity.orbit +=
-                self.waves.velocity_at(rest, self.time, below, velocity.depth) * sample.gains.long;
+            velocity.orbit += self.waves.velocity_at(rest, self.time, below, velocity.depth)
+                * (sample.gains.long * sample.gains.modified);
         }
     }
 }

@@ -44,6 +44,7 @@ impl Layer for RiverLayer {
             for band in sample.bands_mut() {
                 band.slope = self.course.slope_at(at, band.slope);
             }
+            sample.breaking = sample.breaking.max(at.rapids());
             (sample.position, sample.base) =
                 (at.position, Elevation { height: at.level, slope: at.slope });
         }
@@ -66,6 +67,7 @@ impl Layer for RiverLayer {
                 slopes: Slopes::None,
                 except,
             });
+            samples[0].gains.modified = sample.gains.modified;
             self.waves.add_velocity(&samples, below, except, &mut carried);
             velocity.orbit += turned(carried[0].orbit, at.heading);
             velocity.current = at.velocity.extend(at.velocity.dot(at.slope)).xzy();

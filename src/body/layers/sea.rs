@@ -14,16 +14,34 @@ use crate::{
         layer::{Batch, Extent, Layer, Slopes},
         sample::{Elevation, Sample, Velocity},
     },
-    waves::sea::{SeaFrame, SeaPoint},
+    waves::sea::{SeaFrame, SeaPoint, warp::Warp},
 };
 
 pub(crate) struct SeaLayer {
-    pub sea: Arc<SeaFrame>,
+    sea: Arc<SeaFrame>,
     /// How far a current has carried its lattice.
-    pub drift: DVec2,
+    drift: DVec2,
+    /// The compression of the surface at which a crest starts to break, and how much more breaks it fully.
+    onset: f32,
+    range: f32,
 }
 
 impl SeaLayer {
+    /// The wind's speed decides how much of it breaks.
+    pub fn new(sea: Arc<SeaFrame>, drift: DVec2, wind: f32) -> Self {
+        // The share that whitecaps cover (Monahan and O'Muircheartaigh, 1980), and the standard deviations
+        // beyond which a normal distribution has that share (Abramowitz and Stegun, 26.2.22).
+        let t = (-2.0 * (3.84e-6 * wind.powf(3.41)).clamp(1e-9, 0.5).ln()).sqrt();
+        let deviations = t - (2.30753 + 0.27061 * t) / (1.0 + 0.99229 * t + 0.04481 * t * t);
+        // A swell that is nowhere steep does not break.
+        let (deviation, least) = (sea.compression(), 0.12 * sea.choppiness());
+        Self {
+            onset: (deviations * deviation).max(least).max(1e-3),
+            range: deviation.max(1e-3),
+            sea,
+            drift,
+        }
+    }
     #[inline(always)]
     fn add(&self, point: SeaPoint, slopes: Slopes, sample: &mut Sample) {
         let to_gradient =
@@ -36,6 +54,15 @@ impl SeaLayer {
         sample.chop =
             sample.chop + Elevation { height: point.chop, slope: to_gradient * point.chop_slope };
         sample.source.position += point.offset.as_dvec2();
+        if slopes == Slopes::All && point.compression > self.onset / 2.0 {
+            let lattice = sample.source.position - self.drift;
+            // The warp is no wave. Taking it off is skipped where nothing is near to breaking.
+            let own = point.compression
+                - if self.sea.is_warped() { Warp::compression(lattice) } else { 0.0 };
+            sample.breaking = ((own - self.onset).min(point.compression - self.onset / 2.0)
+                / self.range)
+                .clamp(0.0, 1.0);
+        }
     }
 }
 
@@ -105,7 +132,8 @@ impl Layer for SeaLayer {
     ) {
         for (Sample { source, gains, .. }, velocity) in samples.iter().zip(velocities) {
             velocity.orbit +=
-                self.sea.velocity(source.position - self.drift, below, [gains.long, gains.chop]);
+                self.sea.velocity(source.position - self.drift, below, [gains.long, gains.chop])
+                    * gains.modified;
         }
     }
 }

@@ -59,7 +59,7 @@ impl Layer for SurfLayer {
                 }
                 let Some(surf) = self.surf.surf(simd, &points, &open) else { continue };
                 for (lane, sample) in (0..LANES).zip(samples).filter(|(lane, _)| surf.is_felt(*lane)) {
-                    let gains = Gains { long: surf.long[lane], chop: surf.chop[lane], ripples: surf.ripples[lane] };
+                    let gains = Gains { long: surf.long[lane], chop: surf.chop[lane], ripples: surf.ripples[lane], ..sample.gains };
                     let own_slope = Vec2::new(surf.slope[0][lane], surf.slope[1][lane]);
                     sample.chop = sample.chop * gains.chop;
                     sample.long = Elevation { height: surf.height[lane] - sample.chop.height, slope: own_slope + sample.long.slope * gains.long };
@@ -89,7 +89,8 @@ impl Layer for SurfLayer {
                 let (sideways, upwards) =
                     decay(wavenumber * below.clamp(0.0, *depth), wavenumber * *depth);
                 *orbit += Vec3::from(surf.velocity.map(|lanes| lanes[lane]))
-                    * Vec3::new(sideways, upwards, sideways);
+                    * Vec3::new(sideways, upwards, sideways)
+                    * samples[lane].gains.modified;
             }
         }
     }

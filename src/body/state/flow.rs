@@ -26,6 +26,10 @@ impl Flow {
         Self { tide, current, anchor: DVec2::ZERO }
     }
 
+    pub fn heads_for(&self, tide: f64, current: Vec2) -> bool {
+        (self.tide.to, self.current.to) == (tide, current.as_dvec2())
+    }
+
     pub fn retarget(&mut self, tide: f64, current: Vec2, time: f64, duration: f64) {
         self.tide.retarget(tide, time, duration);
         let drift = self.drift(time);

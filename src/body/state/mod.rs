@@ -4,6 +4,7 @@ mod flow;
 mod model;
 mod placed;
 mod wave_state;
+mod wind;
 
 pub(super) use model::WaveModel;
 pub(super) use placed::Edit;

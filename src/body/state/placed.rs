@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::{
     settings::{
         SettingError, Water, check,
-        limits::{AMPLITUDE, MAX_WAVES},
-        validation::check_wave,
+        limits::MAX_WAVES,
+        validation::{check_harmonic, check_wave},
     },
     waves::{Harmonic, Wave, fade::Fade},
 };
@@ -24,7 +24,7 @@ pub(crate) struct Edit {
     pub time: f64,
     /// Seconds of the clock for each of the player's, in which blends are timed.
     pub rate: f64,
-    /// Whether `weather_time` is new.
+    /// Whether a change of weather that is under way is to take a new `weather_time`.
     pub is_retimed: bool,
     pub duration: f64,
     /// Metres from the origin to the furthest water.
@@ -70,6 +70,16 @@ impl Trains {
 
     pub fn harmonics(&self, time: f64) -> impl Iterator<Item = Harmonic> {
         self.0.iter().map(move |train| train.at(time))
+    }
+
+    pub fn head_for(&self, water: &Water) -> bool {
+        let own =
+            self.0.iter().filter_map(|train| Some((train.wave?, train.target.angular_frequency)));
+        // Another processor may round a frequency otherwise.
+        let is_same = |((own, frequency), wave): ((Wave, f64), &Wave)| {
+            own == *wave && (frequency - wave.angular_frequency(water.depth)).abs() < 1e-9
+        };
+        own.clone().count() == water.waves.len() && own.zip(&water.waves).all(is_same)
     }
 
     /// Heads for the waves of `water`, from wherever the surface is.
@@ -196,13 +206,7 @@ impl Train {
     fn validate(&self) -> Result<(), SettingError> {
         self.wave.as_ref().map_or(Ok(()), check_wave)?;
         let from = self.blend.map_or(self.target, |blend| blend.from);
-        for harmonic in [self.target, from] {
-            check("wavenumber", harmonic.wavevector.length(), 1e-4..=1e3)?;
-            check("angular_frequency", harmonic.angular_frequency, 0.0..=1e6)?;
-            check("phase", harmonic.phase, -1e4..=1e4)?;
-            check("amplitude", harmonic.amplitude, AMPLITUDE)?;
-            check("sway", harmonic.sway, AMPLITUDE)?;
-        }
+        [self.target, from].iter().try_for_each(check_harmonic)?;
         let slide = from.wavevector.distance(self.target.wavevector) / from.wavevector.length();
         check("blend.from.wavevector's change", slide, 0.0..=MAX_SLIDE + 1e-6)?;
         self.blend

@@ -38,7 +38,7 @@ impl Tiles {
             TileWriter { quality, foci: &self.foci, frame, normals: format.normals, origin };
         let work = 1
             + 3 * usize::from(format.normals == Slopes::All)
-            + 3 * usize::from(frame.has_surf)
+            + 3 * usize::from(frame.has_surf || !frame.local.is_empty())
             + frame.waves.placed.harmonics().len().div_ceil(3);
         let level = Level::new();
 
@@ -69,14 +69,18 @@ impl Tiles {
             if format.shows_detail {
                 let colors = streams.edit(mesh, Mesh::ATTRIBUTE_COLOR, vertices.clone())?;
                 for (tile, colors) in tiles.zip(colors.chunks_mut(per_tile)) {
-                    let spacing = quality.side(tile.level) as f32 / quality.cells() as f32;
-                    colors.fill(detail_color(spacing));
+                    colors.fill(detail_color(quality.spacing(tile.level)));
                 }
             }
             streams.cut_motion_of(mesh, vertices);
         }
         self.slots.mark_written(page);
         Ok(())
+    }
+
+    /// The metres between the vertices of the tile in a slot, if it has one.
+    pub fn spacing(&self, page: usize, slot: usize) -> Option<f32> {
+        Some(self.quality.spacing(self.slots.page(page).get(slot)?.tile?.level))
     }
 }
 
@@ -129,7 +133,7 @@ impl TileWriter<'_> {
         let (start, end) = ((range + SQRT_2) * 1.001 * metres, 2.0 * range * 0.999 * metres);
         // Roughly the vertex spacing for each metre of distance. It agrees across any tile edge.
         let spread = 2.0 / ((2.0 * range + SQRT_2) * cells as f32);
-        let finest = self.quality.side(0) as f32 / cells as f32;
+        let finest = self.quality.spacing(0);
         let (mut spacings, mut morphs) = ([0.0; PATCH_VERTICES], [0.0; PATCH_VERTICES]);
         for ((spacing, morph), distance) in spacings.iter_mut().zip(&mut morphs).zip(distances) {
             *spacing = if distance * spread > finest { distance * spread } else { finest };

@@ -44,6 +44,11 @@ impl WaterQuality {
         if self == Self::Ultra { 3.6 } else { 2.0 }
     }
 
+    /// The metres between a tile's vertices.
+    pub(super) fn spacing(self, level: u8) -> f32 {
+        self.side(level) as f32 / self.cells() as f32
+    }
+
     pub(super) fn pages_factor(self) -> usize {
         if self == Self::Ultra { 3 } else { 1 }
     }

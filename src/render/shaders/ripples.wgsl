@@ -4,6 +4,7 @@
 
 #import bevy_swell::{
     bindings::{slopes, water},
+    flow::{Drift, is_flowing},
     patterns::{askew, pattern, repeating},
 }
 
@@ -32,8 +33,16 @@ fn footprint_of(metres: vec2<f32>) -> f32 {
     return max(max(sqrt(sides.x * sides.y), max(sides.x, sides.y) / 3.5), 1e-5);
 }
 
+// A cascade's two ticks, blended for the present time.
+fn read_cascade(index: u32, at: vec2<f32>, level: f32) -> vec4<f32> {
+    let weights = water.cascades[index].weights;
+    return textureSampleLevel(slopes, repeating, at, 2u * index, level) * weights.x
+        + textureSampleLevel(slopes, repeating, at, 2u * index + 1u, level) * weights.y;
+}
+
 // `left` is the share of the long waves, and of the chop, that remains at this point.
-fn read_ripples(uv: vec2<f32>, left: vec2<f32>) -> Ripples {
+// `gain` is what modifiers multiply both by, and `drift` is their flow, which carries the finest waves.
+fn read_ripples(uv: vec2<f32>, left: vec2<f32>, gain: f32, drift: Drift) -> Ripples {
     let metres = uv * water.metres_scale + water.metres_offset;
     let footprint = footprint_of(uv * water.metres_scale);
     // Gusts roughen the sea in patches, which also hides the short cascades' periods.
@@ -50,7 +59,7 @@ fn read_ripples(uv: vec2<f32>, left: vec2<f32>) -> Ripples {
         let is_finer = reading > index;
         let scale = select(1.0, FINER, is_finer);
         // The wind ruffles even the shallowest water.
-        let kept = select(mix(left.x, left.y, cascade.chop), 0.6 + 0.4 * left.y, index >= 3u);
+        let kept = select(mix(left.x, left.y, cascade.chop) * gain, (0.6 + 0.4 * left.y) * sqrt(gain), index >= 3u);
         let strength = kept * select(select(1.0, rough, index >= 3u), 0.7 * rough * gust, is_finer);
 
         // Its waves are 3 to 16 texels long, so each of the first four mip levels loses a part.
@@ -61,8 +70,12 @@ fn read_ripples(uv: vec2<f32>, left: vec2<f32>) -> Ripples {
         var foam = 0.9 * sqrt(cascade.slope_variance);
         if shown * (cascade.weights.x + cascade.weights.y) > 0.0 {
             let at = (uv * cascade.scale + cascade.offset) * scale;
-            let texel = textureSampleLevel(slopes, repeating, at, 2u * index, level) * cascade.weights.x
-                + textureSampleLevel(slopes, repeating, at, 2u * index + 1u, level) * cascade.weights.y;
+            let is_carried = index >= 3u && is_flowing(drift);
+            let offsets = drift.offsets * (f32(is_carried) * scale * cascade.scale.x / water.metres_scale.x);
+            var texel = read_cascade(index, at + offsets.xy, level);
+            if is_carried {
+                texel = mix(texel, read_cascade(index, at + offsets.zw, level), drift.blend);
+            }
             sum += texel * shown * vec4(strength, kept, strength, 0.0);
             foam = mix(foam, texel.w, shown);
         }

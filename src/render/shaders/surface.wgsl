@@ -9,6 +9,7 @@
     bindings::{body_from_world, water, world_from_body},
     environment::{INDEX, UP, fresnel, glitter, lamps, rough_fresnel, sun_shadow, surroundings},
     patterns::pattern,
+    flow::{Drift, drift_of, flow_lines, is_flowing},
     ripples::{foam_cover, read_ripples},
     screen::{clip_of, is_orthographic, offset_at, ray_through, screen_of},
     sky::{main_sun, sunlight},
@@ -50,6 +51,8 @@ struct VertexOutput {
     // The surf or river attribute, as `format.rs` describes.
     @location(6) extras: vec4<f32>,
 #endif
+    // What modifiers and the game's own waves add: the flow, the share of the waves that is gone, and foam.
+    @location(7) modifiers: vec4<f32>,
 }
 
 struct FragmentOutput {
@@ -89,14 +92,19 @@ fn read_surface(in: VertexOutput) -> Surface {
     var left = vec2(1.0);
     var among_wakes = body_from_world(in.world_position.xz);
     var heading = vec2(1.0, 0.0);
+    var flow = in.modifiers.xy;
 #ifdef SURF
     left -= in.extras.xy;
 #endif
 #ifdef RIVER
     among_wakes = in.uv;
     heading = (2.0 * in.extras.xy - 1.0) * (1.0 + 1.5 * in.extras.z);
+    flow = vec2(dot(flow, heading), dot(flow, vec2(-heading.y, heading.x))) / length(heading);
 #endif
-    let ripples = read_ripples(in.uv, left);
+    let gain = max(1.0 - in.modifiers.z, 0.0);
+    let drift = drift_of(flow, in.uv * water.metres_scale + water.metres_offset);
+    let ripples = read_ripples(in.uv, left, gain, drift);
+    left *= min(gain, 1.0);
     let wake = read_wakes(among_wakes, ripples.footprint);
     // Even a fresh wake has holes in it.
     var whitecap = max(ripples.whitecap, wake.z * (1.0 - 0.42 * wake.z) * min(water.foam, 1.0));
@@ -110,7 +118,15 @@ fn read_surface(in: VertexOutput) -> Surface {
     let streaks = pattern(ripples.metres * vec2(0.125, 1.0), 16.0, ripples.footprint).a;
     whitecap = max(whitecap, smoothstep(0.56, 0.8, streaks) * (0.28 + in.extras.z) * min(water.foam, 1.5));
 #endif
-    let fine = ripples.slope + wake.xy;
+    var fine = ripples.slope + wake.xy;
+    if is_flowing(drift) || in.modifiers.w > 0.0 {
+        // A current shows as lines of foam along it, and as furrows across them.
+        let lines = flow_lines(ripples.metres, drift, ripples.footprint);
+        let strength = saturate(length(flow) / 2.5);
+        let streaks = smoothstep(0.5, 0.72, lines.z) * 0.55 * strength * min(water.foam, 1.0);
+        whitecap = max(whitecap, saturate(streaks + in.modifiers.w * (0.1 + 1.7 * lines.z)));
+        fine += lines.xy * strength;
+    }
     let slope = world_from_body(heading * fine.x + vec2(-heading.y, heading.x) * fine.y) - in.world_normal.xz / max(in.world_normal.y, 0.05);
     let brightness = max(water.brightness.x + water.brightness.y * rise_of(in), 0.0);
 
@@ -128,7 +144,10 @@ fn read_surface(in: VertexOutput) -> Surface {
     }
     var foam = 0.0;
     if amount > 0.0 {
-        foam = foam_cover(amount, ripples.metres, ripples.footprint);
+        foam = foam_cover(amount, ripples.metres + drift.offsets.xy, ripples.footprint);
+        if is_flowing(drift) {
+            foam = mix(foam, foam_cover(amount, ripples.metres + drift.offsets.zw, ripples.footprint), drift.blend);
+        }
     }
 
     let roughness = water.roughness * water.roughness;

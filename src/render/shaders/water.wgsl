@@ -4,6 +4,10 @@
 // A depth bias, as a share of the distance to the camera.
 const NEARER = 0.002;
 
+// What 1 stands for in the attribute that `local.rs` writes.
+const MAX_SLOPE = 8.0;
+const MAX_SPEED = 64.0;
+
 struct Vertex {
     @builtin(instance_index) instance_index: u32,
     @location(0) position: vec3<f32>,
@@ -17,6 +21,9 @@ struct Vertex {
 #endif
 #ifdef RIVER
     @location(9) extras: vec4<f32>,
+#endif
+#ifdef LOCAL
+    @location(10) modifiers: vec3<u32>,
 #endif
 #ifdef PREVIOUS_POSITION
     @location(#{PREVIOUS_POSITION}) previous_position: vec3<f32>,
@@ -40,11 +47,16 @@ fn vertex(in: Vertex) -> VertexOutput {
     out.offset = out.world_position - view.world_position;
     out.uv = in.uv;
     out.color = in.color;
-#ifdef VERTEX_NORMALS
-    out.world_normal = (world_from_local * vec4(in.normal, 0.0)).xyz;
-#else
-    out.world_normal = vec3(0.0, 1.0, 0.0);
+    var normal = vec3(0.0, 1.0, 0.0);
+#ifdef LOCAL
+    let slope = MAX_SLOPE * unpack2x16snorm(in.modifiers.x);
+    normal = normalize(vec3(-slope.x, 1.0, -slope.y));
+    out.modifiers = vec4(MAX_SPEED * unpack2x16snorm(in.modifiers.y), unpack2x16snorm(in.modifiers.z));
 #endif
+#ifdef VERTEX_NORMALS
+    normal = in.normal;
+#endif
+    out.world_normal = (world_from_local * vec4(normal, 0.0)).xyz;
 #ifdef PREVIOUS_POSITION
     let before = mesh_functions::get_previous_world_from_local(in.instance_index) * vec4(in.previous_position, 1.0);
     out.motion = out.world_position - before.xyz;

@@ -57,6 +57,32 @@ impl Outline {
         }
     }
 
+    /// A weight that goes smoothly from 0 on the edge to 1 at `feather` metres in, and its gradient. `None` outside.
+    #[inline]
+    pub fn feathered(&self, point: Vec2, feather: f32) -> Option<(f32, Vec2)> {
+        // Smoothstep, and its derivative.
+        let ease = |inside: f32, feather: f32| {
+            let t = (inside / feather).min(1.0);
+            (t * t * (3.0 - 2.0 * t), 6.0 * t * (1.0 - t) / feather)
+        };
+        self.contains(point).then(|| match self {
+            Self::Rectangle(half) => {
+                let [(x, by_x), (z, by_z)] = [0, 1]
+                    .map(|axis| ease(half[axis] - point[axis].abs(), feather.min(half[axis])));
+                (x * z, -point.signum() * Vec2::new(by_x * z, by_z * x))
+            }
+            Self::Circle(radius) => {
+                let (weight, rate) = ease(radius - point.length(), feather.min(*radius));
+                (weight, -point.normalize_or_zero() * rate)
+            }
+            Self::Polygon(polygon) => {
+                let inward = point - polygon.nearest(point);
+                let (weight, rate) = ease(inward.length(), feather);
+                (weight, inward.normalize_or_zero() * rate)
+            }
+        })
+    }
+
     /// The point of the edge that is nearest to one outside.
     #[cfg(feature = "render")]
     pub fn nearest(&self, point: Vec2) -> Vec2 {

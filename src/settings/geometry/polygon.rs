@@ -22,7 +22,6 @@ pub(crate) struct Polygon {
     /// Where each slab's edges start, and where the last one's end.
     pub starts: Vec<u32>,
     pub edges: Vec<[Vec2; 2]>,
-    #[cfg_attr(not(feature = "render"), expect(dead_code))]
     tree: Boxes<Edge>,
 }
 
@@ -108,7 +107,6 @@ impl Polygon {
         edges.iter().fold(false, |is_inside, edge| is_inside ^ is_right_of(*edge, point))
     }
 
-    #[cfg(feature = "render")]
     pub fn nearest(&self, point: Vec2) -> Vec2 {
         let foot = |edge: Edge| Segment2d::new(edge.ends[0], edge.ends[1]).closest_point(point);
         foot(self.tree.nearest(point, |edge| foot(edge).distance_squared(point)))

@@ -62,15 +62,20 @@ pub(super) fn sections(points: &[RiverPoint]) -> Result<Vec<Section>, SettingErr
     Ok((0..samples.len()).map(|index| section(&samples, index)).collect())
 }
 
+impl RiverPoint {
+    pub(crate) fn validate(&self) -> Result<(), SettingError> {
+        check("position.length()", self.position.length(), 0.0..=FURTHEST)?;
+        check("width", self.width, RIVER_WIDTH)?;
+        check("depth", self.depth, RIVER_DEPTH)?;
+        check("speed", self.speed, RIVER_SPEED)
+    }
+}
+
 fn validate(points: &[RiverPoint]) -> Result<(), SettingError> {
     check("points.len()", points.len(), 2..=MAX_RIVER_POINTS)?;
-    for (index, &RiverPoint { position, width, depth, speed }) in points.iter().enumerate() {
+    for (index, point @ &RiverPoint { position, .. }) in points.iter().enumerate() {
         let field = |name: &'static str| format!("points[{index}].{name}");
-        let within = |error: SettingError| error.within(format_args!("points[{index}]"));
-        check("position.length()", position.length(), 0.0..=FURTHEST).map_err(within)?;
-        check("width", width, RIVER_WIDTH).map_err(within)?;
-        check("depth", depth, RIVER_DEPTH).map_err(within)?;
-        check("speed", speed, RIVER_SPEED).map_err(within)?;
+        point.validate().map_err(|error| error.within(format_args!("points[{index}]")))?;
         let Some(before) = points[..index].last().map(|point| point.position) else { continue };
         if before.xz().distance(position.xz()) < APART {
             let value = format_args!("{position}, which repeats the point before");

@@ -2,7 +2,7 @@
 
 use std::{f64::consts::TAU, sync::Arc};
 
-use bevy::math::{DVec2, Vec2};
+use bevy::math::{DVec2, Vec2, Vec4};
 use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -103,6 +103,36 @@ impl RippleField {
         };
         let area = f64::from(self.layout().cell().element_product());
         self.state.iter().zip(0..).map(energy).sum::<f64>() * area / 2.0
+    }
+
+    /// Its energy in a quicker and rougher form, for ranking it against others.
+    pub fn strength(&self) -> f32 {
+        let pairs = bytemuck::cast_slice::<_, f32>(&self.state)
+            .as_chunks::<4>()
+            .0
+            .iter()
+            .map(|pair| Vec4::from(*pair));
+        pairs.map(|pair| pair * pair).sum::<Vec4>().element_sum()
+            * self.layout().cell().element_product()
+    }
+
+    /// Whether none of it has reached the surface yet.
+    pub fn is_unseen(&self) -> bool {
+        self.heights.peak(0.5) == 0.0
+    }
+
+    /// Whether it is much smaller than a field with cells of so many metres, or has all but died away.
+    pub fn is_outdone_by(&self, cell: f32) -> bool {
+        let own = self.layout().cell().max_element();
+        !self.is_unseen()
+            && ((1.5 * own < cell && !self.layout().is_walled())
+                || self.heights.peak(1.0) < 10.0 * STILL * own)
+    }
+
+    /// Multiplies its waves and its foam.
+    pub fn scale(&mut self, factor: f32) {
+        self.state.iter_mut().for_each(|node| *node *= factor);
+        self.foam.iter_mut().for_each(|foam| *foam *= factor);
     }
 
     fn cells(&self, position: DVec2) -> DVec2 {

@@ -125,9 +125,13 @@ impl SeaFrame {
     }
 
     /// The choppiness, reduced if the surface would otherwise fold.
-    #[cfg(feature = "render")]
     pub fn choppiness(&self) -> f32 {
         self.blend(|it| it.choppiness as f32)
+    }
+
+    /// The standard deviation of [`SeaPoint::compression`](super::SeaPoint::compression), without the warp's part.
+    pub fn compression(&self) -> f32 {
+        self.blend(|it| it.whole.compression)
     }
 
     fn blend(&self, of: impl Fn(&CascadeSpectrum) -> f32) -> f32 {

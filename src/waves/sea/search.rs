@@ -35,6 +35,8 @@ pub(crate) struct SeaPoint {
     /// The parts of the height and slope that are chop.
     pub chop: f32,
     pub chop_slope: Vec2,
+    /// The share by which the horizontal displacement squeezes an area here. It is greatest on steep crests.
+    pub compression: f32,
 }
 
 impl SeaFrame {
@@ -145,6 +147,7 @@ impl Search {
             slope: tangents.slope(),
             chop: chop + tangents.chop_gradient.dot(step),
             chop_slope: tangents.chop_slope(),
+            compression: -(by_x[0] + by_z[2]),
         };
         step.length_squared() < LAST_STEP * LAST_STEP
     }

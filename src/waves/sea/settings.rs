@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 /// ```
 #[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
-#[serde(default, deny_unknown_fields)]
+#[serde(remote = "Self", default, deny_unknown_fields)]
 pub struct Sea {
     /// How high and how long the waves are.
     pub spectrum: Spectrum,
@@ -39,7 +39,7 @@ pub struct Sea {
 /// trough to crest of the tallest third of the waves.
 #[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Clone, Debug, PartialEq)]
-#[serde(deny_unknown_fields)]
+#[serde(remote = "Self", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Spectrum {
     /// What a steady wind raises. Shallow water lowers it, as in the TMA spectrum.
@@ -81,7 +81,7 @@ pub(super) fn usual_sharpness() -> f64 {
 /// A narrow band of long waves, which owe nothing to the local wind.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
-#[serde(default, deny_unknown_fields)]
+#[serde(remote = "Self", default, deny_unknown_fields)]
 pub struct Swell {
     /// In metres: 0 to 40.
     pub significant_height: f64,

@@ -9,7 +9,7 @@
 
 use std::{f64::consts::TAU, sync::LazyLock};
 
-use bevy::math::{DVec2, IVec2, Vec2};
+use bevy::math::{DVec2, FloatExt, IVec2, Vec2};
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 
 use super::cascades::{SIDE, SIZES};
@@ -82,6 +82,33 @@ impl Warp {
     /// The lattice coordinates of the water that rests at `rest`, to about a millimetre.
     pub fn undo(&self, rest: DVec2) -> DVec2 {
         (0..6).fold(rest, |lattice, _| rest - self.shift(lattice).as_dvec2())
+    }
+
+    /// The share by which the warp squeezes an area. It changes so slowly that a coarse table serves.
+    #[inline]
+    pub fn compression(lattice: DVec2) -> f32 {
+        static TABLE: LazyLock<Vec<f32>> = LazyLock::new(|| {
+            let at = |index: usize| {
+                let (lattice, warp) = (
+                    DVec2::new((index % SIDE) as f64, (index / SIDE) as f64)
+                        * (SIZES[0] / SIDE as f64),
+                    Warp::get(),
+                );
+                let rate = |axis: usize| {
+                    (warp.shift(lattice + DVec2::AXES[axis])
+                        - warp.shift(lattice - DVec2::AXES[axis]))[axis]
+                        / 2.0
+                };
+                -(rate(0) + rate(1))
+            };
+            (0..SIDE * SIDE).map(at).collect()
+        });
+        let texels = lattice * (SIDE as f64 / SIZES[0]);
+        let (first, share) = (texels.floor().as_i64vec2(), texels.fract_gl().as_vec2());
+        let at = |x: i64, z: i64| {
+            TABLE[(first.y + z) as usize % SIDE * SIDE + (first.x + x) as usize % SIDE]
+        };
+        at(0, 0).lerp(at(1, 0), share.x).lerp(at(0, 1).lerp(at(1, 1), share.x), share.y)
     }
 
     #[inline(always)]

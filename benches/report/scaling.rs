@@ -121,12 +121,38 @@ fn ask_in_each_step(app: &mut App, points: &[Vec2]) -> f64 {
 
 /// A level ray of so many metres that just clears the crests, which is the most that one can cost.
 pub fn ray() -> Times {
-    tenfold(200, |metres| {
+    tenfold(200, |metres| level_ray(metres as f32, 0))
+}
+
+/// That ray with rings in sixteen places 10 km away, against none.
+pub fn ray_far_from_splashes() -> Times {
+    [16, 0].map(|splashes| level_ray(200.0, splashes))
+}
+
+fn level_ray(metres: f32, splashes: usize) -> f64 {
+    let mut app = afloat(Water::ocean());
+    app.update();
+    for at in spiral(splashes, 200.0) {
+        app.world_mut().trigger(Splash::new(vec3(at.x, 0.0, 1e4 + at.y), 1.5));
+    }
+    app.world_mut().resource_mut::<WaterClock>().pause();
+    app.update();
+    let mut state = SystemState::<WaterQuery>::new(app.world_mut());
+    let water = state.get(app.world()).unwrap();
+    let ray = Ray3d::new(Vec3::Y * 2.3, Dir3::new(vec3(3.0, 0.0, 1.0)).unwrap());
+    timing::call(|| assert!(water.cast_ray(ray, metres).is_none()))
+}
+
+/// A step and a thousand heights in one place, on a sea with so many modifiers. One of them moves.
+pub fn modifiers() -> Times {
+    tenfold(100, |count| {
         let mut app = afloat(Water::ocean());
-        app.update();
-        let mut state = SystemState::<WaterQuery>::new(app.world_mut());
-        let water = state.get(app.world()).unwrap();
-        let ray = Ray3d::new(Vec3::Y * 2.3, Dir3::new(vec3(3.0, 0.0, 1.0)).unwrap());
-        timing::call(|| assert!(water.cast_ray(ray, metres as f32).is_none()))
+        let place =
+            |at: Vec2| (WaterModifier::whirlpool(9.0, 1.0), Transform::from_xyz(at.x, 0.0, at.y));
+        app.world_mut().spawn_batch(spiral(count, 40.0).map(place));
+        app.add_systems(Update, |mut modifiers: Query<&mut Transform, With<WaterModifier>>| {
+            modifiers.iter_mut().take(1).for_each(|mut it| it.rotate_y(0.01));
+        });
+        ask_in_each_step(&mut app, &spiral(1000, 2.0).collect::<Vec<_>>())
     })
 }

@@ -8,6 +8,7 @@ mod basin;
 mod common;
 #[path = "../common/land.rs"]
 mod land;
+mod local;
 mod meadow;
 #[path = "../common/noise.rs"]
 mod noise;
@@ -37,6 +38,9 @@ struct Args {
     /// The preset to show [default: the ocean]
     #[arg(value_name = "PRESET.water.ron")]
     preset: Option<PathBuf>,
+    /// Modifiers or a wave to add, with commas between
+    #[arg(long, value_delimiter = ',')]
+    with: Vec<local::Local>,
     #[command(flatten)]
     stage: stage::Stage,
     #[command(flatten)]
@@ -81,25 +85,27 @@ fn main() {
     bevy::tasks::TaskPool::new().spawn_local(start).detach();
 }
 
-fn show(water: Water, path: PathBuf, Args { stage, flags, .. }: Args) -> AppExit {
+fn show(water: Water, path: PathBuf, Args { with, stage, flags, .. }: Args) -> AppExit {
     let (folder, file) =
         path.parent().zip(path.file_name()).expect("a file has a folder and a name");
     let mut app = flags.app("gallery", Some(folder));
     app.add_plugins((WaterPlugin, orbit::plugin));
-    match water.shape {
-        WaterShape::Endless => {
-            stage.set(app.add_plugins(open_sea::plugin), open_sea::framing(&water))
-        }
-        WaterShape::Rectangle { .. } => {
-            stage.set(app.add_plugins(basin::plugin), basin::framing(&water))
-        }
-        _ => stage.set(app.add_plugins(meadow::plugin), meadow::framing(&water)),
-    }
+    let (scene, framing): (fn(&mut App), _) = match water.shape {
+        WaterShape::Endless => (open_sea::plugin, open_sea::framing(&water)),
+        WaterShape::Rectangle { .. } => (basin::plugin, basin::framing(&water)),
+        _ => (meadow::plugin, meadow::framing(&water)),
+    };
+    let span = framing.span;
+    stage.set(app.add_plugins(scene), framing);
     if app.is_plugin_added::<bevy::winit::WinitPlugin>() {
         app.add_plugins(WaterInspectorPlugin);
     }
     let handle = app.world().resource::<AssetServer>().load(AssetPath::from_path_buf(file.into()));
-    app.world_mut().spawn((Name::new(file.display().to_string()), water, WaterPreset(handle)));
+    let body = app
+        .world_mut()
+        .spawn((Name::new(file.display().to_string()), water, WaterPreset(handle)))
+        .id();
+    local::add(&mut app, body, &with, span);
     app.add_systems(
         Update,
         reload_when_saved(path).run_if(on_real_timer(Duration::from_millis(250))),

@@ -11,7 +11,7 @@ use crate::{
 };
 
 const SCREEN: egui::Vec2 = egui::vec2(1280.0, 720.0);
-const TABS: [&str; 7] = ["Sea", "Waves", "Body", "Look", "Plots", "Views", "File"];
+const TABS: [&str; 8] = ["Sea", "Waves", "Body", "Local", "Look", "Plots", "Views", "File"];
 
 struct Desk {
     app: App,
@@ -271,4 +271,15 @@ fn views_and_quality_change_resources_and_no_setting_and_the_plots_give_the_seas
     assert!((4.0 * variance.sqrt() - 3.0).abs() < 0.03);
     let bytes = desk.app.stats().by_stream;
     assert!(bytes.positions > 10_000 && bytes.normals == 0 && bytes.indices == 0, "{bytes:?}");
+}
+
+#[test]
+fn the_local_tab_shows_a_modifier_and_removes_it() {
+    let mut desk = Desk::new(Water::ocean());
+    let harbour = desk.app.spawn((Name::new("Harbour"), WaterModifier::calm(30.0)));
+    desk.click("Local");
+    assert!(desk.find("Harbour").is_some() && desk.find("Feather").is_some());
+    assert_eq!(desk.app.world().get(harbour), Some(&WaterModifier::calm(30.0)));
+    desk.click("Remove");
+    assert!(desk.app.world().get::<WaterModifier>(harbour).is_none());
 }

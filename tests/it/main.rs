@@ -10,14 +10,17 @@ mod hard_use;
 mod headless;
 mod inspector;
 mod limits;
+mod local;
 mod manual;
 mod memory;
+mod network;
 #[path = "../../examples/common/noise.rs"]
 mod noise;
 mod ocean;
 mod pixels;
 mod regatta;
 mod rig;
+mod scenes;
 mod stored;
 mod stream;
 mod water;

@@ -1,10 +1,11 @@
 //! What the heap does over many frames.
 
-use std::{alloc::System, process::Command};
+use std::{alloc::System, process::Command, time::Duration};
 
 use bevy::{
     prelude::*,
     render::{RenderApp, mesh::allocator::MeshAllocator},
+    time::TimeUpdateStrategy,
 };
 use bevy_swell::{
     prelude::*,
@@ -13,6 +14,7 @@ use bevy_swell::{
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
 use crate::{
+    coast::{beach, point},
     grid::grid,
     rig::{self, Rig},
 };
@@ -209,5 +211,49 @@ fn recomputing_normals_allocates_nothing() {
             })
         });
         assert_eq!(allocations[1..], [0, 0]);
+    });
+}
+
+/// Megabytes on the heap for so many bodies, each of which is asked about: while in use, and a minute later.
+fn megabytes_for(count: u32, body: impl Fn(u32) -> Water) -> [usize; 2] {
+    let mut app = rig::server();
+    app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(200))).update();
+    let (before, place) = (heap_bytes(), |index| Vec3::X * 3000.0 * index as f32);
+    (0..count)
+        .for_each(|index| _ = app.spawn((body(index), Transform::from_translation(place(index)))));
+    for _ in 0..5 {
+        app.update();
+        app.water(|water| assert!((0..count).all(|index| water.sample(place(index)).is_some())));
+    }
+    let in_use = heap_bytes();
+    app.updates(300);
+    [in_use, heap_bytes()].map(|bytes| bytes.saturating_sub(before) / 1_000_000)
+}
+
+#[test]
+fn a_server_keeps_little_of_the_water_that_it_has_visited() {
+    alone(|| {
+        let lake = |sea| Water {
+            shape: WaterShape::circle(400.0),
+            depth: 20.0,
+            sea: Some(sea),
+            ..default()
+        };
+        let course = [point(-300.0, 2.0, 0.0, 20.0, 2.0), point(300.0, 0.0, 0.0, 20.0, 2.0)];
+        let shore = |index| Water {
+            bed: beach(0.04, Vec2::splat(800.0)),
+            tide: 1.0,
+            ..lake(Sea::wind(8.0 + f64::from(index) / 50.0))
+        };
+        let alike = megabytes_for(50, |_| lake(Sea::wind(6.0)));
+        let unlike = megabytes_for(100, |index| lake(Sea::wind(4.0 + f64::from(index) / 20.0)));
+        let rivers = megabytes_for(100, |_| Water::river(WaterShape::river(course)));
+        let shores = megabytes_for(50, shore);
+        println!(
+            "MB: {alike:?} for like lakes, {unlike:?} for unlike ones, {rivers:?} for rivers, {shores:?} for shores"
+        );
+        assert!(
+            alike[0] < 100 && [alike, unlike, rivers, shores].iter().all(|[_, later]| *later < 50)
+        );
     });
 }

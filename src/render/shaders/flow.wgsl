@@ -33,13 +33,16 @@ fn is_flowing(drift: Drift) -> bool {
 // Noise that is smeared along the flow, in `z`. In `xy` is the slope of furrows that run with it.
 fn flow_lines(metres: vec2<f32>, drift: Drift, footprint: f32) -> vec3<f32> {
     let speed = length(drift.flow);
-    let step = drift.flow * min(0.25, 0.3 / max(speed, 1e-3));
-    var sum = vec2(0.0);
-    for (var i = -1.5; i < 2.0; i += 1.0) {
-        let first = pattern(askew(metres + drift.offsets.xy + i * step), 8.0, footprint).ab;
-        let second = pattern(askew(metres + drift.offsets.zw + i * step), 8.0, footprint).ab;
-        sum += 0.25 * mix(first, second, drift.blend);
-    }
+    let step = drift.flow * min(0.25, 0.4 / max(speed, 1e-3));
     let across = vec2(-drift.flow.y, drift.flow.x) / max(speed, 1e-3);
-    return vec3(across * 0.8 * (sum.y - 0.5), 0.5 + 0.9 * (sum.x - 0.5) + 0.7 * (sum.y - 0.5));
+    // Broader noise bends the lines and gathers them, so that the pattern's period does not show.
+    let broad = pattern(metres, 32.0, footprint).a - 0.5;
+    let at = metres + 2.5 * broad * across;
+    var sum = 0.0;
+    for (var i = -3.5; i < 4.0; i += 1.0) {
+        let first = pattern(askew(at + drift.offsets.xy + i * step), 2.0, footprint).a;
+        let second = pattern(askew(at + drift.offsets.zw + i * step), 2.0, footprint).a;
+        sum += 0.125 * (mix(first, second, drift.blend) - 0.5);
+    }
+    return vec3(across * 2.5 * sum, 0.5 + 4.0 * sum + 0.7 * broad);
 }

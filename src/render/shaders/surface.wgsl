@@ -119,14 +119,18 @@ fn read_surface(in: VertexOutput) -> Surface {
     whitecap = max(whitecap, smoothstep(0.56, 0.8, streaks) * (0.28 + in.extras.z) * min(water.foam, 1.5));
 #endif
     var fine = ripples.slope + wake.xy;
-    if is_flowing(drift) || in.modifiers.w > 0.0 {
-        // A current shows as lines of foam along it, and as furrows across them.
+    var own_foam = in.modifiers.w;
+    if own_foam > 0.0 {
+        own_foam *= 0.1 + 0.95 * pattern(ripples.metres, 16.0, ripples.footprint).a;
+    }
+    if is_flowing(drift) {
+        // A current shows as lines of foam along it, with furrows between them.
         let lines = flow_lines(ripples.metres, drift, ripples.footprint);
         let strength = saturate(length(flow) / 2.5);
-        let streaks = smoothstep(0.5, 0.72, lines.z) * 0.55 * strength * min(water.foam, 1.0);
-        whitecap = max(whitecap, saturate(streaks + in.modifiers.w * (0.1 + 1.7 * lines.z)));
+        own_foam += smoothstep(0.48, 0.85, lines.z) * 0.37 * strength * min(water.foam, 1.0);
         fine += lines.xy * strength;
     }
+    whitecap = max(whitecap, saturate(own_foam));
     let slope = world_from_body(heading * fine.x + vec2(-heading.y, heading.x) * fine.y) - in.world_normal.xz / max(in.world_normal.y, 0.05);
     let brightness = max(water.brightness.x + water.brightness.y * rise_of(in), 0.0);
 

@@ -1,10 +1,13 @@
 //! Floating bodies under Avian, and the waves that they make.
 
 mod hulls;
+mod modifiers;
 mod motion;
 mod props;
+mod ripple_budget;
 mod ripples;
 mod rivers;
+mod saves;
 mod statics;
 
 use avian3d::prelude::*;

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use avian3d::prelude::*;
 use bevy::{prelude::*, time::TimeUpdateStrategy};
-use bevy_swell::{limits, prelude::*};
+use bevy_swell::prelude::*;
 
 use super::{Tank, at, flat, peak, wigley};
 use crate::{
@@ -12,7 +12,7 @@ use crate::{
     rig::{self, Rig},
 };
 
-fn pool(x: f32, z: f32) -> Water {
+pub fn pool(x: f32, z: f32) -> Water {
     Water { shape: WaterShape::rectangle(x, z), depth: 2.0, ..default() }
 }
 
@@ -20,11 +20,11 @@ fn energy(tank: &Tank) -> f64 {
     tank.app.world().get::<Ripples>(tank.water).unwrap().energy(1000.0)
 }
 
-fn fields(tank: &Tank) -> usize {
+pub fn fields(tank: &Tank) -> usize {
     tank.app.world().get::<Ripples>(tank.water).unwrap().fields()
 }
 
-fn splash(tank: &mut Tank, x: f32, z: f32, radius: f32) {
+pub fn splash(tank: &mut Tank, x: f32, z: f32, radius: f32) {
     tank.app.world_mut().trigger(Splash::new(Vec3::new(x, 0.0, z), radius));
 }
 
@@ -214,15 +214,13 @@ fn only_marked_hulls_ripple_the_open_sea_and_any_impact_a_pool() {
 }
 
 #[test]
-fn splashes_past_the_limit_or_out_of_range_change_nothing() {
+fn splashes_out_of_range_change_nothing() {
     let mut tank = Tank::calm(64.0);
     for radius in [f32::NAN, 0.0, 1e9] {
         splash(&mut tank, 0.0, 0.0, radius);
     }
     splash(&mut tank, f32::INFINITY, 0.0, 1.0);
     assert_eq!(fields(&tank), 0);
-    (0..100).for_each(|index| splash(&mut tank, 100.0 * index as f32, 0.0, 0.3));
-    assert_eq!(fields(&tank), limits::MAX_SPLASHES);
 }
 
 #[test]

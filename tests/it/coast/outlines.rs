@@ -205,3 +205,24 @@ fn a_shape_that_is_set_while_the_transform_is_refused_takes_effect_later() {
     app.update();
     assert!(height(&mut app, 0.0, 0.0).is_none() && height(&mut app, 9.0, 0.0).is_some());
 }
+
+#[test]
+fn there_is_no_water_past_the_edge_of_a_large_rectangle() {
+    let steep = Wave { amplitude: 2.0, wavelength: 40.0, steepness: 1.0, ..default() };
+    for (side, water) in [
+        (200.0, Water::storm()),
+        (30.0, Water::ocean()),
+        (200.0, Water { waves: vec![steep], ..default() }),
+    ] {
+        let (mut app, _) = with(Water { shape: WaterShape::rectangle(side, side), ..water });
+        for (step, along) in scatter(200, side - 0.1).into_iter().enumerate() {
+            app.clock().set_seconds(0.3 * (step / 20) as f64);
+            app.update();
+            let turn = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y][step % 4];
+            let [inside, outside] =
+                [-0.02, 0.02].map(|past| turn.rotate(vec2(side / 2.0 + past, along.x)));
+            assert!(height(&mut app, inside.x, inside.y).is_some(), "{inside}");
+            assert_eq!(height(&mut app, outside.x, outside.y), None, "{outside}");
+        }
+    }
+}

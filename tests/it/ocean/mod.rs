@@ -41,7 +41,7 @@ fn heights(water: &WaterSnapshot, positions: &[Vec2]) -> Vec<f32> {
 }
 
 /// The present heights over 200 m.
-fn survey(app: &mut App) -> Vec<f32> {
+pub fn survey(app: &mut App) -> Vec<f32> {
     app.water(|water| heights(&water.snapshot(), &scatter(100, 200.0)))
 }
 

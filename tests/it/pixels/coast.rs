@@ -187,3 +187,21 @@ fn the_view_is_veiled_by_the_water_that_a_query_puts_the_camera_in() {
         studio.remove(card);
     }
 }
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn modifiers_are_drawn_where_they_are_queried() {
+    let (mut app, camera) = ocean(default(), Water::ocean());
+    let modifiers = [
+        WaterModifier::whirlpool(12.0, 2.0),
+        WaterModifier::mound(6.0, 1.0),
+        WaterModifier::calm(8.0),
+    ];
+    for (modifier, x) in modifiers.into_iter().zip([0.0, 100.0, 200.0]) {
+        app.spawn((
+            WaterModifier { blend_time: 0.0, ..modifier },
+            Transform::from_xyz(x, 0.0, 0.0),
+        ));
+        assert_drawn_as_queried(&mut app, camera, &format!("the modifier at {x}"), Vec3::X * x);
+    }
+}

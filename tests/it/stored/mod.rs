@@ -1,5 +1,7 @@
 //! What released versions stored still opens. Each folder holds what the commit of its name wrote.
 
+mod damaged;
+
 use std::{fmt::Debug, path::Path};
 
 use bevy::prelude::*;

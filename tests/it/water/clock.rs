@@ -93,7 +93,7 @@ fn a_saved_clock_carries_on_in_another_run() {
     let mut app = at_frames_of(125);
     app.insert_resource(Time::<Fixed>::from_seconds(10.0))
         .insert_resource(ron::from_str::<WaterClock>(&saved).unwrap());
-    assert_eq!([1, 8].map(|frames| (app.updates(frames), app.clock().seconds()).1), [10.0, 12.0]);
+    assert_eq!([1, 8].map(|frames| (app.updates(frames), app.clock().seconds()).1), [10.25, 12.25]);
     assert!(
         ron::from_str::<WaterClock>(&saved.replace("2.0", "NaN"))
             .unwrap_err()

@@ -128,6 +128,7 @@ fn removing_the_state_starts_a_body_afresh() {
     *app.get_mut(body) = classic();
     app.update();
     app.clock().set_seconds(3600.3);
+    app.update();
     assert_ne!(survey(&mut app), before);
 
     app.world_mut().entity_mut(body).remove::<WaveState>();
@@ -150,7 +151,7 @@ fn a_state_of_version_1_opens() {
 #[test]
 fn a_damaged_state_is_refused_by_name() {
     for (good, bad, cause) in [
-        ("version: 1", "version: 3", "`version` is 3"),
+        ("version: 1", "version: 4", "`version` is 4"),
         ("amplitude: 0.4", "amplitude: NaN", "`trains[0].amplitude` is NaN"),
         ("(1.0, 0.0)", "(0.0, 0.0)", "wavenumber"),
         ("end: 1.0", "end: inf", "duration"),

@@ -184,7 +184,7 @@ fn a_bad_preset_is_refused_with_its_cause() {
         (b"(version: 0)", "`version` is 0"),
         (b"(waves: [(), (wavelength: NaN)])", "`waves[1].wavelength` is NaN"),
         (b"(depth: 3", "1:"),
-        (b"", "1:1"),
+        (b"", "empty"),
         (b"\xff\xfe(\0)\0", "not UTF-8"),
         (oversized.as_bytes(), "larger than the limit"),
         (nested.as_bytes(), "recursion limit"),

@@ -4,10 +4,12 @@ use std::{f64::consts::TAU, hint::black_box};
 
 use bevy::{
     camera::visibility::{SetViewVisibility, VisibilitySystems},
-    ecs::system::SystemState,
+    ecs::{query::QueryFilter, system::SystemState},
+    mesh::MeshVertexAttribute,
     prelude::*,
 };
 use bevy_swell::{
+    WaterMesh,
     prelude::*,
     waves::{Grid, GridSampler, WaveSum},
 };
@@ -15,6 +17,7 @@ use bevy_swell::{
 use crate::{
     Times,
     grid::grid,
+    ocean,
     timing::{self, Busy, is_busy},
     upload::{float3, on_cpu},
 };
@@ -146,6 +149,15 @@ pub fn frame(side: u32, count: usize, bodies: usize) -> Times {
             .add_systems(Update, advance)
             .add_systems(PostUpdate, see_all.in_set(VisibilitySystems::CheckVisibility));
         app.world_mut().spawn_batch(vec![water.clone(); bodies]);
+        // Among many bodies, only those near a camera have meshes.
+        if bodies > 1 {
+            let eye = Transform::from_xyz(0.0, 3.0, 4.0).looking_at(Vec3::ZERO, Vec3::Y);
+            ocean::camera(
+                app.add_plugins(ocean::leave_out_rasterising).world_mut(),
+                UVec2::new(16, 9),
+                eye,
+            );
+        }
     });
     let mut baseline = timing::app(|app| {
         let world = app.world_mut();
@@ -169,12 +181,10 @@ pub fn frame(side: u32, count: usize, bodies: usize) -> Times {
 
     let [baseline_time, our_time] = [&mut baseline, &mut ours].map(timing::frame);
     for attribute in [Mesh::ATTRIBUTE_POSITION, Mesh::ATTRIBUTE_NORMAL] {
-        let [ours, baseline] = [&mut ours, &mut baseline].map(|app| {
-            let mesh =
-                app.world_mut().query::<&Mesh3d>().iter(app.world()).next().unwrap().0.clone();
-            on_cpu(app, &mesh, attribute)
-        });
-        assert_close(&ours, &baseline);
+        assert_close(
+            &first_mesh::<With<WaterMesh>>(&mut ours, attribute),
+            &first_mesh::<()>(&mut baseline, attribute),
+        );
     }
     [our_time, baseline_time]
 }
@@ -207,4 +217,9 @@ pub fn heights() -> Times {
     );
     let ours = timing::call(|| points.iter().for_each(|&point| _ = black_box(water.height(point))));
     [ours, timing::call(|| points.iter().for_each(|&point| _ = black_box(plain_height(point))))]
+}
+
+fn first_mesh<F: QueryFilter>(app: &mut App, attribute: MeshVertexAttribute) -> Vec<[f32; 3]> {
+    let mut meshes = app.world_mut().query_filtered::<&Mesh3d, F>();
+    on_cpu(app, meshes.iter(app.world()).next().unwrap(), attribute)
 }

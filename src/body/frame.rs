@@ -10,7 +10,7 @@ use bevy::{math::DVec2, prelude::*};
 use super::{
     basin::{Basin, Site},
     course::StreamPoint,
-    layer::{Batch, Extent, Slopes},
+    layer::{Batch, Extent, PointsBelow, Slopes},
     sample::{Sample, Velocity},
     span::{JointWeights, Span},
     stack::LayerStack,
@@ -28,8 +28,8 @@ pub(crate) struct BodyFrame {
     pub level: f32,
     /// The current, and the tide's rise, in m/s.
     pub flow: Vec3,
-    /// In m/s.
-    pub wind: Vec2,
+    /// In the world, in m/s.
+    pub wind: Vec3,
     /// Bounds on all of its surface.
     pub extent: Extent,
     /// How far its own waves take the water from where it rests, along each axis.
@@ -71,9 +71,9 @@ impl BodyFrame {
     }
 
     #[inline]
-    pub fn sample_at(&self, position: DVec2) -> Sample {
+    pub fn sample_at(&self, position: DVec2, slopes: Slopes) -> Sample {
         let mut sample = Sample::flat(position);
-        self.sample(std::slice::from_mut(&mut sample), Slopes::All, None);
+        self.sample(std::slice::from_mut(&mut sample), slopes, None);
         sample
     }
 
@@ -90,7 +90,8 @@ impl BodyFrame {
             *velocity =
                 Velocity { depth, current: self.flow.with_y(0.0), orbit: Vec3::Y * self.flow.y };
         }
-        self.layers.add_velocity(samples, below, except, &mut velocities[..samples.len()]);
+        self.layers
+            .add_velocity(PointsBelow { samples, below, except }, &mut velocities[..samples.len()]);
     }
 
     pub fn velocity_under(&self, sample: &Sample, below: f32, except: Option<Entity>) -> Velocity {
@@ -127,6 +128,7 @@ impl BodyFrame {
     }
 
     /// Whether the surface is the same at all times.
+    #[cfg_attr(not(any(feature = "render", feature = "avian")), expect(dead_code))]
     pub fn is_still(&self) -> bool {
         !self.is_changing && self.layers.is_still()
     }

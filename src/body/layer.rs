@@ -22,7 +22,6 @@ pub(crate) trait Layer: Send + Sync {
     fn is_still(&self) -> bool;
 
     /// Whether [`raise`](Self::raise) has work in an area. Meshes skip the layer elsewhere.
-    #[cfg_attr(not(feature = "render"), expect(dead_code))]
     fn covers(&self, _area: Rect) -> bool {
         false
     }
@@ -43,14 +42,17 @@ pub(crate) trait Layer: Send + Sync {
     /// Moves each sample's source back to where this layer took the water from, and adds the height there.
     fn undo(&self, _batch: &mut Batch) {}
 
-    /// Adds its motion at `below` metres under finished samples. A hull does not feel the ripples of `except`.
-    fn add_velocity(
-        &self,
-        samples: &[Sample],
-        below: f32,
-        except: Option<Entity>,
-        velocities: &mut [Velocity],
-    );
+    /// Adds its motion at each point.
+    fn add_velocity(&self, points: PointsBelow, velocities: &mut [Velocity]);
+}
+
+/// The points that are `below` metres under some finished samples.
+#[derive(Clone, Copy)]
+pub(crate) struct PointsBelow<'a> {
+    pub samples: &'a [Sample],
+    pub below: f32,
+    /// The hull whose own wake is left out.
+    pub except: Option<Entity>,
 }
 
 /// Some samples, and what their reader wants of them.

@@ -160,7 +160,7 @@ impl BodyModel {
             wavenumber: OnceLock::new(),
             layers,
             local,
-            wind,
+            wind: basin.pose.rotation() * wind.extend(0.0).xzy(),
             level,
             reach,
             waves,

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::{
-    layer::{Batch, Extent, Layer},
-    sample::{Sample, Velocity},
+    layer::{Batch, Extent, Layer, PointsBelow},
+    sample::Velocity,
 };
 
 #[derive(Default)]
@@ -27,14 +27,8 @@ impl LayerStack {
         self.0.iter().for_each(|layer| layer.raise(batch));
     }
 
-    pub fn add_velocity(
-        &self,
-        samples: &[Sample],
-        below: f32,
-        except: Option<Entity>,
-        velocities: &mut [Velocity],
-    ) {
-        self.0.iter().for_each(|layer| layer.add_velocity(samples, below, except, velocities));
+    pub fn add_velocity(&self, points: PointsBelow, velocities: &mut [Velocity]) {
+        self.0.iter().for_each(|layer| layer.add_velocity(points, velocities));
     }
 
     pub fn extent(&self, area: Rect) -> Extent {

@@ -8,7 +8,7 @@ use bevy::{camera::visibility::RenderLayers, math::FloatOrd, platform::time::Ins
 
 use super::puff::{self, LIFE, Puff, RANGE};
 use crate::{
-    body::{Body, WaterClock},
+    body::{Body, Slopes, WaterClock},
     buoyancy::{EnteredWater, HullForces, HullMotion, HullState, Splash, Wake},
     cpu_time::{CpuTime, WaterStage},
     mesh::{BodyMeshes, Cameras},
@@ -234,7 +234,7 @@ impl Spray {
                 if frame.column(origin).is_none() || self.puffs.len() >= MAX_PUFFS {
                     continue;
                 }
-                let point = frame.sample_at(origin);
+                let point = frame.sample_at(origin, Slopes::All);
                 let foam = slopes.foam_at(point.source.position - frame.waves.drift);
                 let white = (foam * point.gains.modified - whitecaps.onset) / whitecaps.range;
                 if white > BREAKING && point.height() > 0.1 * height {

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::questions::{Found, Question, Rank};
 use crate::{
-    body::{Basin, BodyFrame, BodyIndex, LazyFrame, Sample, Site, Slopes},
+    body::{Basin, BodyFrame, BodyIndex, LazyFrame, Sample, Site},
     parallel,
 };
 
@@ -79,7 +79,7 @@ pub(super) fn ask<Q: Question>(bodies: &(impl Bodies + ?Sized), question: Q) -> 
                 bodies,
                 &question,
                 (body, &frame),
-                (site, &frame.sample_at(position)),
+                (site, &frame.sample_at(position, Q::SLOPES)),
                 (&mut best, &mut answer),
             );
         }
@@ -138,7 +138,7 @@ pub(super) fn ask_all<P: Copy + Sync, Q: Question>(
                         samples.push(Sample::flat(position));
                     }
                 }
-                frame.sample(&mut samples, Slopes::All, None);
+                frame.sample(&mut samples, Q::SLOPES, None);
                 for (&(index, site), sample) in sites.iter().zip(&samples) {
                     offer(
                         bodies,

@@ -3,7 +3,7 @@
 use bevy::{math::FloatOrd, prelude::*};
 
 use super::{WaterSample, WaterSurface};
-use crate::body::{BodyFrame, Sample};
+use crate::body::{BodyFrame, Sample, Slopes};
 
 /// Where bodies overlap, the one with the highest rank answers.
 pub(crate) type Rank = (bool, FloatOrd);
@@ -20,6 +20,8 @@ pub(super) struct Found<'a> {
 
 pub(super) trait Question: Sync {
     type Answer: Send;
+
+    const SLOPES: Slopes = Slopes::All;
 
     fn position(&self) -> Vec2;
 
@@ -57,7 +59,7 @@ impl Found<'_> {
             normal,
             bed_depth: (height - bed).max(0.0),
             breaking: sample.breaking.max(sample.foam).min(1.0),
-            wind: frame.pose.rotation() * frame.wind.extend(0.0).xzy(),
+            wind: frame.wind,
         }
     }
 }
@@ -66,6 +68,8 @@ pub(super) struct Height(pub Vec2);
 
 impl Question for Height {
     type Answer = f32;
+
+    const SLOPES: Slopes = Slopes::None;
 
     fn position(&self) -> Vec2 {
         self.0

@@ -12,7 +12,7 @@ use bevy::{
 };
 
 use super::{WaterHit, bodies::Bodies};
-use crate::body::BodyFrame;
+use crate::body::{BodyFrame, Slopes};
 
 /// Metres that a ray is followed among the waves. A level one could skim them for ever.
 const MAX_MARCH: f64 = 20_000.0;
@@ -84,7 +84,7 @@ fn march(
     let [start, end] = within([frame.extent.low, frame.extent.high], [0.0, max_distance.into()]);
     let position = |distance: f64| origin + direction * distance;
     let probe = |distance: f64| {
-        let height = frame.sample_at(position(distance).xz()).height();
+        let height = frame.sample_at(position(distance).xz(), Slopes::None).height();
         Probe { distance, gap: position(distance).y - f64::from(height) }
     };
     let legs = (0..(MAX_MARCH / LEG) as u32).map(|leg| start + f64::from(leg) * LEG);
@@ -106,7 +106,7 @@ fn march(
             let after = probe((before.distance + (before.gap.abs() / closing).max(least)).min(to));
             if before.gap * after.gap <= 0.0 {
                 let distance = find_crossing(before, after, probe);
-                let sample = frame.sample_at(position(distance).xz());
+                let sample = frame.sample_at(position(distance).xz(), Slopes::All);
                 if frame.site_near(sample.position).is_some_and(|site| frame.is_wet(site, &sample))
                     && !is_displaced(ray.get_point(distance as f32))
                 {

@@ -23,7 +23,7 @@ use super::{
     uniform::{Diver, MAX_DIVERS},
 };
 use crate::{
-    body::{Body, BodyFrame},
+    body::{Body, BodyFrame, Slopes},
     mesh::Cameras,
     query::WaterQuery,
 };
@@ -151,7 +151,7 @@ fn diver(frame: &BodyFrame, camera: &Camera, transform: &GlobalTransform) -> Opt
     if radius > 1.0 && frame.domain.course().is_none() {
         return Some(Diver { eye, surface_height: frame.level, normal: Vec3::Y, tolerance: reach });
     }
-    let surface = frame.sample_at(position).total();
+    let surface = frame.sample_at(position, Slopes::All).total();
     let (surface_height, normal) =
         (frame.level + surface.height, frame.pose.rotation() * surface.normal());
     let tolerance = MESH_ERROR + radius * radius;

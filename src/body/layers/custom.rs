@@ -13,7 +13,7 @@ use bevy::{ecs::change_detection::Tick, math::DVec2, prelude::*};
 
 use crate::{
     body::{
-        layer::{Batch, EVERYWHERE, Extent, Layer, Slopes},
+        layer::{Batch, EVERYWHERE, Extent, Layer, PointsBelow, Slopes},
         sample::{Elevation, Sample, Velocity},
     },
     boxes::touches,
@@ -191,13 +191,8 @@ impl<W: WaveLayer> Layer for CustomLayer<W> {
         }
     }
 
-    fn add_velocity(
-        &self,
-        samples: &[Sample],
-        below: f32,
-        _: Option<Entity>,
-        velocities: &mut [Velocity],
-    ) {
+    fn add_velocity(&self, points: PointsBelow, velocities: &mut [Velocity]) {
+        let PointsBelow { samples, below, .. } = points;
         const INSTANT: f64 = 1e-3;
         let wavenumber = (TAU / self.wavelength) as f32;
         for (&Sample { position, .. }, velocity) in samples.iter().zip(velocities) {

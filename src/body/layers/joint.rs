@@ -8,7 +8,7 @@ use super::river::turned;
 use crate::body::{
     course::{Course, STREAM_BATCH},
     frame::Joint,
-    layer::{Batch, Extent, Layer, Slopes},
+    layer::{Batch, Extent, Layer, PointsBelow, Slopes},
     pose::Pose,
     sample::{Sample, Velocity},
 };
@@ -65,20 +65,15 @@ impl Layer for JointLayer {
         }
     }
 
-    fn add_velocity(
-        &self,
-        samples: &[Sample],
-        below: f32,
-        except: Option<Entity>,
-        velocities: &mut [Velocity],
-    ) {
+    fn add_velocity(&self, points: PointsBelow, velocities: &mut [Velocity]) {
+        let PointsBelow { samples, below, except } = points;
         let (Joint { other, span, .. }, pose) = (&self.joint, &self.pose);
         for (sample, own) in samples.iter().zip(velocities) {
             let Some(weights) = span.weights(&self.course.locate(sample.position)) else {
                 continue;
             };
             let theirs = other.velocity_under(
-                &other.sample_at(pose.carry_to(&other.pose, sample.position)),
+                &other.sample_at(pose.carry_to(&other.pose, sample.position), Slopes::None),
                 below,
                 except,
             );

@@ -10,8 +10,8 @@ use bevy::{
 use crate::{
     body::{
         effect::{Effect, FadingEffect},
-        layer::{Batch, EVERYWHERE, Extent, Layer},
-        sample::{Elevation, Sample, Velocity},
+        layer::{Batch, EVERYWHERE, Extent, Layer, PointsBelow},
+        sample::{Elevation, Velocity},
     },
     boxes::Boxes,
     settings::{geometry::Outline, limits::WAVE_SCALE},
@@ -224,13 +224,8 @@ impl Layer for ModifierLayer {
         }
     }
 
-    fn add_velocity(
-        &self,
-        samples: &[Sample],
-        below: f32,
-        _: Option<Entity>,
-        velocities: &mut [Velocity],
-    ) {
+    fn add_velocity(&self, points: PointsBelow, velocities: &mut [Velocity]) {
+        let PointsBelow { samples, below, .. } = points;
         const INSTANT: f64 = 1e-2;
         for (sample, velocity) in samples.iter().zip(velocities) {
             for modifier in self.set.near(sample.position) {

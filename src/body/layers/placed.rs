@@ -19,7 +19,7 @@ use {
 
 use crate::{
     body::{
-        layer::{Batch, Extent, Layer},
+        layer::{Batch, Extent, Layer, PointsBelow},
         sample::{Elevation, Sample, Velocity},
     },
     waves::WaveSum,
@@ -67,13 +67,8 @@ impl Layer for PlacedLayer {
         }
     }
 
-    fn add_velocity(
-        &self,
-        samples: &[Sample],
-        below: f32,
-        _: Option<Entity>,
-        velocities: &mut [Velocity],
-    ) {
+    fn add_velocity(&self, points: PointsBelow, velocities: &mut [Velocity]) {
+        let PointsBelow { samples, below, .. } = points;
         for (sample, velocity) in samples.iter().zip(velocities) {
             let rest = sample.position + sample.source.placed_offset.as_dvec2();
             velocity.orbit += self.waves.velocity_at(rest, self.time, below, velocity.depth)

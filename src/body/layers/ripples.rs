@@ -5,8 +5,8 @@ use fearless_simd::{Level, dispatch};
 
 use crate::{
     body::{
-        layer::{Batch, Extent, Layer, Slopes},
-        sample::{Elevation, Sample, Velocity, area_of},
+        layer::{Batch, Extent, Layer, PointsBelow, Slopes},
+        sample::{Elevation, Velocity, area_of},
     },
     waves::ripples::RippleFrame,
 };
@@ -48,13 +48,8 @@ impl Layer for RippleFrame {
         });
     }
 
-    fn add_velocity(
-        &self,
-        samples: &[Sample],
-        below: f32,
-        except: Option<Entity>,
-        velocities: &mut [Velocity],
-    ) {
+    fn add_velocity(&self, points: PointsBelow, velocities: &mut [Velocity]) {
+        let PointsBelow { samples, below, except } = points;
         for field in self.fields_in(area_of(samples), except.map(Entity::to_bits)) {
             let left = (-field.wavenumber() * below.max(0.0)).exp();
             for (samples, velocities) in samples.chunks(RUN).zip(velocities.chunks_mut(RUN)) {

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use crate::body::{
     course::Course,
-    layer::{Batch, EVERYWHERE, Extent, Layer, Slopes},
+    layer::{Batch, EVERYWHERE, Extent, Layer, PointsBelow, Slopes},
     sample::{Elevation, Sample, Velocity},
     stack::LayerStack,
 };
@@ -50,13 +50,8 @@ impl Layer for RiverLayer {
         }
     }
 
-    fn add_velocity(
-        &self,
-        samples: &[Sample],
-        below: f32,
-        except: Option<Entity>,
-        velocities: &mut [Velocity],
-    ) {
+    fn add_velocity(&self, points: PointsBelow, velocities: &mut [Velocity]) {
+        let PointsBelow { samples, below, except } = points;
         for (sample, velocity) in samples.iter().zip(velocities) {
             let at = self.course.locate(sample.position);
             let (mut samples, mut carried) =
@@ -68,7 +63,7 @@ impl Layer for RiverLayer {
                 except,
             });
             samples[0].gains.modified = sample.gains.modified;
-            self.waves.add_velocity(&samples, below, except, &mut carried);
+            self.waves.add_velocity(PointsBelow { samples: &samples, below, except }, &mut carried);
             velocity.orbit += turned(carried[0].orbit, at.heading);
             velocity.current = at.velocity.extend(at.velocity.dot(at.slope)).xzy();
         }

@@ -11,7 +11,7 @@ use crate::{
 };
 use crate::{
     body::{
-        layer::{Batch, Extent, Layer, Slopes},
+        layer::{Batch, Extent, Layer, PointsBelow, Slopes},
         sample::{Elevation, Sample, Velocity},
     },
     waves::sea::{SeaFrame, SeaPoint, warp::Warp},
@@ -123,13 +123,8 @@ impl Layer for SeaLayer {
         }
     }
 
-    fn add_velocity(
-        &self,
-        samples: &[Sample],
-        below: f32,
-        _: Option<Entity>,
-        velocities: &mut [Velocity],
-    ) {
+    fn add_velocity(&self, points: PointsBelow, velocities: &mut [Velocity]) {
+        let PointsBelow { samples, below, .. } = points;
         for (Sample { source, gains, .. }, velocity) in samples.iter().zip(velocities) {
             velocity.orbit +=
                 self.sea.velocity(source.position - self.drift, below, [gains.long, gains.chop])

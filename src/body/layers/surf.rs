@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch};
 
 use crate::{
     body::{
-        layer::{Batch, Extent, Layer},
+        layer::{Batch, Extent, Layer, PointsBelow},
         sample::{Elevation, Gains, Sample, Velocity},
     },
     waves::{
@@ -70,13 +70,8 @@ impl Layer for SurfLayer {
         });
     }
 
-    fn add_velocity(
-        &self,
-        samples: &[Sample],
-        below: f32,
-        _: Option<Entity>,
-        velocities: &mut [Velocity],
-    ) {
+    fn add_velocity(&self, points: PointsBelow, velocities: &mut [Velocity]) {
+        let PointsBelow { samples, below, .. } = points;
         for (samples, velocities) in samples.chunks(LANES).zip(velocities.chunks_mut(LANES)) {
             let points = PointLanes::new(samples.len(), |lane| samples[lane].position);
             let Some(surf) =

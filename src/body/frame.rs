@@ -128,7 +128,7 @@ impl BodyFrame {
     }
 
     /// Whether the surface is the same at all times.
-    #[cfg_attr(not(any(feature = "render", feature = "avian")), expect(dead_code))]
+    #[cfg_attr(not(feature = "render"), allow(dead_code))]
     pub fn is_still(&self) -> bool {
         !self.is_changing && self.layers.is_still()
     }

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum WaterSystems {
-    /// Advances the [`WaterClock`], and takes up changes to each body's settings and transform.
+    /// Advances the [`WaterClock`](crate::WaterClock), and takes up changes to each body's settings and transform.
     ///
     /// It runs around each fixed step (`FixedFirst` and `FixedLast`), before `Update`
     /// (`RunFixedMainLoop`) and before drawing (`PostUpdate`).

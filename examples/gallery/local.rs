@@ -16,6 +16,12 @@ pub enum Local {
 /// Each is scaled to a scene that is `span` metres across.
 pub fn add(app: &mut App, body: Entity, chosen: &[Local], span: f32) {
     app.add_plugins(WaveLayerPlugin::<Tsunami>::default()).add_systems(FixedUpdate, circle);
+    // A funnel that was deeper than the water would lay the bed bare.
+    let water = app.world().get::<Water>(body).expect("the body has water");
+    let depth = match &water.shape {
+        WaterShape::River { points } => points.iter().map(|it| it.depth).fold(f32::MAX, f32::min),
+        _ => water.depth as f32,
+    };
     for local in chosen {
         let at = |x, z| Transform::from_translation(vec3(x, 0.0, z) * span);
         let mut entity = app.world_mut().spawn(ChildOf(body));
@@ -30,7 +36,7 @@ pub fn add(app: &mut App, body: Entity, chosen: &[Local], span: f32) {
             )),
             Local::Whirlpool => entity.insert((
                 Name::new("Whirlpool"),
-                WaterModifier::whirlpool(0.22 * span, 0.05 * span),
+                WaterModifier::whirlpool(0.22 * span, (0.05 * span).min(0.4 * depth)),
                 at(0.0, -0.08),
             )),
             Local::Current => {

@@ -1,4 +1,4 @@
-//! World transforms before Bevy has propagated them.
+//! Walks up the hierarchy: for world transforms before Bevy has propagated them, and for owners.
 
 use bevy::prelude::*;
 
@@ -13,4 +13,12 @@ pub(crate) fn world_transform(transforms: &Transforms, entity: Entity) -> Global
         (world, next) = (*transform * world, parent.map(ChildOf::parent));
     }
     world
+}
+
+/// An entity and then its ancestors, from the nearest.
+pub(crate) fn self_and_ancestors(
+    parents: &Query<&ChildOf>,
+    entity: Entity,
+) -> impl Iterator<Item = Entity> {
+    std::iter::once(entity).chain(parents.iter_ancestors(entity))
 }

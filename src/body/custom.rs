@@ -9,9 +9,12 @@ use super::{
     layers::{CustomWave, WaveLayer},
     schedules::{LayerSources, add_to_step},
 };
-use crate::settings::{
-    Reporter, SettingError, WaterError, check,
-    limits::{AMPLITUDE, WAVELENGTH},
+use crate::{
+    settings::{
+        Reporter, SettingError, WaterError, check,
+        limits::{AMPLITUDE, WAVELENGTH},
+    },
+    transforms::self_and_ancestors,
 };
 
 /// Adds each `W` to the water of its entity, or of its nearest ancestor that has any.
@@ -42,9 +45,7 @@ fn copy_waves<W: WaveLayer>(
 ) {
     owners.clear();
     for (entity, wave) in &waves {
-        let owner = std::iter::once(entity)
-            .chain(parents.iter_ancestors(entity))
-            .find(|it| bodies.contains(*it));
+        let owner = self_and_ancestors(&parents, entity).find(|it| bodies.contains(*it));
         let Some(Ok((owner, mut body))) = owner.map(|owner| bodies.get_mut(owner)) else {
             continue;
         };

@@ -24,7 +24,7 @@ use crate::{
         geometry::Outline,
         limits::{CURRENT, SIZE},
     },
-    transforms::{Transforms, world_transform},
+    transforms::{Transforms, self_and_ancestors, world_transform},
 };
 
 /// A modifier acts on every body whose level is within so many metres of being the nearest to it.
@@ -122,9 +122,7 @@ pub(super) fn update_modifiers(
         }
         let (Some(state), Some(outline)) = (state, outline) else { continue };
         let transform = world_transform(&transforms, entity);
-        let owner = std::iter::once(entity)
-            .chain(parents.iter_ancestors(entity))
-            .find(|it| waters.contains(*it));
+        let owner = self_and_ancestors(&parents, entity).find(|it| waters.contains(*it));
         if (is_changed || (transform, owner) != (state.transform, state.owner))
             && let Some(placed) =
                 reporter.accept_moving(entity, pose_of(&transform, outline), pose_error)

@@ -21,6 +21,7 @@ use super::{
 use crate::{
     body::BodyFrame,
     query::{Bodies, WaterQuery, rank_at},
+    transforms::self_and_ancestors,
     waves::{GRAVITY, ripples::HullFootprint},
 };
 
@@ -89,8 +90,7 @@ impl<'a> Floater<'a> {
     ///
     /// A pool on its deck, or a dry space in its hold, is not what it floats in.
     fn body(&self, water: &WaterQuery, parents: &Query<&ChildOf>) -> Option<Entity> {
-        let is_foreign =
-            |body| body != self.entity && !parents.iter_ancestors(body).any(|it| it == self.entity);
+        let is_foreign = |body| self_and_ancestors(parents, body).all(|it| it != self.entity);
         let (centre, mut best) = (Vec3::from(self.centre), None);
         let radius = self.shape.half.length()
             + self.shape.centre.distance(self.motion.centre_of_mass.into())

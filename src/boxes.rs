@@ -2,10 +2,7 @@
 
 use std::ops::Range;
 
-use bevy::{
-    math::{FloatOrd, bounding::Aabb2d},
-    prelude::*,
-};
+use bevy::{math::FloatOrd, prelude::*};
 
 /// Things to a leaf.
 const LEAF: usize = 4;

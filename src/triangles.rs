@@ -1,6 +1,6 @@
 //! A mesh's triangles, and their heights on a grid.
 
-use bevy::{math::USizeVec2, mesh::PrimitiveTopology, prelude::*};
+use bevy::{mesh::PrimitiveTopology, prelude::*};
 
 /// A triangle list that can be read. The errors finish a sentence that starts with the mesh.
 pub(crate) struct Triangles<'a> {
@@ -38,11 +38,11 @@ impl<'a> Triangles<'a> {
 
 /// Gives the index and the height of each node that a triangle covers. Nodes are at whole `x` and `z`.
 #[inline]
-pub(crate) fn rasterize([a, b, c]: [Vec3; 3], nodes: USizeVec2, mut take: impl FnMut(usize, f32)) {
+pub(crate) fn rasterize([a, b, c]: [Vec3; 3], nodes: UVec2, mut take: impl FnMut(usize, f32)) {
     // A node on an edge must not fall between two triangles.
     const SLACK: f32 = 1e-3;
-    let low = (a.min(b).min(c).xz() - SLACK).ceil().as_usizevec2();
-    let high = (a.max(b).max(c).xz() + SLACK).as_usizevec2().min(nodes - 1);
+    let low = (a.min(b).min(c).xz() - SLACK).ceil().as_uvec2();
+    let high = (a.max(b).max(c).xz() + SLACK).as_uvec2().min(nodes - 1);
     let scale = (b - a).xz().perp_dot((c - a).xz()).recip();
     for z in low.y..=high.y {
         for x in low.x..=high.x {
@@ -50,7 +50,7 @@ pub(crate) fn rasterize([a, b, c]: [Vec3; 3], nodes: USizeVec2, mut take: impl F
             let weights = Vec3::new(q.perp_dot(r), r.perp_dot(p), p.perp_dot(q)) * scale;
             if weights.is_finite() && weights.min_element() >= -SLACK {
                 take(
-                    z * nodes.x + x,
+                    (z * nodes.x + x) as usize,
                     weights.dot(Vec3::new(a.y, b.y, c.y)) / weights.element_sum(),
                 );
             }

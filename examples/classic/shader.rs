@@ -12,7 +12,7 @@ use crate::Mode;
 const SHADER: Handle<Shader> = uuid_handle!("e27c4b19-6d53-4a80-8f3e-1b9d5a7c2046");
 
 pub fn plugin(app: &mut App) {
-    let shader = Shader::from_wgsl(include_str!("waves.wgsl"), "classic/waves.wgsl");
+    let shader = Shader::from_wesl(include_str!("waves.wesl"), "classic/waves.wesl");
     app.world_mut()
         .resource_mut::<Assets<Shader>>()
         .insert(&SHADER, shader)

@@ -71,7 +71,8 @@ pub fn boat(assets: &AssetServer) -> impl Bundle {
         .into_iter()
         .chain(bilge)
         .flat_map(|[x, y, z]| [Vec3::new(x, y, z), Vec3::new(-x, y, z)]);
-    let collider = Collider::convex_hull(points.collect()).expect("the points span a volume");
+    let collider =
+        Collider::convex_hull(&points.collect::<Vec<_>>()).expect("the points span a volume");
     let (corners, triangles) =
         collider.shape().as_convex_polyhedron().expect("it is one").to_trimesh();
     let corners: Vec<_> =
@@ -101,8 +102,7 @@ pub fn drive(mut boats: Query<(Forces, &Motor, &HullForces, &Transform)>) {
     for (mut boat, Motor { radius }, _, transform) in
         boats.iter_mut().filter(|(_, _, hull, _)| hull.submerged > 0.0)
     {
-        let (position, ahead) =
-            (boat.position().xz(), (boat.rotation().0 * Vec3::NEG_Z).with_y(0.0));
+        let (position, ahead) = (boat.position().xz(), (boat.rotation() * Vec3::NEG_Z).with_y(0.0));
         let course =
             Vec2::from_angle(-0.7).rotate(position.normalize_or(Vec2::X)) * *radius - position;
         let turn = course.angle_to(ahead.xz()).clamp(-1.0, 1.0);

@@ -22,7 +22,7 @@ const SHADER: Handle<Shader> = uuid_handle!("91d8f3a4-0b6e-47c2-a5d7-c48e2f60b13
 type TreeMaterial = ExtendedMaterial<StandardMaterial, InstanceColors>;
 
 pub fn plugin(app: &mut App) {
-    let shader = Shader::from_wgsl(include_str!("trees.wgsl"), "terrain/trees.wgsl");
+    let shader = Shader::from_wesl(include_str!("trees.wesl"), "terrain/trees.wesl");
     app.world_mut()
         .resource_mut::<Assets<Shader>>()
         .insert(&SHADER, shader)
@@ -72,7 +72,7 @@ pub fn spawn(
         let place = (share - 0.5) * (SIZE - 2.0);
         let transform = Transform::from_xyz(place.x, 0.0, place.y)
             .with_scale(Vec3::splat(0.7 + 0.15 * (tag * 7 % 5) as f32));
-        commands.spawn((Tree(GREEN), MeshTag(tag), mesh.clone(), material.clone(), transform));
+        commands.spawn((Tree(GREEN), MeshTag::new(tag), mesh.clone(), material.clone(), transform));
     }
     commands.insert_resource(colors);
 }
@@ -96,7 +96,7 @@ pub fn follow(
         for (mut tree, tag, transform) in &mut trees {
             if dab.strength_at(transform.translation.xz()) > 0.0 {
                 tree.0 = dab.paint(tree.0, transform.translation.xz());
-                buffers.write(&colors.buffer, tag.0 as usize, &[LinearRgba::from(tree.0)])?;
+                buffers.write(&colors.buffer, tag.value as usize, &[LinearRgba::from(tree.0)])?;
             }
         }
     }

@@ -204,9 +204,12 @@ fn rasterize_group(bounds: Rect, group: &[Instance], meshes: &Assets<Mesh>) -> O
     let cell = (usual / (usual * MIN_CELLS / size.max_element() - 0.01).ceil().max(1.0))
         .max((size.element_product() / MAX_CELLS).sqrt())
         .max(FINEST_CELL.min(size.max_element() / 32.0));
-    let nodes = (size / cell).round().max(Vec2::ONE).as_usizevec2() + 1;
-    let mut grid =
-        HeightGrid { bounds, nodes, heights: vec![HeightGrid::NOTHING; nodes.element_product()] };
+    let nodes = (size / cell).round().max(Vec2::ONE).as_uvec2() + 1;
+    let mut grid = HeightGrid {
+        bounds,
+        nodes,
+        heights: vec![HeightGrid::NOTHING; nodes.element_product() as usize],
+    };
 
     let (corner, scale) = (bounds.min.extend(0.0).xzy(), grid.cell().recip().extend(1.0).xzy());
     for (instance, triangles) in group {

@@ -90,7 +90,10 @@ fn body_at_end(
         if (-BELOW..=ABOVE[end]).contains(&rise)
             && best.is_none_or(|(least, _)| area < least)
             && !is_ending(other, position)
-            && !bodies.iter_many(index.spaces()).any(|space| space.basin().displaces(area, point))
+            && !bodies
+                .iter_many(index.spaces())
+                .matched()
+                .any(|space| space.basin().displaces(area, point))
         {
             best = Some((area, body));
         }

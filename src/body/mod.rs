@@ -42,7 +42,7 @@ mod timeline;
 use std::time::Duration;
 
 use bevy::{
-    app::AnimationSystems, asset::AssetEventSystems, prelude::*,
+    app::AnimationSystems, asset::AssetEventSystems, ecs::entity_disabling::Disabled, prelude::*,
     time::common_conditions::on_real_timer,
 };
 
@@ -107,8 +107,8 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<Ripples>()
         .add_message::<WaterError>()
         .add_observer(step::remove)
-        .add_observer(step::toggle::<Add>)
-        .add_observer(step::toggle::<Remove>)
+        .add_observer(step::toggle::<Add<Disabled>>)
+        .add_observer(step::toggle::<Remove<Disabled>>)
         .add_observer(modifiers::remove)
         .configure_sets(RunFixedMainLoop, Step.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop))
         .configure_sets(

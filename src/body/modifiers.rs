@@ -177,15 +177,16 @@ pub(super) fn assign_modifiers(
         let own = &pairs
             [pairs.partition_point(|it| it.0 < entity)..pairs.partition_point(|it| it.0 <= entity)];
         let old = body.forcing().modifiers.as_ref().map_or(&[][..], |set| &set.modifiers);
-        let placed = modifiers.iter_many(own.iter().map(|(_, modifier)| modifier)).filter_map(
-            |(modifier, intake)| {
+        let placed = modifiers
+            .iter_many(own.iter().map(|(_, modifier)| modifier))
+            .matched()
+            .filter_map(|(modifier, intake)| {
                 let before = old
                     .binary_search_by_key(&modifier, |it| it.entity)
                     .ok()
                     .map(|index| &old[index]);
                 place(modifier, intake, &body.basin().pose, before, clock.seconds())
-            },
-        );
+            });
         let placed: Vec<_> = placed.collect();
         if placed != old {
             body.edit_forcing().modifiers =
@@ -250,7 +251,7 @@ fn place(
 
 /// It fades out on an entity of its own, since its own may be gone.
 pub(super) fn remove(
-    removed: On<Remove, WaterModifier>,
+    removed: On<Remove<WaterModifier>>,
     intakes: Query<&ModifierIntake>,
     mut commands: Commands,
     mut index: ResMut<BodyIndex>,

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use bevy::{
-    ecs::{change_detection::Tick, entity_disabling::Disabled, query::QueryData},
+    ecs::{
+        change_detection::Tick, entity_disabling::Disabled, event::EventPattern, query::QueryData,
+    },
     platform::time::Instant,
     prelude::*,
 };
@@ -269,8 +271,8 @@ pub(super) fn complete(
 }
 
 /// A disabled body is left out of the index, and a disabled modifier acts on nothing.
-pub(super) fn toggle<E: EntityEvent>(
-    event: On<E, Disabled>,
+pub(super) fn toggle<E: EventPattern<Event: EntityEvent>>(
+    event: On<E>,
     ours: Query<(), (Or<(With<Water>, With<WaterModifier>)>, Allow<Disabled>)>,
     mut index: ResMut<BodyIndex>,
 ) {
@@ -282,7 +284,7 @@ pub(super) fn toggle<E: EntityEvent>(
 
 /// Water that is put back on the entity later starts afresh.
 pub(super) fn remove(
-    removed: On<Remove, Water>,
+    removed: On<Remove<Water>>,
     mut commands: Commands,
     mut index: ResMut<BodyIndex>,
 ) {

@@ -49,7 +49,7 @@ pub(super) struct MeshHullMade {
 
 /// A body is not held up for meshes that will never come.
 pub(super) fn release(
-    removed: On<Remove, MeshHull>,
+    removed: On<Remove<MeshHull>>,
     parents: Query<&ChildOf>,
     mut bodies: Query<&mut HullState>,
 ) {

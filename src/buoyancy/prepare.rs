@@ -94,7 +94,7 @@ pub(super) fn prepare<Chosen: QueryFilter>(
 
 /// When `Buoyancy` is removed, sends `LeftWater` and removes the body's state and forces.
 pub(super) fn remove(
-    removed: On<Remove, Buoyancy>,
+    removed: On<Remove<Buoyancy>>,
     bodies: Query<(&HullHistory, &HullState)>,
     mut commands: Commands,
 ) {

@@ -1,7 +1,7 @@
 //! Samples the waves on a grid under a hull. The cost depends on its size, not its triangle count.
 
 use bevy::{
-    math::{DVec2, Mat3A, USizeVec2, Vec3A},
+    math::{DVec2, Mat3A, UVec2, Vec3A},
     prelude::*,
 };
 
@@ -29,7 +29,7 @@ pub(super) struct Probes {
     half_size: Vec2,
     /// The grid's centre, measured from the hull's centre of mass.
     middle: Vec2,
-    counts: USizeVec2,
+    counts: UVec2,
     offsets: Vec<Vec2>,
     samples: Vec<Sample>,
     heights: Vec<f32>,
@@ -61,13 +61,12 @@ impl Probes {
         let size = Vec2::new(long, 2.0 * shape.half.element_sum() - long - short);
         let least = MIN_SPACING.min((MIN_PHASE / frame.wavenumber()).max(long / 4.0));
         let spacing = least.max(long / MAX_ALONG).max((size.element_product() / MAX_PROBES).sqrt());
-        self.counts = (size / spacing + 0.9).as_usizevec2().max(USizeVec2::splat(2));
+        self.counts = (size / spacing + 0.9).as_uvec2().max(UVec2::splat(2));
 
         let step = 2.0 * self.half_size / self.counts.as_vec2();
         self.offsets.clear();
         for row in 0..self.counts.y {
-            let offset =
-                |column| (USizeVec2::new(column, row).as_vec2() + 0.5) * step - self.half_size;
+            let offset = |column| (UVec2::new(column, row).as_vec2() + 0.5) * step - self.half_size;
             self.offsets
                 .extend((0..self.counts.x).map(|column| self.heading.rotate(offset(column))));
         }
@@ -132,7 +131,7 @@ impl Probes {
         move |offset| {
             let at = self.to_grid(offset - self.middle) * scale + 0.5 * (counts - 1.0);
             let cell = at.clamp(Vec2::ZERO, counts - 2.0).as_ivec2();
-            let (share, width) = (at - cell.as_vec2(), self.counts.x);
+            let (share, width) = (at - cell.as_vec2(), self.counts.x as usize);
             let row = |row: usize| {
                 let pair = &self.heights[row * width + cell.x as usize..][..2];
                 pair[0] + (pair[1] - pair[0]) * share.x

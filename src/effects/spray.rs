@@ -44,7 +44,7 @@ impl Default for Spray {
     }
 }
 
-pub(super) fn remove(removed: On<Remove, Shading>, mut commands: Commands) {
+pub(super) fn remove(removed: On<Remove<Shading>>, mut commands: Commands) {
     commands.entity(removed.entity).try_remove::<Spray>();
 }
 

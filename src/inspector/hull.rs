@@ -74,7 +74,7 @@ impl HullTab<'_, '_> {
             force("Weight", motion.gravity * motion.mass);
             let mut rest = forces.force;
             for (name, part) in
-                self.appendages.iter_many(self.children.iter_descendants(name.entity))
+                self.appendages.iter_many(self.children.iter_descendants(name.entity)).matched()
             {
                 force(&name.to_string(), part.force);
                 rest -= part.force;

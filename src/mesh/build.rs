@@ -287,12 +287,12 @@ pub(super) fn choose_tiles(
     cpu_time.add_since(WaterStage::Meshes, start);
 }
 
-pub(super) fn remove(removed: On<Remove, Body>, mut commands: Commands) {
+pub(super) fn remove(removed: On<Remove<Body>>, mut commands: Commands) {
     commands.entity(removed.entity).try_remove::<BodyMeshes>();
 }
 
 pub(super) fn remove_parts(
-    old: On<Discard, BodyMeshes>,
+    old: On<Discard<BodyMeshes>>,
     bodies: Query<&BodyMeshes>,
     mut commands: Commands,
 ) {

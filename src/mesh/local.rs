@@ -12,7 +12,7 @@ use crate::{
     stream::{MeshStreams, StreamError},
 };
 
-/// The slope and the speed that 1 stands for. `water.wgsl` has the same.
+/// The slope and the speed that 1 stands for. `water.wesl` has the same.
 const MAX_SLOPE: f32 = 8.0;
 const MAX_SPEED: f32 = 64.0;
 

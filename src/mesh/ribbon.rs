@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use bevy::{camera::primitives::Aabb, math::bounding::Aabb3d, prelude::*};
+use bevy::{camera::primitives::Aabb, prelude::*};
 
 use super::format::{VertexSlices, to_bytes};
 use crate::{
@@ -40,7 +40,7 @@ pub(super) struct Ribbon {
 impl Ribbon {
     pub fn new(course: &Arc<Course>) -> Self {
         let (subdivisions, points @ [columns, rows]) =
-            (subdivisions(course), Self::points(course).as_usizevec2().to_array());
+            (subdivisions(course), Self::points(course).to_array().map(|count| count as usize));
         let mut ribbon = Self { course: course.clone(), subdivisions, points, bounds: Vec::new() };
         let parts = (course.reaches() * subdivisions).div_ceil(rows - 1);
         let bounds = (0..parts).map(|part| {

@@ -3,13 +3,7 @@
 //! A surface has one height at each point and is no steeper than is known. So the gap between it and
 //! the ray says how far the ray can safely go on, and it cannot step over a crest.
 
-use bevy::{
-    math::{
-        DVec3,
-        bounding::{Aabb2d, IntersectsVolume, RayCast2d},
-    },
-    prelude::*,
-};
+use bevy::{math::DVec3, prelude::*};
 
 use super::{WaterHit, bodies::Bodies};
 use crate::body::{BodyFrame, Slopes};

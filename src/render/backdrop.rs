@@ -8,6 +8,7 @@ use bevy::{
     image::ToExtents,
     prelude::*,
     render::{
+        RenderApp,
         extract_resource::ExtractResource,
         render_resource::{TextureDimension, TextureFormat, TextureUsages},
         renderer::RenderAdapterInfo,
@@ -24,6 +25,7 @@ pub(super) const DEPTH_FORMAT: TextureFormat = TextureFormat::Rg32Uint;
 const SIZE_STEP: u32 = 256;
 
 #[derive(Resource, Clone, Default, PartialEq, ExtractResource)]
+#[extract_app(RenderApp)]
 pub(super) struct Backdrop {
     pub color: Handle<Image>,
     pub depth: Handle<Image>,

@@ -161,12 +161,12 @@ fn fill<T: Copy>(array: &mut [T], items: &[T]) -> u32 {
     items.len() as u32
 }
 
-pub(super) fn remove(removed: On<Remove, BodyMeshes>, mut commands: Commands) {
+pub(super) fn remove(removed: On<Remove<BodyMeshes>>, mut commands: Commands) {
     commands.entity(removed.entity).try_remove::<Shading>();
 }
 
 pub(super) fn remove_underwater(
-    discarded: On<Discard, Shading>,
+    discarded: On<Discard<Shading>>,
     bodies: Query<&Shading>,
     mut commands: Commands,
 ) {

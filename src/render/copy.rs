@@ -1,4 +1,4 @@
-//! The pipelines of `shaders/copy.wgsl`: one copies the backdrop, and one writes motion vectors.
+//! The pipelines of `shaders/copy.wesl`: one copies the backdrop, and one writes motion vectors.
 
 use bevy::{
     core_pipeline::{
@@ -86,7 +86,7 @@ impl CopyKey {
             vertex: fullscreen.to_vertex_state(),
             multisample: MultisampleState { count: count_drawn, ..default() },
             fragment: Some(FragmentState {
-                shader: assets.load(shader("copy")),
+                shader: assets.load(shader("copy.wesl")),
                 shader_defs: flags.into_iter().flatten().map(Into::into).chain([count]).collect(),
                 targets: formats.iter().map(|format| Some((*format).into())).collect(),
                 ..default()

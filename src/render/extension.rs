@@ -24,8 +24,8 @@ use crate::{mesh::BodyMeshes, schedule::WaterSystems};
 /// It needs a [`WaterExtensionPlugin`] of the same type. Number its bindings from 100. Its fragment
 /// shader can change the colour, normal, foam and glow between two calls:
 ///
-/// ```wgsl
-/// #import bevy_swell::surface::{FragmentOutput, VertexOutput, read_surface, shade}
+/// ```wesl
+/// import bevy_swell::surface::{FragmentOutput, VertexOutput, read_surface, shade};
 ///
 /// @fragment
 /// fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> FragmentOutput {
@@ -129,7 +129,7 @@ fn assign_material<E: MaterialExtension<Data: Copy + Eq + Hash>>(
 }
 
 fn remove<E: MaterialExtension<Data: Copy + Eq + Hash>>(
-    removed: On<Remove, ExtendedWater<E>>,
+    removed: On<Remove<ExtendedWater<E>>>,
     bodies: Query<&BodyMeshes>,
     mut commands: Commands,
 ) {

@@ -155,7 +155,7 @@ fn bottom_of(mesh: &Mesh) -> Result<(Affine3A, Vec<u8>), &'static str> {
         at * Vec3::new(SIDE as f32, 255.0, SIDE as f32) - Vec3::new(0.5, 0.0, 0.5)
     };
     for corners in triangles.iter() {
-        rasterize(corners.map(to_texels), [SIDE; 2].into(), |texel, height| {
+        rasterize(corners.map(to_texels), UVec2::splat(SIDE as u32), |texel, height| {
             heights[texel] = heights[texel].min(height.ceil() as u8);
         });
     }

@@ -25,7 +25,7 @@ use crate::{
     stream::WANTS_PREVIOUS_POSITION,
 };
 
-/// The custom vertex attributes, with their shader defs and locations in `shaders/water.wgsl`. Bevy
+/// The custom vertex attributes, with their shader defs and locations in `shaders/water.wesl`. Bevy
 /// tells pipelines apart by their vertex layouts, so the locations must differ.
 const EXTRAS: [(MeshVertexAttribute, &[&str], u32); 3] = [
     (ATTRIBUTE_SURF, &["SURF", "EXTRAS"], 8),
@@ -63,11 +63,11 @@ pub(super) fn plugin<M: Material<Data: Clone + Eq + Hash>>(app: &mut App) {
 
 impl Material for WaterMaterial {
     fn vertex_shader() -> ShaderRef {
-        shader("water").into()
+        shader("water.wesl").into()
     }
 
     fn fragment_shader() -> ShaderRef {
-        shader("water").into()
+        shader("water.wesl").into()
     }
 
     /// This keeps the water out of the prepass, and puts it in the phase that [`pass`] takes it from.
@@ -129,25 +129,29 @@ impl AsBindGroup for WaterMaterial {
         self.backdrop.reads_multisampled
     }
 
-    fn unprepared_bind_group(
+    fn build_bind_group(
         &self,
         _: &BindGroupLayout,
         _: &RenderDevice,
         (buffers, images): &mut SystemParamItem<Self::Param>,
         _: bool,
-    ) -> Result<UnpreparedBindGroup, AsBindGroupError> {
+        output: &mut BindGroupBuilder,
+    ) -> Result<(), AsBindGroupError> {
         use TextureViewDimension::{D2, D2Array};
         let image =
             |handle: &Handle<Image>| images.get(handle).ok_or(AsBindGroupError::RetryNextUpdate);
         let view = |dimension, image: &GpuImage| {
-            OwnedBindingResource::TextureView(dimension, image.texture_view.clone())
+            UnpreparedBindingResource::TextureView(dimension, image.texture_view.clone())
         };
         let uniform = buffers.get(&self.uniform).ok_or(AsBindGroupError::RetryNextUpdate)?;
         let patterns = image(&self.patterns)?;
         let bindings = [
             view(D2, patterns),
-            OwnedBindingResource::Sampler(SamplerBindingType::Filtering, patterns.sampler.clone()),
-            OwnedBindingResource::Buffer(uniform.buffer.clone()),
+            UnpreparedBindingResource::Sampler(
+                SamplerBindingType::Filtering,
+                patterns.sampler.clone(),
+            ),
+            UnpreparedBindingResource::Buffer(uniform.buffer.clone()),
             // With no sea, any array will do.
             view(D2Array, image(self.slopes.as_ref().unwrap_or(&self.wakes))?),
             view(D2Array, image(&self.hull_bottoms)?),
@@ -156,7 +160,8 @@ impl AsBindGroup for WaterMaterial {
             view(D2Array, image(&self.wakes)?),
             view(D2, image(&self.polygons)?),
         ];
-        Ok(UnpreparedBindGroup { bindings: BindingResources((0..).zip(bindings).collect()) })
+        output.binding_resources.0.extend((0..).zip(bindings));
+        Ok(())
     }
 
     fn bind_group_layout_entries(_: &RenderDevice, _: bool) -> Vec<BindGroupLayoutEntry> {

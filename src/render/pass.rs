@@ -28,8 +28,8 @@ use bevy::{
         renderer::{RenderContext, RenderDevice, ViewQuery},
         texture::{CachedTexture, GpuImage, TextureCache},
         view::{
-            ExtractedView, RetainedViewEntity, ViewDepthTexture, ViewTarget, ViewUniformOffset,
-            ViewUniforms,
+            ExtractedView, RetainedViewEntity, ViewDepthStencilTexture, ViewTarget,
+            ViewUniformOffset, ViewUniforms,
         },
     },
 };
@@ -180,7 +180,7 @@ fn draw(
     world: &World,
     view: ViewQuery<(
         (&ExtractedView, &ExtractedCamera, Option<&MainPassResolutionOverride>),
-        (&WaterView, &ViewTarget, &ViewDepthTexture, Option<&ViewPrepassTextures>),
+        (&WaterView, &ViewTarget, &ViewDepthStencilTexture, Option<&ViewPrepassTextures>),
         (&ViewUniformOffset, Option<&PreviousViewUniformOffset>),
     )>,
     (phases, cache): (Res<ViewSortedRenderPhases<Transmissive3d>>, Res<PipelineCache>),
@@ -208,8 +208,9 @@ fn draw(
         device.create_bind_group("water_copy", &cache.get_bind_group_layout(&layout), entries)
     };
 
+    let Some(depth_view) = depth.attachment.depth_stencil_views().depth_only_view() else { return };
     let scene = target.main_texture_view();
-    let scene_depth = if water.samples == 0 { scene } else { depth.view() };
+    let scene_depth = if water.samples == 0 { scene } else { depth_view };
     let inputs = group(false, &BindGroupEntries::sequential((scene_depth, &copies.nearest, scene)));
     let outputs = [Some(cleared(&color.texture_view)), Some(cleared(&depths.texture_view))];
     let mut pass = begin(&mut context, "water_backdrop", &outputs, None, &viewport);
@@ -234,9 +235,9 @@ fn draw(
 
     // Later passes, such as TAA, read the prepass depth, so it must include the water.
     if let Some(ViewPrepassTextures { depth: Some(copy), size, .. }) = prepass
-        && depth.texture.usage().contains(TextureUsages::COPY_SRC)
+        && depth.texture().usage().contains(TextureUsages::COPY_SRC)
     {
-        let (from, to) = (depth.texture.as_image_copy(), copy.texture.texture.as_image_copy());
+        let (from, to) = (depth.texture().as_image_copy(), copy.texture.texture.as_image_copy());
         context.command_encoder().copy_texture_to_texture(from, to, *size);
     }
     if let Some((pipeline, moved)) = water.motion.as_ref().filter(|_| water.samples > 0)
@@ -245,7 +246,7 @@ fn draw(
         && let (Some(now), Some(before), Some(previous_offset)) =
             (uniforms.uniforms.binding(), previous_uniforms.uniforms.binding(), previous_offset)
     {
-        let entries = (depth.view(), &copies.nearest, &moved.default_view, now, before);
+        let entries = (depth_view, &copies.nearest, &moved.default_view, now, before);
         let inputs = group(true, &BindGroupEntries::sequential(entries));
         let outputs = [Some(vectors.get_attachment())];
         let mut pass = begin(&mut context, "water_motion", &outputs, None, &viewport);

@@ -62,11 +62,11 @@ pub(crate) struct Dome {
 
 impl Material for Dome {
     fn vertex_shader() -> ShaderRef {
-        shader("dome").into()
+        shader("dome.wesl").into()
     }
 
     fn fragment_shader() -> ShaderRef {
-        shader("dome").into()
+        shader("dome.wesl").into()
     }
 
     fn opaque_render_method(&self) -> OpaqueRendererMethod {

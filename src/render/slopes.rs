@@ -105,8 +105,11 @@ impl SlopeTextures {
     pub fn foam_at(&self, lattice: DVec2) -> f32 {
         let foam = |index: usize| {
             let texel = (lattice * (SIDE as f64 / SIZES[index])).round().as_i64vec2();
-            let texel = (texel & (SIDE as i64 - 1)).as_usizevec2();
-            let compression = self.cascades[index].foam.compressions.get(texel.y * SIDE + texel.x);
+            let texel = texel & (SIDE as i64 - 1);
+            let compression = self.cascades[index]
+                .foam
+                .compressions
+                .get(texel.y as usize * SIDE + texel.x as usize);
             compression.unwrap_or(&0.0) * FOAM_WEIGHTS[index]
         };
         (0..CASCADES).map(foam).sum()

@@ -25,7 +25,7 @@ use crate::{
     },
 };
 
-/// Texels to a row. `shaders/stencils.wgsl` has the same.
+/// Texels to a row. `shaders/stencils.wesl` has the same.
 const WIDTH: usize = 1024;
 
 /// The outlines that clip one body.

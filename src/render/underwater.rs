@@ -1,6 +1,6 @@
 //! The underwater pass: a full-screen overlay for each camera that may be submerged.
 //!
-//! `shaders/underwater.wgsl` draws it.
+//! `shaders/underwater.wesl` draws it.
 
 use bevy::{
     camera::visibility::RenderLayers,
@@ -38,11 +38,11 @@ pub(super) struct Submerged {}
 
 impl MaterialExtension for Submerged {
     fn vertex_shader() -> ShaderRef {
-        shader("underwater").into()
+        shader("underwater.wesl").into()
     }
 
     fn fragment_shader() -> ShaderRef {
-        shader("underwater").into()
+        shader("underwater.wesl").into()
     }
 
     fn enable_shadows() -> bool {

@@ -1,4 +1,4 @@
-//! A body's uniform buffer. The structs must match those in `shaders/bindings.wgsl`.
+//! A body's uniform buffer. The structs must match those in `shaders/bindings.wesl`.
 
 use bevy::{
     asset::RenderAssetUsages,
@@ -193,8 +193,9 @@ impl WaterUniform {
     }
 
     pub fn buffer(&self) -> ShaderBuffer {
-        let mut buffer = ShaderBuffer::new(bytemuck::bytes_of(self), RenderAssetUsages::all());
-        buffer.buffer_description.usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
-        buffer
+        ShaderBuffer {
+            buffer_usage: BufferUsages::UNIFORM | BufferUsages::COPY_DST,
+            ..ShaderBuffer::new(vec![*self], RenderAssetUsages::all())
+        }
     }
 }

@@ -36,8 +36,8 @@ impl Heightmap {
         height: impl Fn(Vec2) -> f32,
     ) -> Result<Self, SettingError> {
         let mut relief = grid(size, points)?;
-        let heights =
-            (0..relief.nodes.element_product()).map(|index| height(relief.position(index)));
+        let heights = (0..relief.nodes.element_product() as usize)
+            .map(|index| height(relief.position(index)));
         relief.heights = heights.collect();
         Self::checked(relief)
     }
@@ -68,9 +68,10 @@ impl Heightmap {
     ) -> Result<(), SettingError> {
         let HeightGrid { bounds, nodes, .. } = *self.0;
         let cells = |corner: Vec2| (corner - bounds.min) / self.0.cell();
-        let low = cells(area.min).ceil().as_usizevec2();
-        let high = (cells(area.max).floor() + 1.0).as_usizevec2().min(nodes);
-        let indices = (low.y..high.y).flat_map(|z| (low.x..high.x).map(move |x| z * nodes.x + x));
+        let low = cells(area.min).ceil().as_uvec2();
+        let high = (cells(area.max).floor() + 1.0).as_uvec2().min(nodes);
+        let indices =
+            (low.y..high.y).flat_map(|z| (low.x..high.x).map(move |x| (z * nodes.x + x) as usize));
         let edits = indices.map(|index| {
             let height = height(self.0.position(index), self.0.heights[index]);
             check_height(&self.0, index, height).map(|()| (index, height))
@@ -88,7 +89,7 @@ impl Heightmap {
 
     /// How many there are along `x` and `z`.
     pub fn points(&self) -> UVec2 {
-        self.0.nodes.as_uvec2()
+        self.0.nodes
     }
 
     /// Row by row, from `-z`.
@@ -97,7 +98,7 @@ impl Heightmap {
     }
 
     fn checked(relief: HeightGrid) -> Result<Self, SettingError> {
-        let count = relief.nodes.element_product();
+        let count = relief.nodes.element_product() as usize;
         check("heights.len()", relief.heights.len(), count..=count)?;
         let mut heights = relief.heights.iter().enumerate();
         heights.try_for_each(|(index, height)| check_height(&relief, index, *height))?;
@@ -111,7 +112,7 @@ fn grid(size: Vec2, points: UVec2) -> Result<HeightGrid, SettingError> {
     check("points.x", points.x, BED_POINTS)?;
     check("points.y", points.y, BED_POINTS)?;
     let bounds = Rect::from_center_size(Vec2::ZERO, size);
-    Ok(HeightGrid { bounds, nodes: points.as_usizevec2(), heights: Vec::new() })
+    Ok(HeightGrid { bounds, nodes: points, heights: Vec::new() })
 }
 
 fn check_height(relief: &HeightGrid, index: usize, height: f32) -> Result<(), SettingError> {

@@ -47,10 +47,11 @@ impl BufferStreams<'_> {
         if !buffer.asset_usage.contains(RenderAssetUsages::all()) {
             return Err(StreamError::NotInBothWorlds);
         }
-        let data = buffer.data.as_mut().ok_or(StreamError::NoData)?;
-        if !buffer.buffer_description.usage.contains(wgpu::BufferUsages::COPY_DST) {
+        if !buffer.buffer_usage.contains(wgpu::BufferUsages::COPY_DST) {
             return Err(StreamError::NotWritable);
         }
+        let len = uploaded_bytes(buffer).ok_or(StreamError::NoData)?.len();
+        let data = &mut buffer.cast_slice_mut::<u8>().ok_or(StreamError::NoData)?[..len];
         let len = data.len().checked_div(size_of::<T>()).unwrap_or(0);
         let range = ranges::resolve(&(first..first.saturating_add(values.len())), len)?;
         let (start, end) = (range.start * size_of::<T>(), range.end * size_of::<T>());
@@ -65,6 +66,12 @@ impl BufferStreams<'_> {
     }
 }
 
+/// The CPU's bytes, as far as the GPU's buffer has room for them.
+fn uploaded_bytes(buffer: &ShaderBuffer) -> Option<&[u8]> {
+    let bytes = buffer.cast_slice::<u8>()?;
+    Some(&bytes[..bytes.len().min(buffer.buffer_size() as usize)])
+}
+
 fn stage(
     buffers: Res<Assets<ShaderBuffer>>,
     mut edited: ResMut<EditedBuffers>,
@@ -73,8 +80,7 @@ fn stage(
     uploads.recheck_device();
     // An empty entry is kept for a frame, so a buffer written in every frame does not allocate.
     edited.0.retain(|&id, words| {
-        let Some(data) =
-            buffers.get(id).and_then(|buffer| buffer.data.as_ref()).filter(|_| !words.is_empty())
+        let Some(data) = buffers.get(id).and_then(uploaded_bytes).filter(|_| !words.is_empty())
         else {
             return false;
         };

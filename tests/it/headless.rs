@@ -1,6 +1,6 @@
 //! Bevy's whole renderer with no window. The benchmarks use it too.
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
 use bevy::{
     log::LogPlugin,
@@ -8,10 +8,7 @@ use bevy::{
     render::{
         RenderPlugin,
         pipelined_rendering::PipelinedRenderingPlugin,
-        renderer::{
-            RenderAdapter, RenderAdapterInfo, RenderDevice, RenderInstance, RenderQueue,
-            WgpuWrapper,
-        },
+        renderer::{RenderAdapter, RenderAdapterInfo, RenderDevice, RenderInstance, RenderQueue},
         settings::RenderCreation,
     },
     tasks::block_on,
@@ -54,10 +51,10 @@ pub fn noop_device() -> RenderCreation {
     let (device, queue) = block_on(adapter.request_device(&default())).unwrap();
     RenderCreation::manual(
         device.into(),
-        RenderQueue(Arc::new(WgpuWrapper::new(queue))),
-        RenderAdapterInfo(WgpuWrapper::new(adapter.get_info())),
-        RenderAdapter(Arc::new(WgpuWrapper::new(adapter))),
-        RenderInstance(Arc::new(WgpuWrapper::new(instance))),
+        RenderQueue::new(queue),
+        RenderAdapterInfo::new(adapter.get_info()),
+        RenderAdapter::new(adapter),
+        RenderInstance::new(instance),
     )
 }
 

@@ -102,7 +102,7 @@ fn a_client_agrees_with_the_server_in_whatever_order_the_state_arrives() {
                 client.world_mut().entity_mut(copy).insert(state);
             }
             if frame == delays[2] {
-                let sent = postcard::to_allocvec(&*server.clock()).unwrap();
+                let sent = postcard::to_vec(&*server.clock()).unwrap();
                 client.insert_resource(postcard::from_bytes::<WaterClock>(&sent).unwrap());
             }
             server.update();

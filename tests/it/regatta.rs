@@ -22,7 +22,7 @@ fn start(steps_a_frame: u32) -> App {
     app.add_plugins((TransformPlugin, game::plugin))
         .insert_resource(Race::new(Phase::Countdown, 1))
         .insert_resource(TimeUpdateStrategy::FixedTimesteps(steps_a_frame))
-        .add_observer(|added: On<Add, Boat>, boats: Query<&Boat>, mut commands: Commands| {
+        .add_observer(|added: On<Add<Boat>>, boats: Query<&Boat>, mut commands: Commands| {
             commands
                 .entity(added.entity)
                 .insert(Autopilot::new(boats.get(added.entity).unwrap().number));

@@ -53,7 +53,7 @@ pub fn boat(number: usize) -> impl Bundle {
         [(0.0, keel), (chine_x, chine_y), (-chine_x, chine_y), (x, y), (-x, y)]
             .map(|(x, y)| vec3(x, y, z))
     });
-    let hull = Collider::convex_hull(points.collect()).expect("the lines span a volume");
+    let hull = Collider::convex_hull(&points.collect::<Vec<_>>()).expect("the lines span a volume");
     (
         (Boat { number }, Helm::default(), Name::new(format!("Boat {}", number + 1))),
         (

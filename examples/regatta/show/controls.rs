@@ -47,7 +47,7 @@ pub fn help(race: &Race, free: &FreeCamera) -> &'static str {
     }
 }
 
-fn hand_over(added: On<Add, Boat>, boats: Query<&Boat>, args: Res<Args>, mut commands: Commands) {
+fn hand_over(added: On<Add<Boat>>, boats: Query<&Boat>, args: Res<Args>, mut commands: Commands) {
     if let Ok(boat) = boats.get(added.entity)
         && args.autopilot
     {

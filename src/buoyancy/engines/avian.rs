@@ -1,20 +1,16 @@
 //! The Avian adapter: copies rigid bodies into [`HullMotion`], and applies [`HullForces`] to them.
 
-use avian3d::{
-    dynamics::integrator::VelocityIntegrationData, parry, parry::shape::SharedShape, prelude::*,
-};
+use avian3d::{dynamics::integrator::VelocityIntegrationData, prelude::*};
 use bevy::prelude::*;
 
 use super::colliders::{self, ColliderHull, ColliderView, HullOf};
 use crate::{
     buoyancy::{
-        Hull, HullError, HullForces, HullMotion, cargo::Support, components::HullState,
+        Hull, HullForces, HullMotion, cargo::Support, components::HullState,
         mesh_hull::MeshHullMade, prepare::Reporter,
     },
     schedule::WaterSystems,
 };
-
-super::parry::parry_shapes!();
 
 pub(crate) fn plugin(app: &mut App) {
     let between = (build_hulls, read, read_cargo).chain().before(WaterSystems::Float);
@@ -24,7 +20,7 @@ pub(crate) fn plugin(app: &mut App) {
     let after =
         return_inertia.after(PhysicsSystems::StepSimulation).before(PhysicsSystems::Writeback);
     let systems = (before, after).run_if(resource_exists::<Time<Physics>>);
-    app.add_observer(colliders::release::<SharedShape>)
+    app.add_observer(colliders::release)
         .add_observer(add_collider)
         .init_resource::<OwnInertias>()
         .add_systems(FixedPostUpdate, systems);
@@ -36,14 +32,14 @@ fn add_collider(
     mut commands: Commands,
 ) {
     if let Some(collider) =
-        bare.get(made.entity).ok().map(colliders::corners).and_then(Collider::convex_hull)
+        bare.get(made.entity).ok().map(colliders::corners).and_then(|it| Collider::convex_hull(&it))
     {
         commands.entity(made.entity).try_insert(collider);
     }
 }
 
 fn build_hulls(
-    mut bodies: Query<(HullOf<SharedShape>, Option<&RigidBodyColliders>), With<RigidBody>>,
+    mut bodies: Query<(HullOf, Option<&RigidBodyColliders>), With<RigidBody>>,
     solid: Query<
         (Entity, &Collider, &ColliderTransform),
         (Without<Sensor>, Without<ColliderDisabled>),
@@ -52,12 +48,12 @@ fn build_hulls(
 ) {
     for (body, own) in &mut bodies {
         let views = || {
-            solid.iter_many(own.into_iter().flatten()).map(|(entity, collider, place)| {
+            solid.iter_many(own.into_iter().flatten()).matched().map(|(entity, collider, place)| {
                 ColliderView {
                     entity,
                     place: Transform {
                         translation: place.translation,
-                        rotation: place.rotation.0,
+                        rotation: place.rotation,
                         scale: collider.scale(),
                     },
                     shape: collider.shape_scaled(),
@@ -76,7 +72,7 @@ fn read(
         (&RigidBody, Has<RigidBodyDisabled>, Option<&GravityScale>),
         (&Position, &Rotation, &LinearVelocity, &AngularVelocity),
         (&ComputedMass, &ComputedAngularInertia, &ComputedCenterOfMass),
-        (&GlobalTransform, Has<ColliderHull<SharedShape>>),
+        (&GlobalTransform, Has<ColliderHull>),
     )>,
     (gravity, substeps, time): (Res<Gravity>, Res<SubstepCount>, Res<Time<Physics>>),
     fixed: Res<Time<Fixed>>,

@@ -3,54 +3,51 @@
 use std::sync::Arc;
 
 use bevy::prelude::*;
+use parry3d::shape::SharedShape;
 
-use super::parry::ColliderShape;
+use super::parry::hull_of;
 use crate::buoyancy::{Buoyancy, Hull, HullError, components::HullState, prepare::Reporter};
 
 /// One of a body's colliders, as its engine has it.
-pub(super) struct ColliderView<'a, Shape> {
+pub(super) struct ColliderView<'a> {
     pub entity: Entity,
     /// In its body's frame. The scale is already in `shape`.
     pub place: Transform,
-    pub shape: &'a Shape,
+    pub shape: &'a SharedShape,
     /// It stays the same for as long as the shape does, but for its scale.
-    pub source: &'a Shape,
+    pub source: &'a SharedShape,
 }
 
-struct Part<Shape> {
+struct Part {
     entity: Entity,
     place: Transform,
-    source: Shape,
+    source: SharedShape,
     hull: Result<Hull, HullError>,
 }
 
 /// On a body whose [`Hull`] is made from its colliders: those that it was last attempted from.
 #[derive(Component)]
 #[component(clone_behavior = Ignore)]
-pub(super) struct ColliderHull<Shape: ColliderShape>(Vec<Part<Shape>>);
+pub(super) struct ColliderHull(Vec<Part>);
 
 /// What an adapter must ask for of each body, for [`update`].
-pub(super) type HullOf<'a, Shape> =
-    (Entity, Option<&'a Hull>, Option<&'a mut ColliderHull<Shape>>, &'a mut HullState);
+pub(super) type HullOf<'a> =
+    (Entity, Option<&'a Hull>, Option<&'a mut ColliderHull>, &'a mut HullState);
 
 /// When `Buoyancy` is removed, drops the hull that was built and the shapes that it holds.
-pub(super) fn release<Shape: ColliderShape>(
-    removed: On<Remove, Buoyancy>,
-    hulls: Query<&Hull>,
-    mut commands: Commands,
-) {
+pub(super) fn release(removed: On<Remove<Buoyancy>>, hulls: Query<&Hull>, mut commands: Commands) {
     let mut body = commands.entity(removed.entity);
-    body.try_remove::<ColliderHull<Shape>>();
+    body.try_remove::<ColliderHull>();
     if hulls.get(removed.entity).is_ok_and(|hull| hull.0.is_from_colliders) {
         body.try_remove::<Hull>();
     }
 }
 
-pub(super) fn update<'a, Shape: ColliderShape, Views: Iterator<Item = ColliderView<'a, Shape>>>(
+pub(super) fn update<'a, Views: Iterator<Item = ColliderView<'a>>>(
     (entity, hull, built, mut state): (
         Entity,
         Option<&Hull>,
-        Option<Mut<ColliderHull<Shape>>>,
+        Option<Mut<ColliderHull>>,
         Mut<HullState>,
     ),
     colliders: impl Fn() -> Views,
@@ -59,7 +56,7 @@ pub(super) fn update<'a, Shape: ColliderShape, Views: Iterator<Item = ColliderVi
 ) {
     if state.is_loading || hull.is_some_and(|hull| !hull.0.is_from_colliders) {
         if built.is_some() {
-            commands.entity(entity).try_remove::<ColliderHull<Shape>>();
+            commands.entity(entity).try_remove::<ColliderHull>();
         }
         return;
     }
@@ -72,9 +69,9 @@ pub(super) fn update<'a, Shape: ColliderShape, Views: Iterator<Item = ColliderVi
     }
 
     let mut faults = Vec::new();
-    let part = |(index, view): (usize, ColliderView<Shape>)| {
+    let part = |(index, view): (usize, ColliderView)| {
         let old = old.get(index).into_iter().chain(old).find(|old| old.has_shape_of(&view));
-        let hull = old.map_or_else(|| view.shape.hull(), |old| old.hull.clone());
+        let hull = old.map_or_else(|| hull_of(view.shape), |old| old.hull.clone());
         faults.extend(
             hull.as_ref().err().filter(|_| old.is_none()).map(|it| (view.entity, it.clone())),
         );
@@ -117,14 +114,14 @@ pub(super) fn update<'a, Shape: ColliderShape, Views: Iterator<Item = ColliderVi
 }
 
 // An engine recomputes a child's transform as its body moves, so it jitters in its last bits.
-impl<Shape: ColliderShape> Part<Shape> {
-    fn has_shape_of(&self, view: &ColliderView<Shape>) -> bool {
+impl Part {
+    fn has_shape_of(&self, view: &ColliderView) -> bool {
         self.entity == view.entity
-            && self.source.is_clone_of(view.source)
+            && Arc::ptr_eq(&self.source.0, &view.source.0)
             && self.place.scale.abs_diff_eq(view.place.scale, 1e-4)
     }
 
-    fn is_at(&self, view: &ColliderView<Shape>) -> bool {
+    fn is_at(&self, view: &ColliderView) -> bool {
         self.place.translation.abs_diff_eq(view.place.translation, 1e-4)
             && self.place.rotation.abs_diff_eq(view.place.rotation, 1e-4)
     }

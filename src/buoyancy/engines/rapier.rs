@@ -6,7 +6,6 @@ use bevy::{
 };
 use bevy_rapier3d::{
     parry,
-    parry::shape::SharedShape,
     plugin::PhysicsSet,
     prelude::*,
     rapier::{self, dynamics::RigidBodyAdditionalMassProps},
@@ -15,13 +14,11 @@ use bevy_rapier3d::{
 use super::colliders::{self, ColliderHull, ColliderView, HullOf};
 use crate::{
     buoyancy::{
-        Hull, HullError, HullForces, HullMotion, cargo::Support, components::HullState,
+        Hull, HullForces, HullMotion, cargo::Support, components::HullState,
         mesh_hull::MeshHullMade, prepare::Reporter,
     },
     schedule::WaterSystems,
 };
-
-super::parry::parry_shapes!();
 
 /// The bodies that are Rapier's.
 pub(crate) type Own = With<RigidBody>;
@@ -35,7 +32,7 @@ pub(crate) fn finish(app: &mut App) -> Option<InternedScheduleLabel> {
     let label = app.world().resource::<Schedules>().iter().find(|(_, it)| has_step(it))?.1.label();
     let floating = (build_hulls, read).chain().before(WaterSystems::Float);
     let systems = (floating, apply.after(WaterSystems::Float));
-    app.add_observer(colliders::release::<SharedShape>)
+    app.add_observer(colliders::release)
         .add_observer(add_collider)
         .init_resource::<OwnSettings>()
         .add_systems(
@@ -68,7 +65,7 @@ fn add_collider(
 }
 
 fn build_hulls(
-    mut bodies: Query<(HullOf<SharedShape>, Handles)>,
+    mut bodies: Query<(HullOf, Handles)>,
     worlds: Query<(&RapierRigidBodySet, &RapierContextColliders)>,
     (mut reporter, mut commands): (Reporter, Commands),
 ) {
@@ -115,7 +112,7 @@ fn read(
     mut hulls: Query<(
         (&mut HullMotion, &mut HullState),
         Handles,
-        (&GlobalTransform, Has<ColliderHull<SharedShape>>),
+        (&GlobalTransform, Has<ColliderHull>),
     )>,
     worlds: Query<(
         (&RapierRigidBodySet, &RapierContextColliders, &RapierContextSimulation),

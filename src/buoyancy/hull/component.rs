@@ -3,10 +3,7 @@
 use std::{fmt, sync::Arc};
 
 use bevy::{
-    math::{
-        Affine3A, Vec3A,
-        bounding::{Aabb3d, BoundingVolume},
-    },
+    math::{Affine3A, Vec3A},
     prelude::*,
 };
 use serde::{Deserialize, Serialize};

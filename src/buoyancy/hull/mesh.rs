@@ -1,7 +1,7 @@
 //! Indexed triangle meshes: whether they are closed, their connected pieces, and finer or coarser copies.
 
 use bevy::{
-    math::{Affine3A, DMat3, DVec3, Vec3A, bounding::Aabb3d},
+    math::{Affine3A, DMat3, DVec3, Vec3A},
     platform::collections::HashMap,
     prelude::*,
 };

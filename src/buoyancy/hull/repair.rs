@@ -1,10 +1,6 @@
 //! Makes solids of meshes that were made to be looked at: open, thin-walled, inside out or very fine.
 
-use bevy::{
-    math::{Vec3A, bounding::Aabb3d},
-    platform::collections::HashMap,
-    prelude::*,
-};
+use bevy::{math::Vec3A, platform::collections::HashMap, prelude::*};
 use parry3d::transformation::try_convex_hull;
 
 use super::{

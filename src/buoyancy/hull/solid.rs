@@ -3,10 +3,7 @@
 use std::sync::OnceLock;
 
 use bevy::{
-    math::{
-        DVec2, Vec3A,
-        bounding::{Aabb3d, IntersectsVolume},
-    },
+    math::{DVec2, Vec3A},
     prelude::*,
 };
 

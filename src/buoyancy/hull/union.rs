@@ -6,10 +6,7 @@
 use std::sync::Arc;
 
 use bevy::{
-    math::{
-        Affine3A, Vec3A,
-        bounding::{Aabb3d, BoundingVolume, IntersectsVolume},
-    },
+    math::{Affine3A, Vec3A},
     prelude::*,
 };
 

@@ -9,7 +9,7 @@ use bevy::{
 /// defined as `PREVIOUS_POSITION`.
 pub(crate) const WANTS_PREVIOUS_POSITION: &str = "WANTS_PREVIOUS_POSITION";
 
-const STOCK_SHADER: &str = "embedded://bevy_pbr/prepass/prepass.wgsl";
+const STOCK_SHADER: &str = "embedded://bevy_pbr/prepass/prepass.wesl";
 const SHADER: Handle<Shader> = uuid_handle!("5c1f4be0-92a7-4d0e-b7a3-3e8f61c4d92b");
 
 /// Text replacements in Bevy's shader, so that there is no copy of it to maintain. `prev_vertex`
@@ -17,11 +17,11 @@ const SHADER: Handle<Shader> = uuid_handle!("5c1f4be0-92a7-4d0e-b7a3-3e8f61c4d92
 const EDITS: [(&str, &str); 2] = [
     (
         "fn vertex(vertex_no_morph: Vertex)",
-        "fn vertex(vertex_no_morph: Vertex, @location(#{PREVIOUS_POSITION}) previous_position: vec3<f32>)",
+        "fn vertex(vertex_no_morph: Vertex, @location(constants::PREVIOUS_POSITION) previous_position: vec3<f32>)",
     ),
     (
         "vec4<f32>(prev_vertex.position, 1.0)",
-        "vec4<f32>(previous_position + (prev_vertex.position - vertex_no_morph.position), 1.0)",
+        "vec4<f32>(previous_position + (prev_vertex.position - uncompressed_vertex_no_morph.position), 1.0)",
     ),
 ];
 
@@ -44,7 +44,9 @@ fn edit_shader(mut shaders: ResMut<Assets<Shader>>, server: Res<AssetServer>) ->
     } else {
         error!("Bevy's prepass shader is not as expected, so streamed edits get no motion vectors");
     }
-    Ok(shaders.insert(&SHADER, Shader::from_wgsl(source, "bevy_swell/streamed_prepass.wgsl"))?)
+    // Its imports are relative to Bevy's package, so the copy must be a module of that.
+    let copy = Shader::from_wesl(source, "embedded://bevy_pbr/prepass/bevy_swell_streamed.wesl");
+    Ok(shaders.insert(&SHADER, copy)?)
 }
 
 /// Adds a slot for the previous positions, if the shader asks or is Bevy's prepass writing motion.

@@ -89,7 +89,9 @@ impl ImageLayout {
     /// The bytes of these levels of one layer.
     fn chain_bytes(&self, levels: Range<u32>) -> usize {
         levels
-            .map(|level| self.level_size(level).as_usizevec2().element_product() * self.texel_size)
+            .map(|level| {
+                self.level_size(level).as_u64vec2().element_product() as usize * self.texel_size
+            })
             .sum()
     }
 }

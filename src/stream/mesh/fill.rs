@@ -51,7 +51,7 @@ pub(super) fn missing(mesh: &mut Mesh) {
 }
 
 fn planar_uvs(mesh: &Mesh) -> Vec<Vec2> {
-    let bounds = mesh.compute_aabb().unwrap_or_default();
+    let bounds = mesh.get_aabb().unwrap_or_default();
     let (corner, size) = (Vec3::from(bounds.min()), Vec3::from(bounds.half_extents * 2.0));
     let project = [Vec3::yz, Vec3::xz, Vec3::xy][size.min_position()];
     let size = project(size).max(Vec2::splat(f32::MIN_POSITIVE));

@@ -50,10 +50,10 @@ impl<T: Pod> StreamReadback<T> {
             return None;
         }
         let alive = |_: &&Buffer| self.probe.as_ref().is_some_and(DeviceProbe::device_is_alive);
-        let Some(buffer) = self.mapped.get().filter(alive) else {
+        let Some(Ok(bytes)) = self.mapped.get().filter(alive).map(|it| it.get_mapped_range(..))
+        else {
             return Some(Err(StreamError::Unreadable));
         };
-        let bytes = buffer.get_mapped_range(..);
         let value = |element: &[u8]| bytemuck::pod_read_unaligned(&element[..size_of::<T>()]);
         Some(Ok(bytes[skip..].chunks(stride).take(count).map(value).collect()))
     }

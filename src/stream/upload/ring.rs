@@ -110,8 +110,10 @@ impl Ring {
         parallel::for_each(count * stride >= PARALLEL_BYTES, jobs, |first| {
             let last = count.min(first + per_job);
             let bytes = (start + first * stride) as u64..(start + last * stride) as u64;
-            let mut mapped = buffer.get_mapped_range_mut(bytes);
-            fill(elements.start + first..elements.start + last, mapped.slice(..));
+            // Only a lost device unmaps an open chunk, and everything is then uploaded afresh.
+            if let Ok(mut mapped) = buffer.get_mapped_range_mut(bytes) {
+                fill(elements.start + first..elements.start + last, mapped.slice(..));
+            }
         });
         let staged = Staged { chunk: self.open.len() - 1, offset: start as u64 };
         Some((staged, elements.start..elements.start + count))

@@ -58,14 +58,16 @@ impl RippleHeights {
         let [across, down] = [self.middle.x, self.middle.y].map(|middle| {
             self.layout.sponge(middle).map(|sponge| (1.8 - 2.0 * sponge).clamp(0.0, 1.0))
         });
-        let (nodes, fold_x, fold_z) =
-            (self.layout.nodes().as_usizevec2(), self.layout.fold(0), self.layout.fold(1));
-        for (row, z) in self.heights[1].chunks_exact_mut(STRIDE).zip(-1..nodes.y as i64 + 2) {
-            let (from, taper) = (&state[fold_z(z) * nodes.x..][..nodes.x], down[fold_z(z)]);
+        let [width, length] = self.layout.nodes().to_array().map(|count| count as usize);
+        let (fold_x, fold_z) = (self.layout.fold(0), self.layout.fold(1));
+        for (row, z) in
+            self.heights[1].as_chunks_mut::<STRIDE>().0.iter_mut().zip(-1..length as i64 + 2)
+        {
+            let (from, taper) = (&state[fold_z(z) * width..][..width], down[fold_z(z)]);
             for ((height, node), across) in row[1..].iter_mut().zip(from).zip(&across) {
                 *height = node.x * across * taper;
             }
-            for x in [0, nodes.x + 1, nodes.x + 2] {
+            for x in [0, width + 1, width + 2] {
                 row[x] = row[1 + fold_x(x as i64 - 1)];
             }
         }

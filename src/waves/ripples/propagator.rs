@@ -66,28 +66,29 @@ impl Propagator {
     /// Advances the field. Each column is transformed and inverted while in the cache, with no
     /// transpose.
     pub fn apply(&self, state: &mut [Vec2]) {
-        let [nodes, period] = [self.grid.nodes(), self.grid.period()].map(|it| it.as_usizevec2());
+        let [[width, length], [period_x, period_z]] = [self.grid.nodes(), self.grid.period()]
+            .map(|it| it.to_array().map(|count| count as usize));
         WORKSPACE.with_borrow_mut(|workspace| {
             dispatch!(Level::new(), _ => {
-                workspace.transform_rows(state, nodes.x, period.x, Forward);
-                let ffts = [Forward, Inverse].map(|direction| workspace.plan(period.y, direction));
+                workspace.transform_rows(state, width, period_x, Forward);
+                let ffts = [Forward, Inverse].map(|direction| workspace.plan(period_z, direction));
                 let Workspace { lines, scratch, .. } = workspace;
-                for (factors, first) in self.factors.chunks(BLOCK * period.y).zip((0..).step_by(BLOCK)) {
+                for (factors, first) in self.factors.chunks(BLOCK * period_z).zip((0..).step_by(BLOCK)) {
                     let lines = &mut lines[..factors.len()];
-                    for (row, node) in state.chunks_exact(nodes.x).zip(0..period.y) {
-                        let columns = lines.chunks_exact_mut(period.y).zip(&row[first..]);
+                    for (row, node) in state.chunks_exact(width).zip(0..period_z) {
+                        let columns = lines.chunks_exact_mut(period_z).zip(&row[first..]);
                         columns.for_each(|(line, from)| line[node] = Complex32::new(from.x, from.y));
                     }
-                    lines.chunks_exact_mut(period.y).for_each(|line| mirror(line, nodes.y));
+                    lines.chunks_exact_mut(period_z).for_each(|line| mirror(line, length));
                     ffts[0].process_with_scratch(lines, scratch);
                     lines.iter_mut().zip(factors).for_each(|(wave, factor)| *wave *= factor);
                     ffts[1].process_with_scratch(lines, scratch);
-                    for (row, node) in state.chunks_exact_mut(nodes.x).zip(0..period.y) {
-                        let columns = lines.chunks_exact(period.y).zip(&mut row[first..]);
+                    for (row, node) in state.chunks_exact_mut(width).zip(0..period_z) {
+                        let columns = lines.chunks_exact(period_z).zip(&mut row[first..]);
                         columns.for_each(|(line, to)| *to = Vec2::new(line[node].re, line[node].im));
                     }
                 }
-                workspace.transform_rows(state, nodes.x, period.x, Inverse);
+                workspace.transform_rows(state, width, period_x, Inverse);
             })
         });
     }

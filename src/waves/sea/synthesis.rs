@@ -359,8 +359,11 @@ impl Workspace {
         self.fft.process_with_scratch(&mut self.spectra, &mut self.scratch);
         for first in (0..SIDE).step_by(2 * PAIRS) {
             let (rows, _) = self.rows.as_chunks_mut::<SIDE>();
-            for (rows, spectrum) in
-                rows.chunks_exact_mut(PAIRS).zip(self.spectra.as_chunks::<SPECTRUM>().0)
+            for (rows, spectrum) in rows
+                .as_chunks_mut::<PAIRS>()
+                .0
+                .iter_mut()
+                .zip(self.spectra.as_chunks::<SPECTRUM>().0)
             {
                 for (pair, row) in rows.iter_mut().enumerate() {
                     let z = first + 2 * pair;

@@ -1,13 +1,13 @@
 //! The ground's heights on a grid.
 
-use bevy::math::{Rect, USizeVec2, Vec2};
+use bevy::math::{Rect, UVec2, Vec2};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct HeightGrid {
     /// The area covered. The outer nodes lie on its edges.
     pub bounds: Rect,
     /// The number of nodes along each axis, which is at least two.
-    pub nodes: USizeVec2,
+    pub nodes: UVec2,
     /// The heights, row by row from `-z`.
     pub heights: Vec<f32>,
 }
@@ -21,7 +21,7 @@ impl HeightGrid {
     }
 
     pub fn position(&self, index: usize) -> Vec2 {
-        let node = USizeVec2::new(index % self.nodes.x, index / self.nodes.x);
+        let node = UVec2::new(index as u32 % self.nodes.x, index as u32 / self.nodes.x);
         self.bounds.min + node.as_vec2() * self.cell()
     }
 
@@ -33,7 +33,7 @@ impl HeightGrid {
     /// Interpolates heights bilinearly. The points are in cells from the first node, within the grid.
     #[inline(always)]
     pub(super) fn heights_at<const N: usize>(&self, mut x: [f32; N], mut z: [f32; N]) -> [f32; N] {
-        let (last, width) = ((self.nodes.as_ivec2() - 2).as_vec2(), self.nodes.x);
+        let (last, width) = ((self.nodes.as_ivec2() - 2).as_vec2(), self.nodes.x as usize);
         let (mut firsts, mut corners) = ([0; N], [[0.0; N]; 4]);
         for i in 0..N {
             let node = Vec2::new(x[i], z[i]).floor().min(last);
@@ -55,9 +55,13 @@ impl HeightGrid {
     /// Whether any of the ground in a rectangle of cells is above `height`.
     pub(super) fn rises_above(&self, cells: Rect, height: f32) -> bool {
         let [low, high] = [cells.min.floor(), cells.max.ceil()]
-            .map(|corner| corner.as_usizevec2().min(self.nodes - 1));
-        let mut rows = self.heights.chunks(self.nodes.x).take(high.y + 1).skip(low.y);
-        rows.any(|row| row[low.x..=high.x].iter().any(|ground| *ground > height))
+            .map(|corner| corner.as_uvec2().min(self.nodes - 1));
+        let mut rows = self
+            .heights
+            .chunks(self.nodes.x as usize)
+            .take(high.y as usize + 1)
+            .skip(low.y as usize);
+        rows.any(|row| row[low.x as usize..=high.x as usize].iter().any(|ground| *ground > height))
     }
 }
 

@@ -1,6 +1,6 @@
 //! The grid that waves are traced on, and where points fall on it.
 
-use bevy::math::{DVec2, Rect, USizeVec2, Vec2};
+use bevy::math::{DVec2, Rect, UVec2, Vec2};
 
 use super::{LANES, Lanes, PointLanes, height_grid::whole};
 
@@ -12,7 +12,7 @@ const MARGIN: f32 = 16.0;
 pub(super) struct RayGrid {
     pub origin: DVec2,
     pub cell: f32,
-    pub nodes: USizeVec2,
+    pub nodes: UVec2,
 }
 
 /// Where some points are among a grid's nodes.

@@ -8,7 +8,7 @@
 
 use std::f32::consts::TAU;
 
-use bevy::math::USizeVec2;
+use bevy::math::UVec2;
 use bytemuck::{Pod, Zeroable, zeroed_vec};
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 
@@ -112,7 +112,8 @@ impl Tracer<'_> {
         let deep = load(simd, wavenumber.to_array().map(|k| k * (k * floor).tanh()));
         let (open_wavenumber, open_speed) = in_depth(simd, deep, floor);
         for (index, (node, work)) in self.nodes.iter_mut().zip(&mut self.work).enumerate() {
-            let (at, depth) = (USizeVec2::new(index % size.x, index / size.x), self.depths[index]);
+            let (at, depth) =
+                (UVec2::new(index as u32 % size.x, index as u32 / size.x), self.depths[index]);
             let (here, speed) = in_depth(simd, deep, depth.max(SHALLOWEST));
             let shortening = here / open_wavenumber;
             let mut inward = f32x8::splat(simd, -1.0);
@@ -142,7 +143,7 @@ impl Tracer<'_> {
     #[inline(always)]
     fn find_phases<S: Simd>(&mut self, simd: S, wavenumber: f32x8<S>) {
         let Self { grid, nodes, work, .. } = self;
-        let (width, turns) = (grid.nodes.x, wavenumber * (grid.cell / TAU));
+        let (width, turns) = (grid.nodes.x as usize, wavenumber * (grid.cell / TAU));
         sweep(
             grid.nodes,
             #[inline(always)]
@@ -166,7 +167,8 @@ impl Tracer<'_> {
                 nodes[index].phase = phase.min(nodes[index].phase).to_array();
             },
         );
-        for index in (1..grid.nodes.y - 1).flat_map(|z| z * width + 1..(z + 1) * width - 1) {
+        for index in (1..grid.nodes.y as usize - 1).flat_map(|z| z * width + 1..(z + 1) * width - 1)
+        {
             let [west, east, north, south] = phases_around(simd, nodes, index, width);
             let own = load(simd, nodes[index].phase);
             let (x, z) = (
@@ -182,7 +184,7 @@ impl Tracer<'_> {
     #[inline(always)]
     fn carry_energy<S: Simd>(&mut self, simd: S, wavenumber: f32x8<S>) {
         let Self { waves, grid, depths, nodes, work } = self;
-        let (width, zero) = (grid.nodes.x, f32x8::splat(simd, 0.0));
+        let (width, zero) = (grid.nodes.x as usize, f32x8::splat(simd, 0.0));
         let (cycles, lag) = (wavenumber / TAU, (zero + BREAKING_LAG * TAU) / wavenumber);
         sweep(
             grid.nodes,
@@ -249,13 +251,13 @@ fn phases_around<S: Simd>(simd: S, nodes: &[Node], index: usize, width: usize) -
 
 /// Visits the inner nodes from each corner in turn, twice over. A ray that turns right round needs both.
 #[inline(always)]
-fn sweep(size: USizeVec2, mut visit: impl FnMut(usize)) {
+fn sweep(size: UVec2, mut visit: impl FnMut(usize)) {
     for pass in 0..8 {
         let (is_leftward, is_upward) = (matches!(pass % 4, 1 | 2), pass % 4 >= 2);
         for row in 1..size.y - 1 {
             let first = size.x * if is_upward { size.y - 1 - row } else { row };
             for column in 1..size.x - 1 {
-                visit(first + if is_leftward { size.x - 1 - column } else { column });
+                visit((first + if is_leftward { size.x - 1 - column } else { column }) as usize);
             }
         }
     }

@@ -63,7 +63,7 @@ impl SurfFrame {
         all: &mut BedSample<S>,
     ) {
         let (shoal, zero) = (&self.shoals[index], f32x8::splat(simd, 0.0));
-        let (width, per_metre) = (shoal.grid.nodes.x, wanted * (TAU / shoal.grid.cell));
+        let (width, per_metre) = (shoal.grid.nodes.x as usize, wanted * (TAU / shoal.grid.cell));
         for train in self.traced_trains(index) {
             let (below, above) = &train.tables;
             let tables = Tables {

@@ -5,7 +5,7 @@ use std::sync::{
     atomic::{AtomicU32, Ordering},
 };
 
-use bevy::math::{DAffine2, DVec2, Rect, USizeVec2, Vec2};
+use bevy::math::{DAffine2, DVec2, Rect, UVec2, Vec2};
 
 use super::{
     HeightGrid, LANES, Lanes, PointLanes,
@@ -86,7 +86,7 @@ impl Shoal {
             .clamp(cell_for(MOST_NODES), cell_for(NODES))
             .max(size.max_element() / 2048.0)
             .max((size.min_element() / 48.0).min(2.0));
-        let (origin, nodes) = (region[0] - f64::from(cell), (size / cell).as_usizevec2() + 4);
+        let (origin, nodes) = (region[0] - f64::from(cell), (size / cell).as_uvec2() + 4);
         let (terrain, grid) = (terrain.clone(), RayGrid { origin, cell, nodes });
         let (tables, idle) = Default::default();
         Some(Self { terrain, to_cells, terrain_cell, margin, datum, floor, grid, tables, idle })
@@ -164,8 +164,10 @@ impl Shoal {
     pub(super) fn traced<'a>(&self, table: &'a RayTable) -> &'a [Node] {
         table.nodes.get_or_init(|| {
             let RayGrid { origin, cell, nodes } = self.grid;
-            let node = |index: usize| USizeVec2::new(index % nodes.x, index / nodes.x).as_dvec2();
-            let count = nodes.element_product();
+            let node = |index: usize| {
+                UVec2::new(index as u32 % nodes.x, index as u32 / nodes.x).as_dvec2()
+            };
+            let count = nodes.element_product() as usize;
             let depths = (0..count).step_by(LANES).flat_map(|first| {
                 let position = |lane| origin + node(first + lane) * f64::from(cell);
                 self.sample_bed(&PointLanes::new(LANES, position)).0

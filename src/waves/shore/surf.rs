@@ -23,7 +23,7 @@ const TROUGH: f32 = 0.30;
 /// The most that the trains' amplitude can be, over the depth. It leaves some room for chop.
 const BREAKING: f32 = 0.33;
 
-/// The depth whose shallowness is a half. `surface.wgsl` has the same.
+/// The depth whose shallowness is a half. `surface.wesl` has the same.
 const SHALLOW_METRES: f32 = 3.0;
 
 /// The open water at each point.

@@ -48,7 +48,7 @@ impl Shape {
         match self {
             Self::Cuboid(size) => Collider::cuboid(size.x, size.y, size.z),
             Self::Sphere(radius) => Collider::sphere(radius),
-            Self::Convex(points) => Collider::convex_hull(points).unwrap(),
+            Self::Convex(points) => Collider::convex_hull(&points).unwrap(),
             Self::Mesh(vertices, triangles) => Collider::trimesh(vertices, triangles),
             Self::Triangle([a, b, c]) => Collider::triangle(a, b, c),
             Self::Segment([a, b]) => Collider::segment(a, b),

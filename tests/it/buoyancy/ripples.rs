@@ -301,7 +301,7 @@ fn a_saved_voyage_replays_with_the_same_bits_and_a_damaged_one_is_refused() {
         (tank.get(boat), tank.get(boat), tank.get(boat), tank.get(boat), tank.get(boat));
     let state =
         (tank.get::<Ripples>(tank.water), tank.get::<HullForces>(boat), tank.clock().clone());
-    let saved = postcard::to_allocvec(&state).unwrap();
+    let saved = postcard::to_vec(&state).unwrap();
     let first = voyage(&mut tank, boat, 150);
 
     let (ripples, forces, clock): (Ripples, HullForces, WaterClock) =

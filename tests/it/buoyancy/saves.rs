@@ -58,7 +58,7 @@ fn restoring_it_replays_the_same_bits() {
 fn it_carries_on_in_another_world_with_other_entities() {
     let (mut tank, boat, motion, save) = under_way();
     let expected = carry_on(&mut tank, boat);
-    let (bytes, text) = (postcard::to_allocvec(&save).unwrap(), ron::to_string(&save).unwrap());
+    let (bytes, text) = (postcard::to_vec(&save).unwrap(), ron::to_string(&save).unwrap());
     for save in [postcard::from_bytes::<WaterSave>(&bytes).unwrap(), ron::from_str(&text).unwrap()]
     {
         let mut other = Tank::calm(64.0);

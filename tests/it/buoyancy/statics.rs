@@ -54,7 +54,7 @@ fn round_and_compound_shapes_float_at_their_drafts() {
                 (cap(draft) + 6.0 * segment(draft)) / (cap(2.0) + 6.0 * PI),
             ),
             (catamaran, segment(draft) / PI),
-            (Collider::convex_hull(corners.collect()).unwrap(), draft / 2.0),
+            (Collider::convex_hull(&corners.collect::<Vec<_>>()).unwrap(), draft / 2.0),
         ];
         for (collider, share) in shapes {
             let place = at(30.0 * bodies.len() as f32, 1.1 - draft, 0.0).with_rotation(lying);

@@ -120,10 +120,7 @@ fn a_heightmap_follows_its_body_and_can_be_edited_and_stored() {
     assert_eq!(*heights, before);
     heights.edit(pit, |_, _| -2.0).unwrap();
     assert_eq!(Water::from_preset(ron::to_string(&*water).unwrap()).unwrap(), *water);
-    assert_eq!(
-        postcard::from_bytes::<Water>(&postcard::to_allocvec(&*water).unwrap()).unwrap(),
-        *water
-    );
+    assert_eq!(postcard::from_bytes::<Water>(&postcard::to_vec(&*water).unwrap()).unwrap(), *water);
     app.update();
     assert!((depth(&mut app, 500.0, -10.0).unwrap() - 2.0).abs() < 1e-3);
 }

@@ -311,7 +311,7 @@ fn a_state_of_either_version_opens_from_a_binary_format() {
     app.updates(100);
     let state = app.get_mut::<WaveState>(body).clone();
     assert_eq!(
-        postcard::from_bytes::<WaveState>(&postcard::to_allocvec(&state).unwrap()).unwrap(),
+        postcard::from_bytes::<WaveState>(&postcard::to_vec(&state).unwrap()).unwrap(),
         state
     );
 
@@ -324,7 +324,7 @@ fn a_state_of_either_version_opens_from_a_binary_format() {
 fn settings_of_every_version_open_from_a_binary_format_and_their_text_is_a_preset() {
     let mut water = Water { waves: vec![Wave::default()], tide: 0.5, ..Water::ocean() };
     water.look.foam = 2.0;
-    let bytes = postcard::to_allocvec(&water).unwrap();
+    let bytes = postcard::to_vec(&water).unwrap();
     assert_eq!(postcard::from_bytes::<Water>(&bytes).unwrap(), water);
     assert_eq!(Water::from_preset(ron::to_string(&water).unwrap()).unwrap(), water);
 
@@ -385,15 +385,15 @@ fn settings_of_every_version_open_from_a_binary_format_and_their_text_is_a_prese
         density,
         ripple_damping,
     );
-    assert_eq!(postcard::to_allocvec(&(2_u32, &second, bed, overlap)).unwrap(), bytes);
-    let opened = postcard::from_bytes(&postcard::to_allocvec(&(1_u32, second, 42_u8)).unwrap());
+    assert_eq!(postcard::to_vec(&(2_u32, &second, bed, overlap)).unwrap(), bytes);
+    let opened = postcard::from_bytes(&postcard::to_vec(&(1_u32, second, 42_u8)).unwrap());
     assert_eq!(opened, Ok((water.clone(), 42_u8)));
 
     // Version 1's fields in their order, and then whatever the game stored next.
     let look =
         ([0.0_f32, 0.5, 1.0, 1.0], Some([1.0_f32; 4]), 2.0_f32, 3.0_f32, 0.5_f32, false, true);
     let first = (0_u32, Vec2::new(3.0, 4.0), UVec2::new(5, 6), 7.0, &water.waves, 8.0, look, 42_u8);
-    let opened = postcard::from_bytes::<(Water, u8)>(&postcard::to_allocvec(&first).unwrap());
+    let opened = postcard::from_bytes::<(Water, u8)>(&postcard::to_vec(&first).unwrap());
     let text =
         "(shape: Rectangle(size: (3, 4)), resolution: (5, 6), depth: 7, waves: [()], blend_time: 8,
         look: (color: (0, 0.5, 1, 1), near_color: (1, 1, 1, 1), brightness: 2, crest_brightness: 3,

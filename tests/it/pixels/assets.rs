@@ -39,9 +39,9 @@ impl Material for Tiles {
 }
 
 const SOURCE: &str = "
-    #import bevy_pbr::{forward_io::VertexOutput, mesh_functions::get_tag}
-    @group(#{MATERIAL_BIND_GROUP}) @binding(0) var image: texture_2d_array<f32>;
-    @group(#{MATERIAL_BIND_GROUP}) @binding(1) var<storage, read> tints: array<vec4<f32>>;
+    import bevy_pbr::render::{forward_io::VertexOutput, mesh_functions::get_tag};
+    @group(constants::MATERIAL_BIND_GROUP) @binding(0) var image: texture_2d_array<f32>;
+    @group(constants::MATERIAL_BIND_GROUP) @binding(1) var<storage, read> tints: array<vec4<f32>>;
     @fragment fn fragment(in: VertexOutput) -> @location(0) vec4<f32> {
         let tag = get_tag(in.instance_index);
         let level = tag / 2u % textureNumLevels(image);
@@ -62,7 +62,7 @@ impl Board {
         });
         app.world_mut()
             .resource_mut::<Assets<Shader>>()
-            .insert(&SHADER, Shader::from_wgsl(SOURCE, "tiles.wgsl"))
+            .insert(&SHADER, Shader::from_wesl(SOURCE, "tiles.wesl"))
             .unwrap();
         let mut grey = blank(size.extend(2), TextureFormat::Rgba8UnormSrgb);
         grey.data.as_mut().unwrap().fill(120);
@@ -75,7 +75,7 @@ impl Board {
         for tag in 0..64 {
             app.spawn((
                 tile.clone(),
-                MeshTag(tag),
+                MeshTag::new(tag),
                 Transform::from_xyz((tag % 8) as f32 - 3.5, (tag / 8) as f32 - 3.5, 0.0),
             ));
         }

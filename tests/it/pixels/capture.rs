@@ -113,7 +113,7 @@ fn capture(
         encoder.map_buffer_on_submit(&buffer, MapMode::Read, .., Result::unwrap);
         queue.submit([encoder.finish()]);
         wait();
-        shared.pictures.push(buffer.get_mapped_range(..).as_chunks().0.to_vec());
+        shared.pictures.push(buffer.get_mapped_range(..).unwrap().as_chunks().0.to_vec());
     };
     for target in &wanted.colors {
         let texture = &images.get(target).unwrap().texture;
@@ -128,7 +128,7 @@ fn capture(
     }
     if let Some(prepass) = wanted.prepass {
         let view = prepasses.iter().find_map(|textures| match prepass {
-            Prepass::Depth => textures.depth_view(),
+            Prepass::Depth => textures.depth_only_view(),
             Prepass::Normals => textures.normal_view(),
             Prepass::Motion => textures.motion_vectors_view(),
         });

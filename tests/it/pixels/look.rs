@@ -207,9 +207,9 @@ fn an_extension_adds_its_own_light_until_it_is_removed() {
     const SHADER: Handle<Shader> =
         bevy::asset::uuid_handle!("5d0c9a52-6f1b-4c53-9d57-0b6f4f3c1a7e");
     const SOURCE: &str = "
-        #import bevy_swell::surface::{FragmentOutput, VertexOutput, read_surface, shade}
+        import bevy_swell::surface::{FragmentOutput, VertexOutput, read_surface, shade};
 
-        @group(#{MATERIAL_BIND_GROUP}) @binding(100) var<uniform> glow: vec4<f32>;
+        @group(constants::MATERIAL_BIND_GROUP) @binding(100) var<uniform> glow: vec4<f32>;
 
         @fragment
         fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> FragmentOutput {
@@ -238,7 +238,7 @@ fn an_extension_adds_its_own_light_until_it_is_removed() {
     let mut studio =
         Studio::new(|app| _ = app.add_plugins(WaterExtensionPlugin::<Glow>::default()));
     studio.app.with::<ResMut<Assets<Shader>>, _>(|mut shaders| {
-        shaders.insert(&SHADER, Shader::from_wgsl(SOURCE, file!())).unwrap()
+        shaders.insert(&SHADER, Shader::from_wesl(SOURCE, file!())).unwrap()
     });
     studio.bed(BLUE, 0.5);
     studio.look(Vec3::Y * 5.0, Vec3::ZERO);

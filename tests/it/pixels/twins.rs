@@ -380,7 +380,7 @@ impl Material for Heat {
 
 fn heat_plugin(app: &mut App) {
     const SOURCE: &str = "
-        #import bevy_pbr::mesh_functions as mesh
+        import bevy_pbr::render::mesh_functions as mesh;
         struct Varyings { @builtin(position) clip: vec4<f32>, @location(0) heat: vec2<f32> }
         @vertex fn vertex(@builtin(instance_index) instance: u32, @location(0) heat: vec2<f32>, @location(15) position: vec3<f32>) -> Varyings {
             return Varyings(mesh::mesh_position_local_to_clip(mesh::get_world_from_local(instance), vec4(position, 1.0)), heat);
@@ -389,6 +389,6 @@ fn heat_plugin(app: &mut App) {
     app.add_plugins(MaterialPlugin::<Heat>::default());
     app.world_mut()
         .resource_mut::<Assets<Shader>>()
-        .insert(&HEAT_SHADER, Shader::from_wgsl(SOURCE, "heat.wgsl"))
+        .insert(&HEAT_SHADER, Shader::from_wesl(SOURCE, "heat.wesl"))
         .unwrap();
 }

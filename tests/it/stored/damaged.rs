@@ -52,7 +52,7 @@ fn a_bad_depth_is_named_in_text_and_refused_in_binary() {
         let water = Water { depth, ..Water::ocean() };
         let error = ron::from_str::<Water>(&ron::to_string(&water).unwrap()).unwrap_err();
         assert!(error.to_string().contains(&format!("`depth` is {depth}")), "{error}");
-        assert!(postcard::from_bytes::<Water>(&postcard::to_allocvec(&water).unwrap()).is_err());
+        assert!(postcard::from_bytes::<Water>(&postcard::to_vec(&water).unwrap()).is_err());
     }
 }
 

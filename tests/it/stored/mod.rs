@@ -28,7 +28,7 @@ fn read(name: &str, extension: &str) -> Vec<u8> {
 /// For a format that has not changed: nothing is lost if it is written again just as it was.
 fn assert_unchanged<T: DeserializeOwned + Serialize>(name: &str) {
     for value in open::<T>(name) {
-        assert!(postcard::to_allocvec(&value).unwrap() == read(name, "postcard"), "{name}");
+        assert!(postcard::to_vec(&value).unwrap() == read(name, "postcard"), "{name}");
     }
 }
 

@@ -66,7 +66,7 @@ fn a_mesh_that_cannot_be_drawn_is_refused_when_it_is_marked() {
     app.streams(|streams| {
         assert_eq!(streams.start(&extracted, positions()), Err(StreamError::NotInBothWorlds));
         assert!(matches!(
-            streams.start(AssetId::invalid(), positions()),
+            streams.start(AssetId::default(), positions()),
             Err(StreamError::NotLoaded(_))
         ));
         assert!(streams.add(crowded, all_custom.interleaved()).is_ok());

@@ -164,7 +164,7 @@ fn an_image_or_a_write_that_does_not_fit_is_refused() {
 #[test]
 fn a_buffer_uploads_the_words_that_were_written() {
     let mut app = rig::noop();
-    let buffer = app.add(ShaderBuffer::new(&[0; 402], default()));
+    let buffer = app.add(ShaderBuffer::new(vec![0_u8; 402], default()));
     app.update();
     app.with::<BufferStreams, _>(|mut buffers| {
         buffers.write(&buffer, 3, &[Vec4::ONE; 2]).unwrap();
@@ -173,7 +173,7 @@ fn a_buffer_uploads_the_words_that_were_written() {
             buffers.write(&buffer, 24, &[Vec4::ONE; 2]),
             Err(StreamError::OutOfBounds { range: 24..26, len: 25 })
         );
-        let data = buffers.buffers_mut().get(&buffer).unwrap().data.as_ref().unwrap();
+        let data = buffers.buffers_mut().get(&buffer).unwrap().cast_slice::<u8>().unwrap();
         assert!(
             data[48..80] == *bytemuck::bytes_of(&[1.0_f32; 8])
                 && data[384..] == [[0; 16].as_slice(), &[7, 0]].concat()

@@ -235,5 +235,5 @@ fn water_whose_extension_has_no_plugin_is_drawn_plain() {
     app.updates(2);
     let mesh = app.with::<Single<Entity, With<bevy_swell::WaterMesh>>, _>(|mesh| *mesh);
     let mut components = app.world().inspect_entity(mesh).unwrap();
-    assert!(components.any(|it| it.name().to_string().contains("MeshMaterial3d")));
+    assert!(components.any(|(_, it)| it.name().to_string().contains("MeshMaterial3d")));
 }

@@ -1,9 +1,9 @@
-#import bevy_pbr::{
+import bevy_pbr::render::{
     forward_io::Vertex,
     mesh_functions::{get_world_from_local, mesh_position_local_to_clip},
-}
+};
 
-@group(#{MATERIAL_BIND_GROUP}) @binding(0) var<uniform> phases: vec4<f32>;
+@group(constants::MATERIAL_BIND_GROUP) @binding(0) var<uniform> phases: vec4<f32>;
 
 struct Varyings {
     @builtin(position) clip: vec4<f32>,

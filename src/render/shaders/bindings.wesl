@@ -1,5 +1,3 @@
-#define_import_path bevy_swell::bindings
-
 // These structs must match those in `uniform.rs`, which documents their fields.
 
 struct Cascade {
@@ -81,14 +79,14 @@ struct Water {
     depth: f32,
 }
 
-// Bindings 0 and 1 are in `patterns.wgsl`.
-@group(#{MATERIAL_BIND_GROUP}) @binding(2) var<uniform> water: Water;
-@group(#{MATERIAL_BIND_GROUP}) @binding(3) var slopes: texture_2d_array<f32>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(4) var hull_bottoms: texture_2d_array<f32>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(5) var backdrop_color: texture_2d<f32>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(6) var backdrop_depth: texture_2d<u32>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(7) var wake_texels: texture_2d_array<f32>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(8) var polygons: texture_2d<u32>;
+// Bindings 0 and 1 are in `patterns.wesl`.
+@group(constants::MATERIAL_BIND_GROUP) @binding(2) var<uniform> water: Water;
+@group(constants::MATERIAL_BIND_GROUP) @binding(3) var slopes: texture_2d_array<f32>;
+@group(constants::MATERIAL_BIND_GROUP) @binding(4) var hull_bottoms: texture_2d_array<f32>;
+@group(constants::MATERIAL_BIND_GROUP) @binding(5) var backdrop_color: texture_2d<f32>;
+@group(constants::MATERIAL_BIND_GROUP) @binding(6) var backdrop_depth: texture_2d<u32>;
+@group(constants::MATERIAL_BIND_GROUP) @binding(7) var wake_texels: texture_2d_array<f32>;
+@group(constants::MATERIAL_BIND_GROUP) @binding(8) var polygons: texture_2d<u32>;
 
 // Rotate a horizontal direction from the world into the body's frame, and back.
 fn body_from_world(direction: vec2<f32>) -> vec2<f32> {

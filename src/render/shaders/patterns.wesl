@@ -1,7 +1,5 @@
-#define_import_path bevy_swell::patterns
-
-@group(#{MATERIAL_BIND_GROUP}) @binding(0) var patterns: texture_2d<f32>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(1) var repeating: sampler;
+@group(constants::MATERIAL_BIND_GROUP) @binding(0) var patterns: texture_2d<f32>;
+@group(constants::MATERIAL_BIND_GROUP) @binding(1) var repeating: sampler;
 
 // Texels along the texture's side.
 const TEXELS = 256.0;

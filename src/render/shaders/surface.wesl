@@ -1,10 +1,8 @@
-#define_import_path bevy_swell::surface
-
 // Shades the surface in two steps, `read_surface` and `shade`. An extension can edit the result between them.
 
-#import bevy_pbr::{mesh_view_bindings::lights, utils::interleaved_gradient_noise}
-#import bevy_render::maths::PI
-#import bevy_swell::{
+import bevy_pbr::render::{mesh_view_bindings::lights, utils::interleaved_gradient_noise};
+import bevy_render::maths::PI;
+import package::{
     backdrop::{FAR, Mirrored, Seen, compose, depths_at, mirrored, refracted, seen_at},
     bindings::{body_from_world, water, world_from_body},
     environment::{INDEX, UP, fresnel, glitter, lamps, rough_fresnel, sun_shadow, surroundings},
@@ -16,7 +14,7 @@
     stencils::coverage,
     volume::{downwelling, inscatter, is_masked, reaching, submerged_light, transmittance},
     wakes::read_wakes,
-}
+};
 
 // The variance of the slopes that would spread a point of light as wide as the sun's disc.
 const SUN_VARIANCE = 2e-5;
@@ -47,19 +45,17 @@ struct VertexOutput {
     @location(4) motion: vec3<f32>,
     // The position relative to the camera.
     @location(5) offset: vec3<f32>,
-#ifdef EXTRAS
     // The surf or river attribute, as `format.rs` describes.
+    @if(EXTRAS)
     @location(6) extras: vec4<f32>,
-#endif
     // What modifiers and the game's own waves add: the flow, the share of the waves that is gone, and foam.
     @location(7) modifiers: vec4<f32>,
 }
 
 struct FragmentOutput {
     @location(0) color: vec4<f32>,
-#ifdef MOTION_VECTOR_PREPASS
+    @if(MOTION_VECTOR_PREPASS)
     @location(1) motion: vec4<f32>,
-#endif
 }
 
 struct Surface {
@@ -81,11 +77,10 @@ struct Surface {
 
 // Metres above the mean level. A river has no mean level.
 fn rise_of(in: VertexOutput) -> f32 {
-#ifdef RIVER
-    return 0.0;
-#else
-    return in.world_position.y - water.level;
-#endif
+    @if(RIVER)
+        return 0.0;
+    @else
+        return in.world_position.y - water.level;
 }
 
 fn read_surface(in: VertexOutput) -> Surface {
@@ -93,14 +88,13 @@ fn read_surface(in: VertexOutput) -> Surface {
     var among_wakes = body_from_world(in.world_position.xz);
     var heading = vec2(1.0, 0.0);
     var flow = in.modifiers.xy;
-#ifdef SURF
-    left -= in.extras.xy;
-#endif
-#ifdef RIVER
-    among_wakes = in.uv;
-    heading = (2.0 * in.extras.xy - 1.0) * (1.0 + 1.5 * in.extras.z);
-    flow = vec2(dot(flow, heading), dot(flow, vec2(-heading.y, heading.x))) / length(heading);
-#endif
+    @if(SURF)
+        left -= in.extras.xy;
+    @if(RIVER) {
+        among_wakes = in.uv;
+        heading = (2.0 * in.extras.xy - 1.0) * (1.0 + 1.5 * in.extras.z);
+        flow = vec2(dot(flow, heading), dot(flow, vec2(-heading.y, heading.x))) / length(heading);
+    }
     let gain = max(1.0 - in.modifiers.z, 0.0);
     let drift = drift_of(flow, in.uv * water.metres_scale + water.metres_offset);
     let ripples = read_ripples(in.uv, left, gain, drift);
@@ -108,16 +102,16 @@ fn read_surface(in: VertexOutput) -> Surface {
     let wake = read_wakes(among_wakes, ripples.footprint);
     // Even a fresh wake has holes in it.
     var whitecap = max(ripples.whitecap, wake.z * (1.0 - 0.42 * wake.z) * min(water.foam, 1.0));
-#ifdef EXTRAS
     // Patches and streaks, so that a band of foam does not look uniform.
-    let patches = pattern(ripples.metres, 64.0, ripples.footprint).a + pattern(ripples.metres, 16.0, ripples.footprint).a;
-    whitecap = saturate(max(whitecap, in.extras.z * (0.1 + 0.9 * patches) * min(water.foam, 1.5)));
-#endif
-#ifdef RIVER
-    // Lines of foam, drawn out along the flow.
-    let streaks = pattern(ripples.metres * vec2(0.125, 1.0), 16.0, ripples.footprint).a;
-    whitecap = max(whitecap, smoothstep(0.56, 0.8, streaks) * (0.28 + in.extras.z) * min(water.foam, 1.5));
-#endif
+    @if(EXTRAS)
+        let patches = pattern(ripples.metres, 64.0, ripples.footprint).a + pattern(ripples.metres, 16.0, ripples.footprint).a;
+    @if(EXTRAS)
+        whitecap = saturate(max(whitecap, in.extras.z * (0.1 + 0.9 * patches) * min(water.foam, 1.5)));
+    @if(RIVER) {
+        // Lines of foam, drawn out along the flow.
+        let streaks = pattern(ripples.metres * vec2(0.125, 1.0), 16.0, ripples.footprint).a;
+        whitecap = max(whitecap, smoothstep(0.56, 0.8, streaks) * (0.28 + in.extras.z) * min(water.foam, 1.5));
+    }
     var fine = ripples.slope + wake.xy;
     var own_foam = in.modifiers.w;
     if own_foam > 0.0 {
@@ -140,11 +134,10 @@ fn read_surface(in: VertexOutput) -> Surface {
         let gap = offset_at(in.position.xy, behind) - in.offset;
         let width = EDGE_WIDTH + 0.35 * water.significant_height * left.x;
         let edge = saturate(1.0 - mix(length(gap), abs(gap.y), 0.6) / width) * min(water.foam, 1.0);
-#ifdef RIVER
-        amount = max(amount, edge * (0.2 + 0.8 * in.extras.z) * patches);
-#else
-        amount = max(amount, edge * (0.42 + 0.3 * edge * edge) * mix(0.75, 1.0, left.x));
-#endif
+        @if(RIVER)
+            amount = max(amount, edge * (0.2 + 0.8 * in.extras.z) * patches);
+        @else
+            amount = max(amount, edge * (0.42 + 0.3 * edge * edge) * mix(0.75, 1.0, left.x));
     }
     var foam = 0.0;
     if amount > 0.0 {
@@ -175,11 +168,11 @@ struct Light {
 fn shade(in: VertexOutput, is_front: bool, surface: Surface) -> FragmentOutput {
     let pixel = in.position.xy;
     var covered = coverage(in.world_position, dpdx(in.offset.xz), dpdy(in.offset.xz));
-#ifdef RIVER
-    // The water fades out by dithering, in plumes that drift with it.
-    let plumes = pattern(in.uv + water.metres_offset, 8.0, 0.05).a;
-    covered *= f32(in.extras.w * 1.1 < 0.02 + 0.85 * plumes + 0.2 * interleaved_gradient_noise(pixel, 0u));
-#endif
+    @if(RIVER) {
+        // The water fades out by dithering, in plumes that drift with it.
+        let plumes = pattern(in.uv + water.metres_offset, 8.0, 0.05).a;
+        covered *= f32(in.extras.w * 1.1 < 0.02 + 0.85 * plumes + 0.2 * interleaved_gradient_noise(pixel, 0u));
+    }
     if covered == 0.0 || is_masked(in.world_position) {
         discard;
     }
@@ -210,9 +203,8 @@ fn shade(in: VertexOutput, is_front: bool, surface: Surface) -> FragmentOutput {
     if surface.color.a * covered < 0.999 {
         out.color = vec4(mix(seen_at(pixel, surface.behind).color, color, surface.color.a * covered), 1.0);
     }
-#ifdef MOTION_VECTOR_PREPASS
-    out.motion = vec4(in.motion, 1.0);
-#endif
+    @if(MOTION_VECTOR_PREPASS)
+        out.motion = vec4(in.motion, 1.0);
     return out;
 }
 
@@ -240,9 +232,8 @@ fn march_steps() -> i32 {
 // With no depth to read, whatever is behind the surface is taken to lie on the body's own bed.
 fn guessed_bed(in: VertexOutput, ray: vec3<f32>, bend: vec3<f32>) -> Seen {
     var depth = water.depth;
-#ifdef SURF
-    depth = min(depth, SHALLOW_METRES * (1.0 / max(in.extras.w, 1e-4) - 1.0));
-#endif
+    @if(SURF)
+        depth = min(depth, SHALLOW_METRES * (1.0 / max(in.extras.w, 1e-4) - 1.0));
     // The shift is small, since without depth nothing keeps foreground objects from being dragged in.
     let shifted = screen_of(clip_of(in.offset + bend * min(depth, 0.5))).xy;
     let path = refract(ray, UP, 1.0 / INDEX);
@@ -288,19 +279,18 @@ fn from_above(in: VertexOutput, surface: Surface, ray: vec3<f32>) -> Light {
 
     // A ray is bent toward the vertical, so the water that it crosses is nearer to the depth than to
     // the straight distance.
-#ifdef BLIND
-    let bed = guessed_bed(in, ray, bend() * vec3(normal.x, 0.0, normal.z));
-#else
-    let bed = refracted(in.position.xyz, offset, surface.behind, bend() * vec3(normal.x, 0.0, normal.z), 1.0);
-#endif
+    @if(BLIND)
+        let bed = guessed_bed(in, ray, bend() * vec3(normal.x, 0.0, normal.z));
+    @else
+        let bed = refracted(in.position.xyz, offset, surface.behind, bend() * vec3(normal.x, 0.0, normal.z), 1.0);
     let depth = select(max(offset.y - bed.offset.y, 0.0), FAR, bed.is_sky);
     let down = refract(ray, UP * sign(-ray.y - 1e-6), 1.0 / INDEX);
     var metres = max(depth / abs(down.y), 0.9 * distance(bed.offset, offset));
-#ifdef SURF
-    // The face of a shoaling wave is a window into all the water behind it, and its back is not.
-    let face = -dot(in.world_normal.xz, normalize(ray.xz + 1e-6)) * in.extras.x;
-    metres *= exp2(clamp(9.0 * face, -0.7, 1.8)) * (1.0 + 2.0 * surface.bubbles);
-#endif
+    @if(SURF) {
+        // The face of a shoaling wave is a window into all the water behind it, and its back is not.
+        let face = -dot(in.world_normal.xz, normalize(ray.xz + 1e-6)) * in.extras.x;
+        metres *= exp2(clamp(9.0 * face, -0.7, 1.8)) * (1.0 + 2.0 * surface.bubbles);
+    }
     let albedo = surface.color.rgb + 0.12 * surface.bubbles * transmittance(3.0);
     // Light wanders under the edge of a shadow.
     let glow = albedo * downwelling(sun, around.mean, 0.55 + 0.45 * shadow);

@@ -1,15 +1,13 @@
-#define_import_path bevy_swell::volume
-
 // Light inside the water: absorbed, scattered, and focused by the waves.
 
-#import bevy_pbr::mesh_view_bindings::view
-#import bevy_render::maths::PI
-#import bevy_swell::{
+import bevy_pbr::render::mesh_view_bindings::view;
+import bevy_render::maths::PI;
+import package::{
     bindings::{body_from_world, hull_bottoms, water},
     environment::{INDEX, sun_shadow},
     patterns::{askew, pattern, repeating},
     sky::Sun,
-}
+};
 
 // The direction toward the sun from under flat water.
 fn sun_from_below(sun: Sun) -> vec3<f32> {

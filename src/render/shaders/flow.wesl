@@ -1,9 +1,7 @@
-#define_import_path bevy_swell::flow
-
 // Carries patterns along a flow that differs from place to place, as a flow map does (Vlachos, 2010).
 // Two copies drift for a second each, and one fades in as the other is put back.
 
-#import bevy_swell::{bindings::water, patterns::{askew, pattern}}
+import package::{bindings::water, patterns::{askew, pattern}};
 
 // Seconds in `water.cycle`, and so the number of times that each copy is put back in it.
 const CYCLE_SECONDS = 32.0;

@@ -1,8 +1,6 @@
-#define_import_path bevy_swell::stencils
-
 // Clips the water to its own outline, and out of the spaces that exclude it.
 
-#import bevy_swell::bindings::{Stencil, polygons, water}
+import package::bindings::{Stencil, polygons, water};
 
 const WIDTH = 1024u;
 

@@ -1,12 +1,10 @@
-#define_import_path bevy_swell::backdrop
-
 // Screen-space refraction and reflection, from the copy of the opaque scene.
 
-#import bevy_pbr::mesh_view_bindings::view
-#import bevy_swell::{
+import bevy_pbr::render::{mesh_view_bindings::view, pbr_functions::apply_fog};
+import package::{
     bindings::{backdrop_color, backdrop_depth},
     screen::{clip_of, develop, offset_at, screen_of},
-}
+};
 
 const HALVINGS = 4;
 
@@ -132,17 +130,16 @@ fn mirrored(fragment: vec3<f32>, offset: vec3<f32>, direction: vec3<f32>, steps:
 // tonemapper would. Either alone comes out as Bevy would draw it.
 fn compose(own: vec3<f32>, passed: vec3<f32>, pixel: vec2<f32>, position: vec3<f32>, is_fogged: bool) -> vec3<f32> {
     var seen = passed;
-#ifdef DISTANCE_FOG
-    if is_fogged {
-        let fog = bevy_pbr::mesh_view_bindings::fog;
-        seen *= bevy_pbr::pbr_functions::apply_fog(fog, vec4(1.0), position, view.world_position, pixel).rgb
-            - bevy_pbr::pbr_functions::apply_fog(fog, vec4(0.0), position, view.world_position, pixel).rgb;
+    @if(DISTANCE_FOG) {
+        if is_fogged {
+            let fog = bevy_pbr::render::mesh_view_bindings::fog;
+            seen *= apply_fog(fog, vec4(1.0), position, view.world_position, pixel).rgb
+                - apply_fog(fog, vec4(0.0), position, view.world_position, pixel).rgb;
+        }
     }
-#endif
     let developed = develop(own, pixel, position, is_fogged);
-#ifdef TONEMAP_IN_SHADER
-    return developed + saturate(seen) * saturate(1.0 - developed);
-#else
-    return developed + seen;
-#endif
+    @if(TONEMAP_IN_SHADER)
+        return developed + saturate(seen) * saturate(1.0 - developed);
+    @else
+        return developed + seen;
 }

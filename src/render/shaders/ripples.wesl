@@ -1,12 +1,10 @@
-#define_import_path bevy_swell::ripples
-
 // Reads a pixel's slope and foam from the cascades' slope maps.
 
-#import bevy_swell::{
+import package::{
     bindings::{slopes, water},
     flow::{Drift, is_flowing},
     patterns::{askew, pattern, repeating},
-}
+};
 
 // The finest cascade is read once more, this much smaller, for ripples of a few centimetres.
 const FINER = 5.0;

@@ -1,11 +1,9 @@
-#define_import_path bevy_swell::wakes
-
 // The rings and wakes that things make, from the texture that `wakes.rs` fills.
 
-#import bevy_swell::{
+import package::{
     bindings::{wake_texels, water},
     patterns::repeating,
-}
+};
 
 // Texels along a field's side.
 const TEXELS = 128.0;

@@ -1,11 +1,9 @@
-#define_import_path bevy_swell::screen
-
-#import bevy_pbr::{
+import bevy_pbr::render::{
     mesh_view_bindings::view,
     pbr_functions::main_pass_post_lighting_processing,
     pbr_types::{STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT, pbr_input_new},
-}
-#import bevy_render::view::frag_coord_to_ndc
+};
+import bevy_render::view::frag_coord_to_ndc;
 
 fn is_orthographic() -> bool {
     return view.clip_from_view[3].w == 1.0;

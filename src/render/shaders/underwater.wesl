@@ -4,8 +4,8 @@
 // ray meets no surface, and such a ray ends on the side where it starts. So its end decides wherever
 // its start is too near the surface to tell, and the waterline has no gap.
 
-#import bevy_pbr::mesh_view_bindings::view
-#import bevy_swell::{
+import bevy_pbr::render::mesh_view_bindings::view;
+import package::{
     backdrop::{FAR, compose, depths_at, seen_at},
     bindings::{Diver, body_from_world, water},
     environment::{UP, surroundings},
@@ -13,19 +13,17 @@
     sky::main_sun,
     stencils::coverage,
     volume::{downwelling, inscatter, is_masked, submerged_light, transmittance},
-}
+};
 
 // Metres over which the estimate of the surface blends from the diver's plane to the mean level.
 const PLANE_REACH = 3.0;
 
 struct FragmentOutput {
     @location(0) color: vec4<f32>,
-#ifdef MOTION_VECTOR_PREPASS
+    @if(MOTION_VECTOR_PREPASS)
     @location(1) motion: vec4<f32>,
-#endif
-#ifdef ATMOSPHERE
+    @if(ATMOSPHERE)
     @builtin(frag_depth) depth: f32,
-#endif
 }
 
 @vertex
@@ -65,12 +63,11 @@ fn fragment(@builtin(position) fragment: vec4<f32>) -> FragmentOutput {
 
     let heading = body_from_world(ray.xz);
     let to_edges = (water.half_size - local * sign(heading)) / max(abs(heading), vec2(1e-6));
-#ifdef BLIND
     // With no depth, everything is put at the distance that absorbs half of the green light.
-    let reach = 0.7 / water.extinction.g;
-#else
-    let reach = select(length(path), FAR, seen.is_sky);
-#endif
+    @if(BLIND)
+        let reach = 0.7 / water.extinction.g;
+    @else
+        let reach = select(length(path), FAR, seen.is_sky);
     let metres = min(reach, min(to_edges.x, to_edges.y));
     let depth = max(-above, 0.0);
     // Under a wave, a ray can rise above the level without leaving the water.
@@ -84,10 +81,10 @@ fn fragment(@builtin(position) fragment: vec4<f32>) -> FragmentOutput {
 
     var out: FragmentOutput;
     out.color = vec4(compose(inscatter(glow, depth, course, metres), passed, pixel, view.world_position, false), 1.0);
-#ifdef ATMOSPHERE
-    // Bevy adds the sky wherever there is no depth, and haze where there is much.
-    let far_off = clip_of(ray * 200.0);
-    out.depth = max(scene_depth, far_off.z / far_off.w);
-#endif
+    @if(ATMOSPHERE) {
+        // Bevy adds the sky wherever there is no depth, and haze where there is much.
+        let far_off = clip_of(ray * 200.0);
+        out.depth = max(scene_depth, far_off.z / far_off.w);
+    }
     return out;
 }

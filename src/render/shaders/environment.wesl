@@ -1,23 +1,20 @@
-#define_import_path bevy_swell::environment
-
 // The light that falls on the water: the sky or an environment map, the sun, and lamps.
 
-#import bevy_pbr::{
+import bevy_pbr::render::{
     clustered_forward as clusters,
-    lighting,
+    pbr_lighting as lighting,
     mesh_view_bindings::{clustered_lights, lights, view},
     mesh_view_types::{DIRECTIONAL_LIGHT_FLAGS_SHADOWS_ENABLED_BIT, POINT_LIGHT_FLAGS_SHADOWS_ENABLED_BIT},
     shadows,
-}
-#ifdef ENVIRONMENT_MAP
-#import bevy_pbr::environment_map::compute_radiances
-#endif
-#import bevy_render::maths::PI
-#import bevy_swell::{
+};
+@if(ENVIRONMENT_MAP)
+import bevy_pbr::light_probe::environment_map::compute_radiances;
+import bevy_render::maths::PI;
+import package::{
     bindings::water,
     screen::is_orthographic,
     sky::{Sun, ambient, sky, skylight},
-}
+};
 
 const UP: vec3<f32> = vec3(0.0, 1.0, 0.0);
 
@@ -41,15 +38,15 @@ fn cluster_at(pixel: vec2<f32>, position: vec3<f32>) -> clusters::ClusterableObj
 
 // `spread` is the standard deviation of the slopes that blur it.
 fn surroundings(direction: vec3<f32>, spread: f32, sun: Sun, pixel: vec2<f32>, position: vec3<f32>) -> Surroundings {
-#ifdef ENVIRONMENT_MAP
-    var ranges = cluster_at(pixel, position);
-    // A roughness of zero keeps Bevy from bending the direction toward the normal.
-    let layer = lighting::LayerLightingInput(UP, direction, 1.0, 0.6 * sqrt(spread), 0.0);
-    let found = compute_radiances(layer, &ranges, position, false);
-    if any(found.irradiance > vec3(0.0)) || any(found.radiance > vec3(0.0)) {
-        return Surroundings(found.radiance * view.exposure, found.irradiance * view.exposure + ambient());
+    @if(ENVIRONMENT_MAP) {
+        var ranges = cluster_at(pixel, position);
+        // A roughness of zero keeps Bevy from bending the direction toward the normal.
+        let layer = lighting::LayerLightingInput(UP, direction, 1.0, 0.6 * sqrt(spread), 0.0);
+        let found = compute_radiances(layer, &ranges, position, false);
+        if any(found.irradiance > vec3(0.0)) || any(found.radiance > vec3(0.0)) {
+            return Surroundings(found.radiance * view.exposure, found.irradiance * view.exposure + ambient());
+        }
     }
-#endif
     let blur = 0.004 + spread + 0.06 * saturate(water.significant_height);
     return Surroundings(sky(direction, sun, water.cloud_cover, blur).rgb, skylight(sun, water.cloud_cover));
 }

@@ -1,12 +1,12 @@
 // Draws the procedural sky behind the scene.
 
-#import bevy_pbr::mesh_view_bindings::view
-#import bevy_swell::{
+import bevy_pbr::render::mesh_view_bindings::view;
+import package::{
     screen::{cover_screen, develop, ray_through},
     sky::{main_sun, sky},
-}
+};
 
-@group(#{MATERIAL_BIND_GROUP}) @binding(2) var<uniform> cloud_cover: vec4<f32>;
+@group(constants::MATERIAL_BIND_GROUP) @binding(2) var<uniform> cloud_cover: vec4<f32>;
 
 // The cosine of the sun's angular radius. The disc is drawn at twice its real size.
 const SUN_RADIUS = 0.99996;

@@ -1,18 +1,14 @@
-#define_import_path bevy_swell::sky
-
 // A single-scattering sky, lit by the scene's lights. Without it or an environment map, water
 // would have nothing to reflect. Colours are as the camera exposes them.
 
-#import bevy_pbr::mesh_view_bindings::{lights, view}
-#ifdef ATMOSPHERE
-#import bevy_pbr::{
+import bevy_pbr::render::mesh_view_bindings::{lights, view};
+@if(ATMOSPHERE)
+import bevy_pbr::{
     atmosphere::functions::{calculate_visible_sun_ratio, clamp_to_surface},
-    lighting::sample_transmittance_lut,
-    mesh_view_bindings::atmosphere,
-}
-#endif
-#import bevy_render::maths::PI
-#import bevy_swell::patterns::{askew, pattern}
+    render::{mesh_view_bindings::atmosphere, pbr_lighting::sample_transmittance_lut},
+};
+import bevy_render::maths::PI;
+import package::patterns::{askew, pattern};
 
 // The optical depths of the air straight up: molecules, the ozone that keeps dusk blue, and haze.
 const RAYLEIGH = vec3(0.042, 0.125, 0.3);
@@ -47,13 +43,13 @@ fn main_sun(position: vec3<f32>) -> Sun {
 // What is left of a directional light after Bevy's atmosphere.
 fn sunlight(index: u32, position: vec3<f32>) -> vec3<f32> {
     var color = lights.directional_lights[index].color.rgb * view.exposure;
-#ifdef ATMOSPHERE
-    let from_core = clamp_to_surface(atmosphere, (atmosphere.world_to_atmosphere * vec4(position, 1.0)).xyz);
-    let radius = length(from_core);
-    let rise = dot(lights.directional_lights[index].direction_to_light, from_core) / radius;
-    let disc = lights.directional_lights[index].sun_disk_angular_size;
-    color *= sample_transmittance_lut(radius, rise) * calculate_visible_sun_ratio(atmosphere, radius, rise, disc);
-#endif
+    @if(ATMOSPHERE) {
+        let from_core = clamp_to_surface(atmosphere, (atmosphere.world_to_atmosphere * vec4(position, 1.0)).xyz);
+        let radius = length(from_core);
+        let rise = dot(lights.directional_lights[index].direction_to_light, from_core) / radius;
+        let disc = lights.directional_lights[index].sun_disk_angular_size;
+        color *= sample_transmittance_lut(radius, rise) * calculate_visible_sun_ratio(atmosphere, radius, rise, disc);
+    }
     return color;
 }
 

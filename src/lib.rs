@@ -44,6 +44,7 @@
 // Each module imports only from those above it.
 mod bounded;
 mod boxes;
+mod cache;
 mod checked;
 mod cpu_time;
 mod parallel;

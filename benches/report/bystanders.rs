@@ -9,6 +9,7 @@ use bevy_swell::prelude::*;
 
 use crate::{
     Times,
+    clock::Cost,
     grid::grid,
     headless::{headless, noop_device},
     timing::{self, Busy},
@@ -61,12 +62,12 @@ pub fn ordinary_meshes(streamed: usize) -> Times {
     });
     const TURNS: u32 = 20;
     apps.iter_mut().for_each(|app| _ = timing::turn(app, false));
-    let mut means = [0.0; 2];
+    let mut means = [Cost::default(); 2];
     for _ in 0..TURNS {
         means
             .iter_mut()
             .zip(&mut apps)
-            .for_each(|(mean, app)| *mean += timing::turn(app, false) / f64::from(TURNS));
+            .for_each(|(mean, app)| *mean = *mean + timing::turn(app, false) / f64::from(TURNS));
     }
     means
 }

@@ -7,6 +7,7 @@ use bevy_swell::prelude::*;
 
 use crate::{
     Times,
+    clock::{Cost, mean},
     headless::FRAME,
     ocean,
     timing::{self, Busy},
@@ -44,9 +45,8 @@ pub fn crowd_frame() -> Times {
         (0..4).for_each(|_| _ = timing::turn(&mut app, true));
         app
     });
-    let turns =
-        (0..8).map(|_| Vec2::from(apps.each_mut().map(|app| timing::turn(app, true) as f32)));
-    (turns.sum::<Vec2>() / 8.0).as_dvec2().into()
+    let turns = [(); 8].map(|()| apps.each_mut().map(|app| timing::turn(app, true)));
+    [0, 1].map(|side| mean(&turns.map(|turn| turn[side])))
 }
 
 pub fn server() -> App {
@@ -57,7 +57,7 @@ pub fn server() -> App {
 }
 
 /// A thousand heights, one at a time, in a square of so many metres.
-fn heights(app: &mut App, centre: Vec2, metres: f32) -> f64 {
+fn heights(app: &mut App, centre: Vec2, metres: f32) -> Cost {
     let step = Vec2::new(0.754_877_7, 0.569_840_3);
     let points: Vec<_> =
         (0..1000).map(|i| centre + ((step * i as f32).fract() - 0.5) * metres).collect();

@@ -1,21 +1,32 @@
 //! A whole frame in which something is dragged, moved or set, against one in which nothing is.
 
-use std::time::Instant;
-
 use bevy::{prelude::*, render::render_resource::PipelineCache};
 use bevy_swell::prelude::*;
 
-use crate::{Times, coast, headless::wait_for_gpu, ocean, timing};
+use crate::{
+    Times,
+    clock::{Stopwatch, mean},
+    coast,
+    headless::wait_for_gpu,
+    ocean,
+    timing::{self, Busy},
+    upload,
+};
 
 const EYE: Vec3 = Vec3::new(11.0, 4.3, 13.0);
 
-/// `edit` is given a number that goes to and fro between 0 and 1, as a slider would.
-fn frames(water: Water, mut edit: impl FnMut(&mut World, f32)) -> Times {
+pub fn scene(water: Water) -> App {
     let mut app =
         timing::app(|app| _ = app.add_plugins((WaterPlugin, ocean::leave_out_rasterising)));
     let eye = Transform::from_translation(EYE).looking_at(Vec3::ZERO, Vec3::Y);
     ocean::camera(app.world_mut(), UVec2::new(16, 9), eye);
     app.world_mut().spawn(water);
+    app
+}
+
+/// `edit` is given a number that goes to and fro between 0 and 1, as a slider would.
+fn frames(water: Water, mut edit: impl FnMut(&mut World, f32)) -> Times {
+    let mut app = scene(water);
     let mut frame = 0;
     let [_, idle, edited] = [false, false, true].map(|is_edited| {
         timing::call(|| {
@@ -67,8 +78,16 @@ pub fn river() -> Times {
     })
 }
 
+/// What a frame gains, in the mean, while the surf is traced again and again. It is against the yardstick.
 pub fn coast() -> Times {
-    slider(coast::around_island(), |water, share| water.depth = 20.0 + 40.0 * f64::from(share))
+    let (baseline, mut app) = (upload::yardstick(), scene(coast::around_island()));
+    let deepen = |mut water: Single<&mut Water>, busy: Res<Busy>| {
+        water.depth = 20.0 + 40.0 * f64::from(busy.frames as f32 / 37.0).sin().abs()
+    };
+    app.add_systems(Update, deepen.run_if(timing::is_busy));
+    let [_, idle, edited] = [false, false, true]
+        .map(|is_edited| mean(&timing::frames(&mut app, 420, is_edited)[120..]));
+    [edited - idle, baseline]
 }
 
 pub fn teleport() -> Times {
@@ -92,7 +111,7 @@ pub fn splashes() -> Times {
 /// From making the app to the first picture with every shader compiled, against the same with no water.
 pub fn start_up() -> Times {
     let [without, with] = [false, true].map(|has_water| {
-        let start = Instant::now();
+        let start = Stopwatch::start();
         let mut app = timing::app(|app| _ = has_water.then(|| app.add_plugins(WaterPlugin)));
         let world = app.world_mut();
         let eye = Transform::from_translation(EYE).looking_at(Vec3::ZERO, Vec3::Y);
@@ -109,7 +128,7 @@ pub fn start_up() -> Times {
             let cache = app.sub_app(bevy::render::RenderApp).world().resource::<PipelineCache>();
             settled = if cache.waiting_pipelines().next().is_some() { 0 } else { settled + 1 };
         }
-        start.elapsed().as_secs_f64() * 1e3
+        start.read()
     });
     [with, without]
 }

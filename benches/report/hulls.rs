@@ -1,33 +1,28 @@
 //! Times the forces on hulls that ride the default ocean.
 
-use std::time::{Duration, Instant};
-
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 use bevy_swell::prelude::*;
 
-use crate::timing;
+use crate::{
+    clock::{Cost, Stopwatch},
+    timing,
+};
 
-/// The mean milliseconds of `WaterSystems::Float`, with the sea's transforms, as the bodies ride the waves.
-pub fn step(count: u32, hull: Hull) -> f64 {
+/// The mean time of `WaterSystems::Float`, with the sea's transforms, as the bodies ride the waves.
+pub fn step(count: u32, hull: Hull) -> Cost {
     #[derive(Resource)]
-    struct Stopwatch(Instant, Duration);
+    struct Tally(Stopwatch, Cost);
 
     let mut app = App::new();
     app.add_plugins((MinimalPlugins, WaterPlugin))
         .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
-        .insert_resource(Stopwatch(Instant::now(), Duration::ZERO))
+        .insert_resource(Tally(Stopwatch::start(), Cost::default()))
         .add_systems(
             FixedPostUpdate,
             (
-                (|mut watch: ResMut<Stopwatch>| watch.0 = Instant::now())
+                (|mut tally: ResMut<Tally>| tally.0 = Stopwatch::start())
                     .before(WaterSystems::Float),
-                (
-                    |watch: ResMut<Stopwatch>| {
-                        let Stopwatch(start, total) = watch.into_inner();
-                        *total += start.elapsed()
-                    },
-                    integrate,
-                )
+                (|mut tally: ResMut<Tally>| tally.1 = tally.1 + tally.0.read(), integrate)
                     .chain()
                     .after(WaterSystems::Float),
             ),
@@ -47,13 +42,13 @@ pub fn step(count: u32, hull: Hull) -> f64 {
         ));
     }
     (0..128).for_each(|_| app.update());
-    app.world_mut().resource_mut::<Stopwatch>().1 = Duration::ZERO;
+    app.world_mut().resource_mut::<Tally>().1 = Cost::default();
     (0..512).for_each(|_| app.update());
 
     let mut forces = app.world_mut().query::<&HullForces>();
     let afloat = forces.iter(app.world()).filter(|forces| (0.1..0.8).contains(&forces.submerged));
     assert!(afloat.count() as u32 >= count - count / 20);
-    app.world().resource::<Stopwatch>().1.as_secs_f64() * 1e3 / 512.0
+    app.world().resource::<Tally>().1 / 512.0
 }
 
 fn integrate(mut bodies: Query<(&mut HullMotion, &HullForces)>, time: Res<Time>) {

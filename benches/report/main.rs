@@ -1,9 +1,10 @@
 //! Times each feature against its baseline in one run, and checks that both give the same result.
 //!
-//! It prints a line a row: `name`, `ours_ms`, `baseline_ms` and `ratio`, with tabs between. A name
-//! after `--` runs only the rows that start with it. `docs/performance.md` says what each row is.
+//! It prints a line a row: `name`, `ours_ms`, `baseline_ms`, `ratio` and `cpu_ms`, with tabs between.
+//! A name after `--` runs only the rows that start with it. `docs/performance.md` says what each row is.
 
 mod bystanders;
+mod clock;
 mod coast;
 mod editing;
 mod edits;
@@ -12,6 +13,9 @@ mod grid;
 #[path = "../../tests/it/headless.rs"]
 mod headless;
 mod hulls;
+#[path = "../../examples/common/land.rs"]
+#[allow(dead_code, reason = "shared with the examples")]
+mod land;
 mod leaves;
 #[path = "../../examples/common/noise.rs"]
 mod noise;
@@ -19,10 +23,13 @@ mod ocean;
 mod regatta;
 mod rows;
 mod scaling;
+#[path = "../../examples/common/shapes.rs"]
+mod shapes;
 mod ships;
 mod timing;
 mod upload;
 mod waves;
+mod world;
 
 use bevy::utils::default;
 use bevy_swell::{WaterQuality, stream::BatchVertex};
@@ -58,6 +65,11 @@ const ROWS: &[(&str, fn() -> Times)] = &[
     ("surf-query", coast::surf_query),
     ("river-frame", coast::river_frame),
     ("bed-edit", coast::bed_edit),
+    ("terrain-chunk", world::swap_chunk),
+    ("terrain-shift", world::shift_origin),
+    ("terrain-dig", world::dig),
+    ("terrain-rock", world::move_rock),
+    ("terrain-flight", world::flight),
     ("regatta-storm", || regatta::from(92.0, WaterQuality::High)),
     ("regatta-rising", || regatta::from(45.0, WaterQuality::High)),
     ("regatta-medium", || regatta::from(92.0, WaterQuality::Medium)),

@@ -9,6 +9,7 @@ use bevy_swell::{WaterMesh, prelude::*, stream::StreamStats};
 
 use crate::{
     Times,
+    clock::Cost,
     timing::{self, Busy, is_busy},
     upload,
 };
@@ -29,7 +30,7 @@ pub struct Scene {
 }
 
 pub fn frame(scene: Scene) -> Times {
-    let (baseline, _) = upload::measure(256, 1, false);
+    let baseline = upload::yardstick();
     [measure(scene), baseline]
 }
 
@@ -38,7 +39,7 @@ pub fn wake() -> Times {
     [measure(Scene { only_wake: true, ..default() }), measure(Scene::default())]
 }
 
-pub fn measure(scene: Scene) -> f64 {
+pub fn measure(scene: Scene) -> Cost {
     let mut app = timing::app(|app| {
         app.add_plugins((WaterPlugin, leave_out_rasterising)).insert_resource(scene.quality);
         if let Some(hertz) = scene.fixed_hertz {

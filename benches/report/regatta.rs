@@ -1,18 +1,19 @@
-//! What the water takes in the sample's race, by its own diagnostics, against a frame of the plain ocean.
+//! What the water takes in the sample's race, by its own diagnostics, against the yardstick.
 
 #[path = "../../examples/regatta/game/mod.rs"]
 #[allow(dead_code, reason = "some of it is only for drawing")]
 mod game;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bevy::{diagnostic::DiagnosticsStore, prelude::*, time::TimeUpdateStrategy};
 use bevy_swell::{WaterStage, prelude::*};
 
 use crate::{
     Times,
-    headless::{FRAME, wait_for_gpu},
-    ocean, timing,
+    clock::{Cost, mean, quantile},
+    headless::FRAME,
+    ocean, timing, upload,
 };
 use game::{
     Autopilot,
@@ -25,6 +26,7 @@ const FRAMES: usize = 1200;
 
 /// Twenty seconds of the race, from so many in. The parts and the worst frames go to the standard error.
 pub fn from(seconds: f32, quality: WaterQuality) -> Times {
+    let baseline = upload::yardstick();
     let mut app = timing::app(|app| {
         app.add_plugins((WaterPlugin, game::plugin, ocean::leave_out_rasterising))
             .insert_resource(Race::new(Phase::Countdown, 1))
@@ -45,29 +47,31 @@ pub fn from(seconds: f32, quality: WaterQuality) -> Times {
     app.insert_resource(TimeUpdateStrategy::ManualDuration(FRAME));
     timing::turn(&mut app, true);
 
+    [water_frames(&mut app, FRAMES), baseline]
+}
+
+/// The mean of the water's part in so many frames. All that other threads do counts as its own.
+pub fn water_frames(app: &mut App, count: usize) -> Cost {
     let paths =
         [&WaterStage::ALL.map(WaterStage::diagnostic)[..], &[StreamPlugin::CPU_TIME]].concat();
     let (mut parts, mut frames) = (vec![0.0; paths.len()], Vec::new());
-    for _ in 0..FRAMES {
-        let start = Instant::now();
-        app.update();
+    for _ in 0..count {
+        let whole = timing::frames(app, 1, true)[0];
         let store = app.world().resource::<DiagnosticsStore>();
         let spent: Vec<_> =
             paths.iter().map(|path| store.get_measurement(path).unwrap().value).collect();
-        parts.iter_mut().zip(&spent).for_each(|(part, spent)| *part += spent / FRAMES as f64);
-        frames.push(spent.iter().sum::<f64>());
-        wait_for_gpu(&app);
-        while start.elapsed() < FRAME {
-            std::hint::spin_loop();
-        }
+        parts.iter_mut().zip(&spent).for_each(|(part, spent)| *part += spent / count as f64);
+        let wall = spent.iter().sum();
+        frames.push(Cost { wall, cpu: wall + whole.cpu - whole.wall });
     }
-    frames.sort_by(f64::total_cmp);
-    let (rare, worst) = (frames[FRAMES * 99 / 100], frames[FRAMES - 1]);
+    let (mean, [rare, worst]) =
+        (mean(&frames), [0.99, 1.0].map(|share| quantile(&frames, share).wall));
+    let slow = frames.iter().filter(|frame| frame.wall > 2.0 * mean.wall).count();
+    eprintln!("# {:?} and staging: {parts:.2?} ms", WaterStage::ALL);
     eprintln!(
-        "# {:?} and staging: {parts:.2?} ms; 99% under {rare:.2} ms, and {worst:.2} at worst",
-        WaterStage::ALL
+        "# 99% under {rare:.2} ms, and {worst:.2} at worst; {slow} of {count} over twice the mean"
     );
-    [parts.iter().sum(), ocean::measure(default())]
+    mean
 }
 
 /// With the sample's distance, height and field of view.

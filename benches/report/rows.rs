@@ -2,8 +2,10 @@
 
 use std::process::Command;
 
-/// Milliseconds: ours, and the baseline's.
-pub type Times = [f64; 2];
+use crate::clock::Cost;
+
+/// Ours, and the baseline's.
+pub type Times = [Cost; 2];
 
 /// Names the one row that a child process is to measure. What a heap has been through changes the
 /// baselines by up to three times, so each starts from a fresh one, and runs before ours.
@@ -13,8 +15,8 @@ pub fn run(rows: &[(&str, fn() -> Times)]) {
     if let Some((name, measure)) =
         rows.iter().find(|(name, _)| std::env::var(ROW).is_ok_and(|row| row == *name))
     {
-        let [ours, baseline] = measure();
-        return println!("{name}\t{ours:.4}\t{baseline:.4}\t{:.2}", baseline / ours);
+        let [Cost { wall: ours, cpu }, Cost { wall: baseline, .. }] = measure();
+        return println!("{name}\t{ours:.4}\t{baseline:.4}\t{:.2}\t{cpu:.4}", baseline / ours);
     }
     // Cargo passes `--bench`.
     let prefixes: Vec<_> =

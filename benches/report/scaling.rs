@@ -5,9 +5,9 @@ use std::hint::black_box;
 use bevy::{ecs::system::SystemState, prelude::*, time::TimeUpdateStrategy};
 use bevy_swell::prelude::*;
 
-use crate::{Times, coast, timing};
+use crate::{Times, clock::Cost, coast, timing};
 
-fn tenfold(usual: usize, measure: impl Fn(usize) -> f64) -> Times {
+fn tenfold(usual: usize, measure: impl Fn(usize) -> Cost) -> Times {
     let usual_time = measure(usual);
     [measure(10 * usual), usual_time]
 }
@@ -110,7 +110,7 @@ pub fn rocks() -> Times {
     })
 }
 
-fn ask_in_each_step(app: &mut App, points: &[Vec2]) -> f64 {
+fn ask_in_each_step(app: &mut App, points: &[Vec2]) -> Cost {
     let mut state = SystemState::<WaterQuery>::new(app.world_mut());
     timing::call(|| {
         app.update();
@@ -129,7 +129,7 @@ pub fn ray_far_from_splashes() -> Times {
     [16, 0].map(|splashes| level_ray(200.0, splashes))
 }
 
-fn level_ray(metres: f32, splashes: usize) -> f64 {
+fn level_ray(metres: f32, splashes: usize) -> Cost {
     let mut app = afloat(Water::ocean());
     app.update();
     for at in spiral(splashes, 200.0) {

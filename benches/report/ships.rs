@@ -9,7 +9,7 @@ use crate::{Times, hulls, timing, upload};
 const SIZE: Vec3 = vec3(32.0, 18.0, 200.0);
 
 pub fn forces() -> Times {
-    let (baseline, _) = upload::measure(256, 1, false);
+    let baseline = upload::yardstick();
     [hulls::step(1, Hull::cuboid(SIZE).unwrap()), baseline]
 }
 

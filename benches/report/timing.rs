@@ -7,18 +7,22 @@ use bevy::{
     render::RenderPlugin,
 };
 
-use crate::headless::{FRAME, headless, wait_for_gpu};
+use crate::{
+    clock::{Cost, Stopwatch, mean, while_waiting},
+    headless::{FRAME, headless, wait_for_gpu},
+};
 
-/// The median milliseconds of a call, over about a second.
-pub fn call(mut work: impl FnMut()) -> f64 {
-    let (mut times, start) = (Vec::new(), Instant::now());
+/// The median time of a call over about a second, with its mean on all threads.
+pub fn call(mut work: impl FnMut()) -> Cost {
+    let (mut times, start, whole) = (Vec::new(), Instant::now(), Stopwatch::start());
     while times.len() < 5 || start.elapsed() < Duration::from_secs(1) {
         let before = Instant::now();
         work();
         times.push(before.elapsed());
     }
+    let cpu = whole.read().cpu / times.len() as f64;
     times.sort();
-    times[times.len() / 2].as_secs_f64() * 1e3
+    Cost { wall: times[times.len() / 2].as_secs_f64() * 1e3, cpu }
 }
 
 /// Whether this frame does the work that is being timed, and how many have.
@@ -54,38 +58,39 @@ pub fn in_one_thread(mut app: App) -> App {
 /// The mean milliseconds of `App::update` at 60 frames a second, minus those of an idle frame.
 ///
 /// The two take turns, so that a change in the machine's speed affects both. It ends on a busy one.
-pub fn frame(app: &mut App) -> f64 {
+pub fn frame(app: &mut App) -> Cost {
     const TURNS: u32 = 8;
-    let mut totals = [0.0; 2];
     turn(app, true);
-    for _ in 0..TURNS {
-        for busy in [false, true] {
-            totals[usize::from(busy)] += turn(app, busy);
-        }
-    }
-    (totals[1] - totals[0]) / f64::from(TURNS)
+    let mut pair = || {
+        let idle = turn(app, false);
+        turn(app, true) - idle
+    };
+    (0..TURNS).map(|_| pair()).sum::<Cost>() / f64::from(TURNS)
 }
 
-/// The mean milliseconds of a run of frames, after a few that let the last run's effects pass.
-pub fn turn(app: &mut App, is_busy: bool) -> f64 {
-    const SETTLING: u32 = 5;
-    const TIMED: u32 = 25;
-    let mut total = Duration::ZERO;
-    for frame in 0..SETTLING + TIMED {
+/// The mean of a run of frames, after a few that let the last run's effects pass.
+pub fn turn(app: &mut App, is_busy: bool) -> Cost {
+    const SETTLING: usize = 5;
+    mean(&frames(app, SETTLING + 25, is_busy)[SETTLING..])
+}
+
+/// So many frames, at 60 a second.
+pub fn frames(app: &mut App, count: usize, is_busy: bool) -> Vec<Cost> {
+    let frame = |_| {
         let mut busy = app.world_mut().resource_mut::<Busy>();
         (busy.now, busy.frames) = (is_busy, busy.frames + u32::from(is_busy));
-        let start = Instant::now();
+        let (start, busy) = (Instant::now(), Stopwatch::start());
         app.update();
-        if frame >= SETTLING {
-            total += start.elapsed();
-        }
-        wait_for_gpu(app);
-        // Not a sleep, after which a core is slow to wake and a game's would not be.
-        while start.elapsed() < FRAME {
-            std::hint::spin_loop();
-        }
-    }
-    total.as_secs_f64() * 1e3 / f64::from(TIMED)
+        busy.read()
+            + while_waiting(|| {
+                wait_for_gpu(app);
+                // Not a sleep, after which a core is slow to wake and a game's would not be.
+                while start.elapsed() < FRAME {
+                    std::hint::spin_loop();
+                }
+            })
+    };
+    (0..count).map(frame).collect()
 }
 
 /// The corners of the box around every mesh. None has a transform.

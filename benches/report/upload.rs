@@ -5,6 +5,7 @@ use bevy_swell::prelude::*;
 
 use crate::{
     Times,
+    clock::Cost,
     grid::grid,
     headless::wait_for_gpu,
     timing::{self, Busy, is_busy},
@@ -18,7 +19,7 @@ pub fn positions(side: usize, meshes: usize) -> Times {
 }
 
 /// The milliseconds of a frame, and the bounds and positions that it ends with.
-pub fn measure(side: usize, meshes: usize, streamed: bool) -> (f64, ([Vec3A; 2], Vec<[f32; 3]>)) {
+pub fn measure(side: usize, meshes: usize, streamed: bool) -> (Cost, ([Vec3A; 2], Vec<[f32; 3]>)) {
     let mut app = timing::app(|app| {
         if streamed {
             app.add_plugins(StreamPlugin)
@@ -46,6 +47,11 @@ pub fn measure(side: usize, meshes: usize, streamed: bool) -> (f64, ([Vec3A; 2],
             },
         ),
     )
+}
+
+/// What the rows with no peer are held against: stock Bevy's re-upload of one 256 x 256 mesh.
+pub fn yardstick() -> Cost {
+    measure(256, 1, false).0
 }
 
 fn rewrite(positions: &mut [[f32; 3]], busy: &Busy) {

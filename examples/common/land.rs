@@ -32,9 +32,17 @@ pub fn ground(
     points: u32,
     spot: impl Fn(Vec2) -> Spot,
 ) -> impl Bundle {
-    let mut mesh = sheet(UVec2::splat(points), |place| {
+    let position = |place: Vec2| {
         let place = 2.0 * place - 1.0;
-        let at = place * (0.45 + 0.55 * (place * place) * (place * place)) * reach;
+        place * (0.45 + 0.55 * (place * place) * (place * place)) * reach
+    };
+    (Mesh3d(assets.add(terrain(points, position, spot))), MeshMaterial3d(material(assets)))
+}
+
+/// Ground of so many points each way, which `position` puts in the world from the unit square.
+pub fn terrain(points: u32, position: impl Fn(Vec2) -> Vec2, spot: impl Fn(Vec2) -> Spot) -> Mesh {
+    let mut mesh = sheet(UVec2::splat(points), |place| {
+        let at = position(place);
         let Spot { height, gravel } = spot(at);
         (at.extend(height).xzy(), Color::linear_rgb(gravel, 0.0, 0.0))
     });
@@ -49,13 +57,16 @@ pub fn ground(
     let uvs: Vec<_> = positions.iter().map(|at| at.xz() / GRAIN).collect();
     mesh.insert_attribute(Mesh::ATTRIBUTE_COLOR, colors);
     mesh.insert_attribute(Mesh::ATTRIBUTE_UV_0, uvs);
-    let material = StandardMaterial {
+    mesh
+}
+
+pub fn material(assets: &AssetServer) -> Handle<StandardMaterial> {
+    assets.add(StandardMaterial {
         base_color_texture: Some(assets.add(grain())),
         perceptual_roughness: 1.0,
         reflectance: 0.1,
         ..default()
-    };
-    (Mesh3d(assets.add(mesh)), MeshMaterial3d(assets.add(material)))
+    })
 }
 
 /// The sea's level is zero.

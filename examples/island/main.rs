@@ -2,6 +2,7 @@
 
 #[path = "../common/banks.rs"]
 mod banks;
+mod coast;
 #[path = "../common/mod.rs"]
 mod common;
 #[path = "../common/land.rs"]
@@ -27,6 +28,8 @@ use stage::Framing;
 
 /// An island with surf, a lagoon, a hill lake and a river to the sea, with logs drifting down.
 ///
+/// East of it is a coast that is streamed in, with a harbour and a sea arch.
+///
 /// Drag to orbit, and scroll to zoom.
 #[derive(Parser)]
 struct Args {
@@ -48,7 +51,14 @@ enum View {
     Lake,
     River,
     Mouth,
+    /// Fly along 20 km of streamed coast
+    Coast,
+    Harbour,
+    Arch,
 }
+
+/// The speed of the flight along the coast, in m/s.
+const FLIGHT_SPEED: f32 = 40.0;
 
 /// Where the logs start.
 #[derive(Resource)]
@@ -59,6 +69,12 @@ fn main() -> AppExit {
     let mut app = flags.simulating_app("island", 25.0);
     app.add_plugins((WaterPlugin, PhysicsPlugins::default(), orbit::plugin, logs::plugin));
     stage.set(&mut app, view.framing());
+    if matches!(view, View::Coast | View::Harbour | View::Arch) {
+        app.add_plugins(coast::plugin);
+    }
+    if matches!(view, View::Coast) {
+        app.add_systems(Update, fly.before(orbit::orbit));
+    }
     if app.is_plugin_added::<bevy::winit::WinitPlugin>() {
         app.add_plugins(WaterInspectorPlugin);
     }
@@ -90,8 +106,15 @@ fn setup(mut commands: Commands, assets: Res<AssetServer>) -> Result {
     Ok(())
 }
 
+fn fly(mut orbit: Single<&mut orbit::Orbit>, playhead: Res<common::Playhead>) {
+    orbit.focus = coast::flight(FLIGHT_SPEED * playhead.seconds as f32)[1];
+}
+
 impl View {
     fn framing(self) -> Framing {
+        let beside = |place: Vec2, offset: [f32; 3]| {
+            (place.extend(0.0).xzy() + Vec3::from(offset)).to_array()
+        };
         let (eye, focus, span) = match self {
             Self::Above => ([95.0, 88.0, 205.0], [18.0, -8.0, 30.0], 420.0),
             Self::Surf => ([44.0, 5.0, 80.0], [4.0, -1.5, 112.0], 140.0),
@@ -99,6 +122,17 @@ impl View {
             Self::Lake => ([-26.0, 17.0, 0.0], [-13.0, 9.0, -24.0], 110.0),
             Self::River => ([-17.0, 9.0, 31.5], [-5.0, 5.6, 19.0], 90.0),
             Self::Mouth => ([-8.0, 13.0, 116.0], [-27.0, 0.0, 84.0], 150.0),
+            Self::Coast => (coast::flight(0.0)[0].into(), coast::flight(0.0)[1].into(), 600.0),
+            Self::Harbour => (
+                beside(coast::HARBOUR, [170.0, 95.0, 310.0]),
+                beside(coast::HARBOUR, [20.0, 0.0, 110.0]),
+                500.0,
+            ),
+            Self::Arch => (
+                beside(coast::ARCH, [-85.0, 12.0, 40.0]),
+                beside(coast::ARCH, [0.0, 7.0, 0.0]),
+                250.0,
+            ),
         };
         Framing { eye: eye.into(), focus: focus.into(), span }
     }

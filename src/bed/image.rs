@@ -3,7 +3,7 @@
 //! They are an asset of their own and not an `Image`, so that a server can load one, no GPU is sent a
 //! format that it lacks, and the game can load the same file as a texture with other settings.
 
-use std::{io::Cursor, sync::Arc};
+use std::io::Cursor;
 
 use bevy::{
     asset::{AssetLoader, AsyncReadExt, LoadContext, RenderAssetUsages, io::Reader},
@@ -18,7 +18,6 @@ use crate::{
         Bed, GreyLevels, Heightmap, Reporter, SettingError, Water, WaterError, check,
         check_image_size, limits::MAX_BED_BYTES, preset,
     },
-    waves::shore::HeightGrid,
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -68,7 +67,7 @@ impl AssetLoader for GreyLevelsLoader {
 #[derive(Component, Default)]
 #[component(clone_behavior = Ignore)]
 pub(crate) struct LoadedBed {
-    pub relief: Option<Arc<HeightGrid>>,
+    pub heights: Option<Heightmap>,
     /// The bed that was last requested, and its image.
     wanted: Option<(Bed, Handle<GreyLevels>)>,
 }
@@ -110,7 +109,7 @@ fn load(
             && let Some(samples) = assets.as_ref().and_then(|(_, assets, _)| assets.get(handle))
         {
             match Heightmap::from_samples(samples, *size, *heights) {
-                Ok(heights) => loaded.relief = Some(heights.0),
+                Ok(heights) => loaded.heights = Some(heights),
                 Err(cause) => report(cause.within("bed")),
             }
         }

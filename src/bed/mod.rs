@@ -1,6 +1,7 @@
 //! The ground under the water, from the game's meshes and from height images.
 
 mod image;
+mod instance;
 mod terrain;
 
 use bevy::prelude::*;

@@ -1,26 +1,22 @@
-//! Rasterises the game's meshes from above into height grids, which all bodies of water share.
+//! Keeps the game's marked meshes as pieces of one [`Ground`], which all bodies of water share.
 
 use std::sync::Arc;
 
-use bevy::{ecs::entity::EntityHashMap, math::Affine3A, platform::time::Instant, prelude::*};
-
-use crate::{
-    cpu_time::{CpuTime, WaterStage},
-    settings::{
-        Reporter, SettingError, WaterError,
-        limits::{FURTHEST, GROUND},
-    },
-    transforms::{Transforms, world_transform},
-    triangles::{Triangles, rasterize},
-    waves::shore::HeightGrid,
+use bevy::{
+    ecs::{change_detection::Tick, entity::EntityHashMap},
+    math::DVec2,
+    platform::{collections::HashSet, time::Instant},
+    prelude::*,
 };
 
-/// The fewest cells along a height grid's longer side, and roughly the most cells in all.
-const MIN_CELLS: f32 = 512.0;
-const MAX_CELLS: f32 = 2048.0 * 2048.0;
-
-/// The smallest cell in metres. Finer detail does not affect waves.
-const FINEST_CELL: f32 = 0.1;
+use super::instance::Instance;
+use crate::{
+    cpu_time::{CpuTime, WaterStage},
+    parallel,
+    settings::{Reporter, WaterError},
+    transforms::{Transforms, world_transform},
+    waves::ground::Ground,
+};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Terrain>().register_type::<Seabed>().add_systems(PreUpdate, notice_edits);
@@ -28,9 +24,10 @@ pub(super) fn plugin(app: &mut App) {
 
 /// Makes the meshes of an entity and its descendants the ground under every body of water.
 ///
-/// What counts is the topmost triangle at each place, so leave out bridges and trees. The meshes must be
-/// kept in the main world, as they are by default, and a server needs `Assets<Mesh>` but no renderer.
-/// They can be moved and edited in play, also through `MeshStreams`.
+/// They can be any shape: terrain, rocks, walls, and arches, piers or caves with water under them. They can be
+/// streamed in and out, moved and edited, also through `MeshStreams`, and each change costs the meshes that it
+/// touches. They must be kept in the main world, as they are by default. A server needs `Assets<Mesh>` but no
+/// renderer.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -52,174 +49,151 @@ pub(crate) struct WaterDrawable;
 
 #[derive(Resource, Default)]
 pub(crate) struct Terrain {
-    /// Height grids in world space, one for each group of nearby meshes.
-    pub reliefs: Vec<Arc<HeightGrid>>,
-    /// Counts the changes to the height grids.
+    /// In the true world, which a shift of the origin does not move.
+    pub ground: Arc<Ground>,
+    /// Counts the changes to it.
     pub revision: u64,
-    /// The meshes of each height grid.
-    groups: Vec<Vec<Instance>>,
-    instances: Vec<Instance>,
-    /// The horizontal bounds of each mesh, or `None` if it was refused.
-    footprints: EntityHashMap<(Instance, Option<Rect>)>,
-    edited: Vec<AssetId<Mesh>>,
+    instances: EntityHashMap<Instance>,
+    /// The marked entities with their ancestors and descendants, and the checksum of their change ticks.
+    watched: Vec<Entity>,
+    checksum: u64,
+    origin: DVec2,
+    /// The meshes that are in use, that have changed since they were read, and that have yet to load.
+    used: HashSet<AssetId<Mesh>>,
+    edited: HashSet<AssetId<Mesh>>,
+    loading: Vec<AssetId<Mesh>>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Instance {
-    entity: Entity,
-    mesh: AssetId<Mesh>,
-    transform: Affine3A,
-}
+/// All that decides whether and where an entity is ground.
+type Placing = (
+    Option<Ref<'static, Transform>>,
+    Option<Ref<'static, ChildOf>>,
+    Option<Ref<'static, Children>>,
+    Option<Ref<'static, Mesh3d>>,
+);
 
 fn notice_edits(
-    mut terrain: ResMut<Terrain>,
+    terrain: ResMut<Terrain>,
     events: Option<MessageReader<AssetEvent<Mesh>>>,
     #[cfg(feature = "render")] streamed: Option<MessageReader<crate::stream::MeshEdited>>,
 ) {
-    let mut notice = |mesh| {
-        if terrain.instances.iter().any(|it| it.mesh == mesh) {
-            terrain.edited.push(mesh);
-        }
-    };
+    let Terrain { used, edited, .. } = terrain.into_inner();
     for event in { events }.iter_mut().flat_map(MessageReader::read) {
-        if let AssetEvent::Modified { id } = event {
-            notice(*id);
+        if let AssetEvent::Modified { id } | AssetEvent::Removed { id } = event {
+            edited.extend(used.get(id));
         }
     }
     #[cfg(feature = "render")]
     for edit in { streamed }.iter_mut().flat_map(MessageReader::read).filter(|it| it.is_of_shape())
     {
-        notice(edit.mesh);
+        edited.extend(used.get(&edit.mesh));
     }
 }
 
+/// `origin` is where Bevy's is in the true world.
 pub(crate) fn update_terrain(
-    (marked, children, users): (
-        Query<Entity, With<Seabed>>,
-        Query<&Children>,
-        Query<&Mesh3d, Without<WaterDrawable>>,
-    ),
-    (transforms, meshes): (Transforms, Option<Res<Assets<Mesh>>>),
-    (mut terrain, mut instances): (ResMut<Terrain>, Local<Vec<Instance>>),
+    In(origin): In<DVec2>,
+    (marked, placings): (Query<Entity, With<Seabed>>, Query<Placing>),
+    (parents, children, transforms): (Query<&ChildOf>, Query<&Children>, Transforms),
+    (users, meshes): (Query<&Mesh3d, Without<WaterDrawable>>, Option<Res<Assets<Mesh>>>),
+    terrain: ResMut<Terrain>,
     mut reporter: Reporter<WaterError>,
     mut cpu_time: ResMut<CpuTime>,
 ) {
     let Some(meshes) = meshes else { return };
-    let start = Instant::now();
-    let family = |root| std::iter::once(root).chain(children.iter_descendants(root));
-    instances.clear();
-    instances.extend(marked.iter().flat_map(family).filter_map(|entity| {
-        let mesh = users.get(entity).ok().filter(|mesh| meshes.contains(*mesh))?.id();
-        let transform = world_transform(&transforms, entity).affine();
-        // NaN never equals itself, so it would cause a rebuild in every step.
-        let transform =
-            if transform.is_finite() { transform } else { Affine3A::from_scale(Vec3::MAX) };
-        Some(Instance { entity, mesh, transform })
-    }));
-    if *instances != terrain.instances || !terrain.edited.is_empty() {
-        rebuild(&mut terrain, &instances, &meshes, &mut reporter);
+    let (start, terrain) = (Instant::now(), terrain.into_inner());
+    if terrain.checksum != checksum(&marked, &terrain.watched, &placings)
+        || terrain.origin != origin
+        || !terrain.edited.is_empty()
+        || terrain.loading.iter().any(|mesh| meshes.contains(*mesh))
+    {
+        let mut family: Vec<_> = marked.iter().collect();
+        family.extend(marked.iter().flat_map(|root| children.iter_descendants(root)));
+        family.sort_unstable();
+        family.dedup();
+        let found = family.iter().filter_map(|&entity| {
+            let mesh = users.get(entity).ok()?.id();
+            Some((entity, mesh, world_transform(&transforms, entity)))
+        });
+        terrain.replace_instances(found, origin, &meshes, &mut reporter);
+
+        family.extend(marked.iter().flat_map(|root| parents.iter_ancestors(root)));
+        family.sort_unstable();
+        family.dedup();
+        (terrain.checksum, terrain.watched) = (checksum(&marked, &family, &placings), family);
     }
     cpu_time.add_since(WaterStage::Step, start);
 }
 
-/// Only the groups that have changed are rasterised again.
-fn rebuild(
-    terrain: &mut Terrain,
-    instances: &[Instance],
-    meshes: &Assets<Mesh>,
-    reporter: &mut Reporter<WaterError>,
-) {
-    let old = std::mem::take(terrain);
-    let is_edited = |instance: &Instance| old.edited.contains(&instance.mesh);
-    let mut groups = Vec::new();
-    for &instance in instances {
-        let before = old.footprints.get(&instance.entity);
-        let known = before.filter(|(before, _)| *before == instance && !is_edited(&instance));
-        let footprint = known.map(|(_, footprint)| *footprint).unwrap_or_else(|| {
-            let report = |fault: &&str| {
-                if before.is_none_or(|(_, footprint)| footprint.is_some()) {
-                    let value = format_args!("a mesh that {fault}");
-                    let cause =
-                        SettingError::new("Seabed", value, "triangles that the CPU can read");
-                    reporter.report(instance.entity, WaterError { entity: instance.entity, cause });
-                }
+/// Tells whether anything has changed. The step is in several schedules, and Bevy's change detection would tell each of them.
+fn checksum(
+    marked: &Query<Entity, With<Seabed>>,
+    watched: &[Entity],
+    placings: &Query<Placing>,
+) -> u64 {
+    fn tick<T>(component: Option<Ref<T>>) -> u64 {
+        component.as_ref().map(Ref::last_changed).map_or(0, |tick: Tick| tick.get().into())
+    }
+    // The prime is that of the FNV hash.
+    let mix = |sum: u64, value: u64| (sum ^ value).wrapping_mul(0x100_0000_01b3);
+    let roots = marked.iter().map(Entity::to_bits).fold(0, mix);
+    placings.iter_many(watched).matched().fold(roots, |sum, (transform, parent, children, mesh)| {
+        [tick(transform), tick(parent), tick(children), tick(mesh)].into_iter().fold(sum, mix)
+    })
+}
+
+impl Terrain {
+    /// Only the meshes that have changed or moved are read.
+    fn replace_instances(
+        &mut self,
+        found: impl Iterator<Item = (Entity, AssetId<Mesh>, GlobalTransform)>,
+        origin: DVec2,
+        meshes: &Assets<Mesh>,
+        reporter: &mut Reporter<WaterError>,
+    ) {
+        let shift = origin - std::mem::replace(&mut self.origin, origin);
+        let mut kept = EntityHashMap::with_capacity(self.instances.len());
+        let mut fresh = Vec::new();
+        self.loading.clear();
+        self.used.clear();
+        for (entity, id, transform) in found {
+            self.used.insert(id);
+            let Some(mesh) = meshes.get(id) else {
+                self.loading.push(id);
+                continue;
             };
-            instance.footprint(meshes).inspect_err(report).ok()
+            let is_same =
+                |old: &Instance| !self.edited.contains(&id) && old.is_at(id, &transform, shift);
+            if self.instances.get(&entity).is_some_and(is_same) {
+                let old = self.instances.remove(&entity);
+                kept.extend(old.map(|old| (entity, Instance { transform, ..old })));
+            } else {
+                fresh.push((
+                    entity,
+                    mesh,
+                    Instance { mesh: id, transform, piece: Err("is unread") },
+                ));
+            }
+        }
+        self.edited.clear();
+        parallel::for_each(fresh.len() > 4, fresh.iter_mut(), |(_, mesh, instance)| {
+            instance.read(mesh, origin)
         });
-        terrain.footprints.insert(instance.entity, (instance, footprint));
-        footprint.into_iter().for_each(|footprint| add_to_groups(&mut groups, instance, footprint));
-    }
-    for (bounds, group) in groups {
-        let known = old.groups.iter().position(|it| *it == group && !group.iter().any(is_edited));
-        let fresh = || rasterize_group(bounds, &group, meshes).map(Arc::new);
-        if let Some(grid) = known.map(|index| old.reliefs[index].clone()).or_else(fresh) {
-            terrain.reliefs.push(grid);
-            terrain.groups.push(group);
+
+        let replaced = std::mem::replace(&mut self.instances, kept);
+        let removed: Vec<_> = replaced.values().filter_map(|it| it.piece.clone().ok()).collect();
+        let added: Vec<_> = fresh.iter().filter_map(|(.., it)| it.piece.clone().ok()).collect();
+        for (entity, _, instance) in fresh {
+            if let Some(cause) = instance.error()
+                && replaced.get(&entity).is_none_or(|old| old.piece.is_ok())
+            {
+                reporter.report(entity, WaterError { entity, cause });
+            }
+            self.instances.insert(entity, instance);
+        }
+        if !removed.is_empty() || !added.is_empty() {
+            self.ground = Arc::new(self.ground.edited(&removed, added));
+            self.revision += 1;
         }
     }
-    (terrain.revision, terrain.instances) = (old.revision + 1, instances.to_vec());
-}
-
-impl Instance {
-    fn triangles<'a>(&self, meshes: &'a Assets<Mesh>) -> Result<Triangles<'a>, &'static str> {
-        Triangles::of(meshes.get(self.mesh).ok_or("is gone")?)
-            .and_then(|it| if it.len() > 0 { Ok(it) } else { Err("is empty") })
-    }
-
-    fn footprint(&self, meshes: &Assets<Mesh>) -> Result<Rect, &'static str> {
-        self.triangles(meshes)?.positions.iter().try_fold(Rect::EMPTY, |bounds, at| {
-            let at = self.transform.transform_point3(*at);
-            let is_valid = at.abs().cmplt(Vec3::splat(FURTHEST)).all();
-            is_valid
-                .then(|| bounds.union_point(at.xz()))
-                .ok_or("has a vertex that is not finite, or is over 10,000 km out")
-        })
-    }
-}
-
-/// Adds a mesh, and merges the groups whose margins then overlap.
-fn add_to_groups(groups: &mut Vec<(Rect, Vec<Instance>)>, instance: Instance, mut bounds: Rect) {
-    let mut members = vec![instance];
-    let padded = |bounds: Rect| bounds.inflate(HeightGrid::margin(bounds));
-    while let Some(near) =
-        groups.iter().position(|it| !padded(it.0).intersect(padded(bounds)).is_empty())
-    {
-        let (theirs, mut others) = groups.remove(near);
-        others.append(&mut members);
-        (bounds, members) = (bounds.union(theirs), others);
-    }
-    groups.push((bounds, members));
-}
-
-/// Rasterises a group. `None` for a vertical wall, which covers no ground.
-fn rasterize_group(bounds: Rect, group: &[Instance], meshes: &Assets<Mesh>) -> Option<HeightGrid> {
-    let group: Vec<_> = group
-        .iter()
-        .filter_map(|instance| Some((instance, instance.triangles(meshes).ok()?)))
-        .collect();
-    let size = Some(bounds.size()).filter(|size| size.min_element() > 1e-3)?;
-    // A regular grid of heights gets a node at each of its vertices.
-    let triangles = group.iter().map(|(_, triangles)| triangles.len()).sum::<usize>();
-    let usual = (2.0 * size.element_product() / triangles as f32).sqrt();
-    let cell = (usual / (usual * MIN_CELLS / size.max_element() - 0.01).ceil().max(1.0))
-        .max((size.element_product() / MAX_CELLS).sqrt())
-        .max(FINEST_CELL.min(size.max_element() / 32.0));
-    let nodes = (size / cell).round().max(Vec2::ONE).as_uvec2() + 1;
-    let mut grid = HeightGrid {
-        bounds,
-        nodes,
-        heights: vec![HeightGrid::NOTHING; nodes.element_product() as usize],
-    };
-
-    let (corner, scale) = (bounds.min.extend(0.0).xzy(), grid.cell().recip().extend(1.0).xzy());
-    for (instance, triangles) in group {
-        let to_cells = |at: &Vec3| (instance.transform.transform_point3(*at) - corner) * scale;
-        let positions: Vec<_> = triangles.positions.iter().map(to_cells).collect();
-        for corners in triangles.iter() {
-            rasterize(corners.map(|index| positions[index]), nodes, |node, height| {
-                grid.heights[node] = grid.heights[node].max(height.min(*GROUND.end()));
-            });
-        }
-    }
-    Some(grid)
 }

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     settings::{Overlap, limits::MAX_POOL_SIDE},
-    waves::shore::Shoals,
+    waves::ground::Seafloor,
 };
 
 /// A point this many metres outside a body's box is still on its edge. It covers rounding in transforms.
@@ -27,7 +27,8 @@ pub(crate) struct Basin {
     pub depth: f32,
     /// In kg/m³.
     pub density: f32,
-    pub(super) shoals: Arc<Shoals>,
+    /// The ground, if any rises above the flat bed.
+    pub(super) seafloor: Option<Seafloor>,
 }
 
 /// The water and the bed at one position, with no waves or tide.
@@ -78,10 +79,10 @@ impl Basin {
     #[inline(always)]
     pub fn site_of(&self, Column { level, depth }: Column, position: DVec2) -> Site {
         let flat = level - depth.unwrap_or(self.depth);
-        if self.shoals.is_empty() {
+        let Some(seafloor) = &self.seafloor else {
             return Site { level, bed: self.pose.origin.y + flat, ..default() };
-        }
-        let bed = self.shoals.ground(position).map_or(flat, |ground| ground.max(flat));
+        };
+        let bed = seafloor.height(position, level).map_or(flat, |ground| ground.max(flat));
         Site {
             level,
             bed: self.pose.origin.y + bed,
@@ -104,6 +105,6 @@ impl PartialEq for Basin {
         (self.pose, self.overlap, self.depth, self.density)
             == (other.pose, other.overlap, other.depth, other.density)
             && Arc::ptr_eq(&self.domain, &other.domain)
-            && Arc::ptr_eq(&self.shoals, &other.shoals)
+            && self.seafloor == other.seafloor
     }
 }

@@ -8,7 +8,11 @@ use std::{
 use bevy::prelude::*;
 
 use super::{basin::Basin, forcing::Forcing, frame::BodyFrame, model::BodyModel};
-use crate::{parallel::lock, settings::Water};
+use crate::{
+    parallel::lock,
+    settings::Water,
+    waves::shore::{Coast, CoastHistory},
+};
 
 /// The last good water of an entity.
 #[derive(Component)]
@@ -73,6 +77,22 @@ impl Body {
         }
         if !is_replaying && self.now.model.forcing.needs_trimming(time) {
             self.edit().forcing.trim(time);
+        }
+        if !is_replaying && self.now.model.coasts.needs_trimming(time) {
+            self.edit_surface().coasts.trim(time);
+        }
+    }
+
+    /// Eases the surf over to this ground, if it is new. A clock that `is_paused` cannot wait for that.
+    pub(super) fn follow_ground(&mut self, coast: Option<Arc<Coast>>, is_paused: bool) {
+        let time = self.now.time;
+        if coast.as_ref() != self.now.model.coasts.latest() {
+            let coasts = &mut self.edit_surface().coasts;
+            if is_paused {
+                *coasts = CoastHistory::at_rest(coast)
+            } else {
+                coasts.change(coast, time)
+            }
         }
     }
 
@@ -142,6 +162,6 @@ pub(super) fn evict(mut bodies: Query<&mut Body>) {
                 lock(&joined.other.cache).frames = default();
             }
         }
-        model.basin.shoals.iter().for_each(|shoal| shoal.age());
+        model.coasts.age();
     }
 }

@@ -1,5 +1,7 @@
 //! The interface of everything that moves a body's surface.
 
+#[cfg(feature = "render")]
+use bevy::math::DVec2;
 use bevy::prelude::*;
 
 #[cfg(feature = "render")]
@@ -38,6 +40,12 @@ pub(crate) trait Layer: Send + Sync {
     /// Moves a patch's vertices on from where the layers before have put them.
     #[cfg(feature = "render")]
     fn displace(&self, _patch: &Patch, _vertices: &mut Vertices) {}
+
+    /// Does for displaced vertices what [`raise`](Self::raise) does for samples, if the layer has a quicker way.
+    ///
+    /// Then it [`covers`](Self::covers) nothing, and no layer before it may. Their positions are measured from `origin`.
+    #[cfg(feature = "render")]
+    fn shape(&self, _origin: DVec2, _spacings: &[f32], _slopes: Slopes, _vertices: &mut Vertices) {}
 
     /// Moves each sample's source back to where this layer took the water from, and adds the height there.
     fn undo(&self, _batch: &mut Batch) {}

@@ -30,7 +30,7 @@ mod ripple_step;
 mod ripples;
 mod sample;
 mod schedules;
-mod shoals;
+mod seafloor;
 mod span;
 mod stack;
 #[cfg(feature = "render")]
@@ -83,8 +83,8 @@ const EVICTION_PERIOD: Duration = Duration::from_secs(2);
 
 pub(crate) fn plugin(app: &mut App) {
     schedules::add_to_step(app, || {
-        let before =
-            (step::complete, bed::update_terrain, step::update_bodies, index::rebuild).chain();
+        let terrain = (|origin: Res<WaterOrigin>| origin.0).pipe(bed::update_terrain);
+        let before = (step::complete, terrain, step::update_bodies, index::rebuild).chain();
         let modifiers = (modifiers::update_modifiers, modifiers::assign_modifiers).chain();
         let after = (ripple_step::step, joints::join_rivers).chain();
         ((before, modifiers).chain().before(LayerSources), after.after(LayerSources)).chain()

@@ -16,17 +16,22 @@ use super::{
 };
 use crate::{
     parallel::lock,
-    waves::{ripples::RippleFrame, shore::SurfFrame},
+    waves::{
+        ripples::RippleFrame,
+        shore::{CoastHistory, Offshore, SurfFrame},
+    },
 };
 
-/// Seconds ahead for which a changing sea has its surf traced.
+/// Seconds ahead for which surf is traced, and how many times a second that is started.
 const LOOKAHEAD: f64 = 0.5;
+const LOOKAHEAD_RATE: f64 = 8.0;
 
 /// The step edits a copy whenever this is shared, so a snapshot that holds one never changes.
 #[derive(Clone)]
 pub(crate) struct BodyModel {
     pub basin: Arc<Basin>,
     pub(super) forcing: ForcingHistory,
+    pub(super) coasts: CoastHistory,
     pub(super) ripples: Option<Arc<RippleFrame>>,
     pub(super) joints: [Option<Joined>; 2],
     /// Counts all edits, and those that change the surface in the body's frame.
@@ -57,6 +62,7 @@ pub(super) struct FrameCache {
 impl BodyModel {
     pub(super) fn new(basin: Arc<Basin>, waves: Arc<WaveModel>) -> Self {
         Self {
+            coasts: CoastHistory::at_rest(basin.coast()),
             basin,
             forcing: ForcingHistory::new(waves),
             ripples: None,
@@ -101,7 +107,6 @@ impl BodyModel {
         let (state, wind) = (&forcing.waves.state, forcing.waves.state.wind.at(time).as_vec2());
         let waves =
             forcing.waves.at(time, basin.pose.is_endless(), previous.map(|frame| &frame.waves));
-        let has_surf = !basin.shoals.is_empty() && basin.domain.levels().is_none();
 
         let mut layers = LayerStack::default();
         if let Some(sea) = waves.sea.clone() {
@@ -111,15 +116,19 @@ impl BodyModel {
             layers.push(PlacedLayer { waves: waves.placed.clone(), time });
         }
         let is_carried = !layers.0.is_empty() || basin.pose.is_endless();
-        let surf = has_surf.then(|| {
-            let (depth, tide) = (basin.depth.into(), |time| state.flow.tide(time) as f32);
-            let surf = Arc::new(SurfFrame::new(&basin.shoals, &waves, depth, tide(time)));
-            if is_live && !state.is_steady() {
-                surf.trace_ahead(&waves, depth, (time + LOOKAHEAD, tide(time + LOOKAHEAD)));
+        let offshore = |time| Offshore {
+            waves: &waves,
+            tide: state.flow.tide(time) as f32,
+            wind: wind.length(),
+        };
+        let surf = SurfFrame::new(&self.coasts, offshore(time)).map(Arc::new);
+        if let Some(surf) = &surf {
+            let turn = |time: f64| (time * LOOKAHEAD_RATE).floor();
+            if previous.is_some_and(|it| turn(it.waves.time) != turn(time)) {
+                surf.work_ahead(&self.coasts, offshore(time + LOOKAHEAD), time + LOOKAHEAD);
             }
             layers.push(SurfLayer::new(surf.clone(), &waves));
-            surf
-        });
+        }
         if let Some(ripples) = &self.ripples {
             layers.0.push(ripples.clone());
         }
@@ -155,7 +164,9 @@ impl BodyModel {
             },
             revision: self.revision
                 + joints.iter().flatten().map(|it| it.other.revision).sum::<u64>(),
-            is_changing: state.is_blending(time) || (is_carried && state.flow.is_drifting()),
+            is_changing: state.is_blending(time)
+                || !self.coasts.is_at_rest()
+                || (is_carried && state.flow.is_drifting()),
             flow: state.flow.velocity(time).as_vec3(),
             ripples: self.ripples.clone(),
             wavenumber: OnceLock::new(),

@@ -34,6 +34,10 @@ pub(crate) struct Vertices {
     pub normals: [[f32; 4]; PATCH_VERTICES],
     /// How much of the long waves and of the chop is gone, the breaking, and the shallowness.
     pub surf: [[f32; 4]; PATCH_VERTICES],
+    /// How much of the ripples is gone.
+    pub(super) ripple_losses: [f32; PATCH_VERTICES],
+    /// Whether those two have been written.
+    pub(super) has_surf: bool,
     pub(super) samples: [Sample; 64],
     pub(super) resample: ResampleScratch,
 }

@@ -62,7 +62,10 @@ pub(super) fn step(
         }
         let (model, basin, settings) = (&body.now.model, body.basin(), &body.settings);
         let flow = &model.state(time).flow;
-        for _ in 0..ripples.bypass_change_detection().take_due(tick, timeline.is_replaying) {
+        // A river's ripples are in its flow's coordinates, and end at its banks.
+        let seafloor = basin.seafloor.as_ref().filter(|_| basin.domain.course().is_none());
+        let due = ripples.bypass_change_detection().take_due(tick, timeline.is_replaying);
+        for then in (tick + 1 - due..=tick).map(|tick| tick as f64 / RATE) {
             // In steps of 2%, so that a moving tide seldom makes the fields work their waves out again.
             let depth = (settings.depth + flow.tide(time)).max(*DEPTH.start());
             let depth = ((depth.log2() * 32.0).round() / 32.0).exp2();
@@ -77,6 +80,13 @@ pub(super) fn step(
                 let fits = basin.fits(&owned.field);
                 if fits {
                     owned.field.confine(mask);
+                }
+                if let Some(seafloor) = seafloor {
+                    owned.field.reflect(
+                        seafloor,
+                        basin.ripple_origin(flow.drift(then)),
+                        flow.tide(then) as f32,
+                    );
                 }
                 if fading.contains(&index) || is_crowded && owned.is_abandoned() {
                     owned.field.scale(FADE);

@@ -31,8 +31,7 @@ pub(crate) struct Sample {
     pub gains: Gains,
     /// How hard the water is breaking, from 0 to 1.
     pub breaking: f32,
-    /// From 1 at a waterline toward 0 in deep water.
-    pub shallowness: f32,
+
     /// What modifiers and the game's own waves add: foam from 0 to 1, and flow in m/s.
     pub foam: f32,
     pub flow: Vec2,

@@ -51,21 +51,19 @@ impl LayerStack {
         slopes: Slopes,
         vertices: &mut Vertices,
     ) {
-        let (Vertices { positions, normals, surf, samples, .. }, count) =
+        vertices.has_surf = false;
+        self.0.iter().for_each(|layer| layer.shape(origin, spacings, slopes, vertices));
+        let (Vertices { positions, normals, surf, ripple_losses, has_surf, samples, .. }, count) =
             (vertices, spacings.len());
-        let has_any = self.covers(EVERYWHERE);
-        for start in (0..count).step_by(samples.len()) {
+        let is_covered =
+            self.covers(EVERYWHERE) && self.covers(area_of(&positions[..count], origin));
+        for start in (0..if is_covered { count } else { 0 }).step_by(samples.len()) {
             let run = start..count.min(start + samples.len());
-            let (positions, normals, surf) =
-                (&mut positions[run.clone()], &mut normals[run.clone()], &mut surf[run.clone()]);
-            let Some(area) =
-                has_any.then(|| area_of(positions, origin)).filter(|area| self.covers(*area))
-            else {
-                if has_any {
-                    surf.fill([0.0; 4]);
-                }
+            let (positions, normals) = (&mut positions[run.clone()], &mut normals[run.clone()]);
+            let area = area_of(positions, origin);
+            if !self.covers(area) {
                 continue;
-            };
+            }
             let samples = &mut samples[..run.len()];
             for (i, sample) in samples.iter_mut().enumerate() {
                 let [x, y, z, chop] = positions[i];
@@ -76,6 +74,11 @@ impl LayerStack {
                     chop: Elevation { height: chop, slope: tilt.zw() },
                     ..Sample::flat(Vec2::new(x, z).as_dvec2() + origin)
                 };
+                if *has_surf {
+                    let ([long, chop, ..], gains) = (surf[start + i], &mut sample.gains);
+                    [gains.long, gains.chop, gains.ripples] =
+                        [long, chop, ripple_losses[start + i]].map(|loss| 1.0 - loss);
+                }
             }
             let mut batch = Batch { samples, stream: &[], slopes, except: None };
             self.0
@@ -85,12 +88,6 @@ impl LayerStack {
             for (i, sample) in samples.iter().enumerate() {
                 let Elevation { height, slope } = sample.total();
                 (positions[i][1], normals[i]) = (height, [slope.x, slope.y, 0.0, 0.0]);
-                surf[i] = [
-                    1.0 - sample.gains.long,
-                    1.0 - sample.gains.chop,
-                    sample.breaking,
-                    sample.shallowness,
-                ];
             }
         }
         for normal in normals.iter_mut().take(if slopes == Slopes::None { 0 } else { count }) {

@@ -17,7 +17,7 @@ use super::{
     model::BodyModel,
     modifiers::ModifierIntake,
     pose::Pose,
-    shoals::ShoalCache,
+    seafloor,
     state::{Edit, WaveModel},
     timeline::Timeline,
 };
@@ -41,7 +41,7 @@ pub(super) struct Intake {
     accepted: Option<(Arc<Water>, Geometry)>,
     /// That of their geometry, with the stretch that it was made for.
     domain: Option<(Vec3, Arc<dyn Domain>)>,
-    shoals: ShoalCache,
+
     /// A state as the game inserted it, until the next edit. The clock that goes with it may come later.
     inserted: Option<WaveState>,
     /// What has been reported and is still wrong.
@@ -143,11 +143,8 @@ pub(super) fn update_bodies(
         if basin != old {
             let is_other_kind = basin.overlap != old.overlap
                 || basin.domain.course().is_some() != old.domain.course().is_some();
-            let model = if Arc::ptr_eq(&basin.shoals, &old.shoals) {
-                body.edit()
-            } else {
-                body.edit_surface()
-            };
+            body.follow_ground(basin.coast(), rate == 0.0);
+            let model = body.edit();
             (model.basin, index.has_moved) = (basin, true);
 
             if is_other_kind {
@@ -184,7 +181,7 @@ impl PartsItem<'_, '_> {
         terrain: &Terrain,
         reporter: &mut Reporter<WaterError>,
     ) -> Option<(Arc<Water>, Arc<Basin>)> {
-        let Intake { accepted, domain, shoals, pose_error, .. } = &mut *self.intake;
+        let Intake { accepted, domain, pose_error, .. } = &mut *self.intake;
         let (water, geometry) = accepted.as_ref()?;
         let pose = Pose::new(&inputs.transform, geometry.bounds(), inputs.origin);
         let (pose, domain) = match reporter.accept_moving(self.entity, pose, pose_error) {
@@ -203,11 +200,12 @@ impl PartsItem<'_, '_> {
                 self.body.as_ref().map(|body| (body.basin().pose, body.basin().domain.clone()))?
             }
         };
-        let shoals = shoals.update(water, (&pose, &*domain), &self.bed, terrain);
+        let seafloor =
+            seafloor::under(water, (&pose, &*domain), &self.bed, (terrain, inputs.origin));
         let (depth, density) = (water.depth as f32, water.density as f32);
         Some((
             water.clone(),
-            Arc::new(Basin { pose, domain, overlap: water.overlap, depth, density, shoals }),
+            Arc::new(Basin { pose, domain, overlap: water.overlap, depth, density, seafloor }),
         ))
     }
 

@@ -242,7 +242,8 @@ impl Spray {
                 }
                 let point = frame.sample_at(origin, Slopes::All);
                 let foam = slopes.foam_at(point.source.position - frame.waves.drift);
-                let white = (foam * point.gains.modified - whitecaps.onset) / whitecaps.range;
+                let white = (foam * point.gains.long * point.gains.modified - whitecaps.onset)
+                    / whitecaps.range;
                 if white > BREAKING && point.height() > 0.1 * height {
                     self.puffs.push(Puff {
                         born: time - elapsed * f64::from(self.random.unit()),

@@ -3,6 +3,7 @@
 mod bed;
 mod error;
 pub(crate) mod geometry;
+mod grey_levels;
 mod heightmap;
 pub mod limits;
 mod look;
@@ -18,8 +19,8 @@ mod water;
 pub use bed::Bed;
 pub use error::SettingError;
 pub(crate) use error::check;
+pub(crate) use grey_levels::{GreyLevels, check_image_size};
 pub use heightmap::Heightmap;
-pub(crate) use heightmap::{GreyLevels, check_image_size};
 pub use look::WaterLook;
 pub use modifier::{Vortex, WaterModifier};
 pub use preset::WaterPreset;

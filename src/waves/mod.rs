@@ -38,6 +38,7 @@
 
 pub(crate) mod fade;
 mod grid;
+pub(crate) mod ground;
 mod harmonic;
 mod open;
 pub(crate) mod phase;

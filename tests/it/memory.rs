@@ -257,3 +257,55 @@ fn a_server_keeps_little_of_the_water_that_it_has_visited() {
         );
     });
 }
+
+#[test]
+fn an_edit_of_the_ground_allocates_for_what_it_touches() {
+    alone(|| {
+        let mut app = rig::server();
+        let heights =
+            Heightmap::from_fn(Vec2::splat(2048.0), UVec2::splat(1025), |at| at.x / 30.0).unwrap();
+        let body = app.spawn(Water { bed: Bed::Heights(heights), ..Water::ocean() });
+        app.updates(3);
+        let region = Region::new(HEAP);
+        let Bed::Heights(heights) = &mut app.get_mut::<Water>(body).into_inner().bed else {
+            unreachable!()
+        };
+        heights.edit(Rect::new(500.0, 0.0, 504.0, 4.0), |_, height| height - 1.0).unwrap();
+        app.update();
+        // The heights take 4 MB.
+        assert!(region.change().bytes_allocated < 200_000, "{:?}", region.change());
+    });
+}
+
+#[test]
+fn memory_levels_off_along_a_streamed_coast() {
+    alone(|| {
+        let mut app = rig::server();
+        app.init_resource::<Assets<Mesh>>()
+            .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(250)));
+        app.spawn(Water::ocean());
+        let beach = Mesh3d(app.add(
+            Plane3d::new(vec3(0.0, 1.0, 0.05), vec2(64.0, 400.0)).mesh().subdivisions(31).build(),
+        ));
+        let mut chunks = std::collections::VecDeque::new();
+        let mut peaks = [0; 3];
+        for step in 0..156 {
+            let x = 128.0 * step as f32;
+            chunks.push_back(app.spawn((
+                beach.clone(),
+                Seabed,
+                Transform::from_xyz(x + 1024.0, 0.0, 0.0),
+            )));
+            if chunks.len() > 16 {
+                app.world_mut().despawn(chunks.pop_front().unwrap());
+            }
+            for _ in 0..4 {
+                app.update();
+                app.water(|water| water.height(vec2(x, 60.0)).unwrap());
+            }
+            peaks[step / 52] = heap_bytes().max(peaks[step / 52]);
+        }
+        println!("heap bytes over each third of 20 km: {peaks:?}");
+        assert!(peaks[2] < peaks[1] + peaks[1] / 5 && peaks[2] < 100_000_000);
+    });
+}

@@ -6,13 +6,13 @@ use bevy_swell::prelude::*;
 use crate::{Times, hulls::step, query};
 
 pub fn crates() -> Times {
-    [step(1000, Hull::cuboid(Vec3::ONE).unwrap()), 4.0 * query::heights()]
+    [step(1000, Hull::cuboid(Vec3::ONE).unwrap()), query::heights() / 0.25]
 }
 
 pub fn few() -> Times {
-    [step(10, Hull::cuboid(Vec3::ONE).unwrap()), 0.04 * query::heights()]
+    [step(10, Hull::cuboid(Vec3::ONE).unwrap()), query::heights() / 25.0]
 }
 
 pub fn balls() -> Times {
-    [step(100, Hull::sphere(0.4).unwrap()), 0.4 * query::heights()]
+    [step(100, Hull::sphere(0.4).unwrap()), query::heights() / 2.5]
 }

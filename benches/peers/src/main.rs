@@ -2,6 +2,9 @@
 //!
 //! A name after `--` runs only the rows that start with it.
 
+#[path = "../../report/clock.rs"]
+#[allow(dead_code, reason = "shared with the other benchmark")]
+mod clock;
 mod draw;
 mod float;
 #[path = "../../../tests/it/headless.rs"]

@@ -59,10 +59,6 @@ impl Flow {
         steady + (to - from) * to_come
     }
 
-    pub fn is_steady(&self) -> bool {
-        self.tide.is_at_rest() && self.current.is_at_rest()
-    }
-
     pub fn is_drifting(&self) -> bool {
         (self.current.from, self.current.to) != (DVec2::ZERO, DVec2::ZERO)
     }

@@ -71,11 +71,6 @@ impl WaveState {
         self.trains.iter().flat_map(move |trains| trains.harmonics(time))
     }
 
-    /// Whether no edit is under way, or still remembered.
-    pub(crate) fn is_steady(&self) -> bool {
-        !self.has_blends() && self.weather.is_steady() && self.flow.is_steady()
-    }
-
     /// Whether its edits end in these settings.
     pub(crate) fn heads_for(&self, water: &Water, current: Vec2) -> bool {
         self.trains.as_ref().is_some_and(|trains| trains.head_for(water))

@@ -56,8 +56,9 @@ fn read_ripples(uv: vec2<f32>, left: vec2<f32>, gain: f32, drift: Drift) -> Ripp
         let cascade = water.cascades[index];
         let is_finer = reading > index;
         let scale = select(1.0, FINER, is_finer);
-        // The wind ruffles even the shallowest water.
-        let kept = select(mix(left.x, left.y, cascade.chop) * gain, (0.6 + 0.4 * left.y) * sqrt(gain), index >= 3u);
+        // The wind raises its shortest waves in the least fetch, and ruffles even the shallowest water.
+        let ruffled = mix(select(0.35, 0.0, index == 3u), 1.0, sqrt(left.y));
+        let kept = select(mix(left.x, left.y, cascade.chop) * gain, ruffled * sqrt(gain), index >= 3u);
         let strength = kept * select(select(1.0, rough, index >= 3u), 0.7 * rough * gust, is_finer);
 
         // Its waves are 3 to 16 texels long, so each of the first four mip levels loses a part.

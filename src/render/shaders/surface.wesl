@@ -1,6 +1,6 @@
 // Shades the surface in two steps, `read_surface` and `shade`. An extension can edit the result between them.
 
-import bevy_pbr::render::{mesh_view_bindings::lights, utils::interleaved_gradient_noise};
+import bevy_pbr::render::{mesh_view_bindings::{lights, view}, utils::interleaved_gradient_noise};
 import bevy_render::maths::PI;
 import package::{
     backdrop::{FAR, Mirrored, Seen, compose, depths_at, mirrored, refracted, seen_at},
@@ -30,6 +30,11 @@ const HAZE_DISTANCE = 6000.0;
 
 // The depth at which the last component of the surf's extras is a half. `surf.rs` has the same.
 const SHALLOW_METRES = 3.0;
+
+// The distances, in metres, over which the surf's foam changes from the vertices' to the pixels'. An orthographic
+// camera counts as so many of its pixels away.
+const SURF_BY_PIXEL = vec2(250.0, 500.0);
+const FOOTPRINTS_AWAY = 1000.0;
 
 // Discriminants of `WaterDebugView`.
 const VIEW_NORMALS = 3u;
@@ -83,6 +88,25 @@ fn rise_of(in: VertexOutput) -> f32 {
         return in.world_position.y - water.level;
 }
 
+// From high above, the surf is narrower than the mesh's cells, and its vertices' foam would have their teeth.
+// So it is found for each pixel instead, from the depth of the scene behind it.
+@if(SURF)
+fn surf_foam(in: VertexOutput, behind: f32, footprint: f32) -> f32 {
+    let metres = max(length(in.offset), FOOTPRINTS_AWAY * footprint * f32(is_orthographic()));
+    let share = smoothstep(SURF_BY_PIXEL.x, SURF_BY_PIXEL.y, metres) * smoothstep(0.15, 0.4, -ray_through(in.position.xy).y);
+    @if(BLIND)
+        return in.extras.z;
+    @else {
+        var foam = 0.0;
+        if share * behind > 0.0 {
+            let depth = water.level - view.world_position.y - offset_at(in.position.xy, behind).y;
+            let height = water.significant_height * (1.0 - in.extras.y);
+            foam = 0.75 * smoothstep(0.4, 1.1, height / max(depth, 0.01)) * saturate(3.0 * height);
+        }
+        return mix(in.extras.z, foam, share);
+    }
+}
+
 fn read_surface(in: VertexOutput) -> Surface {
     var left = vec2(1.0);
     var among_wakes = body_from_world(in.world_position.xz);
@@ -100,12 +124,15 @@ fn read_surface(in: VertexOutput) -> Surface {
     let ripples = read_ripples(in.uv, left, gain, drift);
     left *= min(gain, 1.0);
     let wake = read_wakes(among_wakes, ripples.footprint);
+    let behind = depths_at(in.position.xy).y;
     // Even a fresh wake has holes in it.
     var whitecap = max(ripples.whitecap, wake.z * (1.0 - 0.42 * wake.z) * min(water.foam, 1.0));
     // Patches and streaks, so that a band of foam does not look uniform.
     @if(EXTRAS)
         let patches = pattern(ripples.metres, 64.0, ripples.footprint).a + pattern(ripples.metres, 16.0, ripples.footprint).a;
-    @if(EXTRAS)
+    @if(SURF)
+        whitecap = saturate(max(whitecap, surf_foam(in, behind, ripples.footprint) * (0.1 + 0.9 * patches) * min(water.foam, 1.5)));
+    @if(RIVER)
         whitecap = saturate(max(whitecap, in.extras.z * (0.1 + 0.9 * patches) * min(water.foam, 1.5)));
     @if(RIVER) {
         // Lines of foam, drawn out along the flow.
@@ -129,7 +156,6 @@ fn read_surface(in: VertexOutput) -> Surface {
     let brightness = max(water.brightness.x + water.brightness.y * rise_of(in), 0.0);
 
     var amount = whitecap;
-    let behind = depths_at(in.position.xy).y;
     if behind > 0.0 {
         let gap = offset_at(in.position.xy, behind) - in.offset;
         let width = EDGE_WIDTH + 0.35 * water.significant_height * left.x;

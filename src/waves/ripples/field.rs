@@ -6,8 +6,13 @@ use bevy::math::{DVec2, Vec2, Vec4};
 use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Medium, RATE, RippleGrid, grid::SIDE, heights::RippleHeights, propagator::Propagator};
-use crate::waves::wave::dispersion;
+use super::{
+    Medium, RATE, RippleGrid, grid::SIDE, heights::RippleHeights, land, propagator::Propagator,
+};
+use crate::waves::{
+    ground::{NodeGrid, Seafloor},
+    wave::dispersion,
+};
 
 /// A wave of more cells in height than this breaks.
 const BREAKING: f32 = 2.5;
@@ -23,6 +28,9 @@ const FOLLOW_DISTANCE: f64 = 36.0;
 
 /// How much stronger a bow's waves are than the mean, and a stern's weaker: the flow has left the hull there.
 const BOW: f32 = 0.7;
+
+/// What a tick multiplies the field by on land. Turning it over makes a barrier that reflects, where clearing it would absorb.
+const ON_LAND: f32 = -0.5;
 
 /// The water that a hull displaces, as a smooth hump.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -216,6 +224,24 @@ impl RippleField {
     pub fn confine(&mut self, is_wet: &[bool]) {
         for (node, is_wet) in self.state.iter_mut().zip(is_wet) {
             *node *= f32::from(*is_wet);
+        }
+    }
+
+    /// Keeps the waves out of land, and reflects them off it. `origin` is that of the field's positions, in the body's frame.
+    pub fn reflect(&mut self, seafloor: &Seafloor, origin: DVec2, tide: f32) {
+        let (layout, nodes, cell) =
+            (self.layout(), self.layout().nodes(), self.layout().cell().as_dvec2());
+        let first = (self.middle - layout.half()).round();
+        let grid = NodeGrid { first: origin + (first - layout.origin()) * cell, cell, nodes };
+        let Some(land) = land::find(seafloor, grid, tide) else { return };
+        let (first, width) = (first.as_i64vec2(), nodes.x as usize);
+        let columns: [_; SIDE] = std::array::from_fn(|x| layout.fold(0)(first.x + x as i64));
+        for (land, z) in land.chunks(width).zip(first.y..first.y + i64::from(nodes.y)) {
+            let row = layout.fold(1)(z);
+            for (x, _) in columns.iter().zip(land).filter(|(_, is_land)| **is_land) {
+                self.state[row * width + x] *= ON_LAND;
+                self.foam[row * SIDE + x] = 0.0;
+            }
         }
     }
 

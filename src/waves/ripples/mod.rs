@@ -14,6 +14,7 @@ mod field;
 mod frame;
 mod grid;
 mod heights;
+mod land;
 mod propagator;
 
 pub(crate) use field::{HullFootprint, RippleField};

@@ -1,11 +1,11 @@
 //! The FFT results of one cascade at one tick, and the cache that shares them.
 
 use std::sync::{
-    Arc, LazyLock, Mutex, OnceLock, Weak,
+    Arc, OnceLock,
     atomic::{AtomicU8, Ordering},
 };
 
-use bevy::{math::DVec2, platform::collections::HashMap};
+use bevy::math::DVec2;
 use fearless_simd::Level;
 
 use super::{
@@ -15,7 +15,7 @@ use super::{
     field::Field,
     synthesis::{Gains, Transfer, sinc},
 };
-use crate::parallel::{self, lock};
+use crate::{cache::WeakCache, parallel};
 
 /// The depths at which velocities are transformed, times the cascade's base wavenumber.
 pub(super) const DEPTHS: [f32; 7] = [0.0, 0.2, 0.5, 1.0, 2.0, 4.0, 8.0];
@@ -32,7 +32,7 @@ pub(super) struct Synthesis {
 type TickKey = (u64, usize, u64, bool, std::mem::Discriminant<Level>);
 
 /// Every tick that some frame holds. Bodies and snapshots with the same weather share their transforms through it.
-static TICKS: LazyLock<Mutex<HashMap<TickKey, Weak<SeaTick>>>> = LazyLock::new(Mutex::default);
+static TICKS: WeakCache<TickKey, SeaTick> = WeakCache::new();
 
 /// One cascade at one tick. Each field is transformed when it is first read.
 pub(super) struct SeaTick {
@@ -55,20 +55,10 @@ impl SeaTick {
         let (is_warped, level) =
             (synthesis.warped && cascade == 0, std::mem::discriminant(&synthesis.level));
         let key = (forecast.fingerprint(time), cascade, time.to_bits(), is_warped, level);
-        let mut ticks = lock(&TICKS);
-        if let Some(tick) = ticks.get(&key).and_then(Weak::upgrade) {
-            return (tick, false);
-        }
-        if ticks.len() == ticks.capacity() {
-            ticks.retain(|_, tick| tick.strong_count() > 0);
-            let held = ticks.len();
-            ticks.reserve(held);
-        }
-        let (displacement, velocities, read) = Default::default();
-        let spectrum = forecast.spectrum(cascade, time);
-        let tick = Arc::new(Self { spectrum, displacement, velocities, read });
-        ticks.insert(key, Arc::downgrade(&tick));
-        (tick, true)
+        TICKS.share(key, || {
+            let (displacement, velocities, read) = Default::default();
+            Self { spectrum: forecast.spectrum(cascade, time), displacement, velocities, read }
+        })
     }
 
     #[inline]

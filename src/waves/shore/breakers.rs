@@ -1,15 +1,20 @@
-//! Finds the nearest place where waves break, by searching the ray grid's nodes in rings.
+//! Finds the nearest place where waves break, by a best-first search of a quadtree over the finest grid.
 
-use bevy::math::{DVec2, I64Vec2};
-use fearless_simd::{Level, dispatch, prelude::*};
+use std::{cmp::Reverse, collections::BinaryHeap};
 
-use super::{LANES, PointLanes, Shoal, SurfFrame, ray_grid::RayGrid};
+use bevy::math::{DVec2, FloatOrd, I64Vec2};
+use fearless_simd::{Level, dispatch};
+
+use super::{PointLanes, SurfFrame, frame::CoastFrame, grid::Window};
 
 /// A wave breaks at this height over the depth.
 const BREAKING: f32 = 0.78;
 
 /// Waves of under this many metres only lap.
 const LEAST_HEIGHT: f32 = 0.05;
+
+/// The most metres that are searched, which is further than any world reaches.
+const FURTHEST: f64 = 1e8;
 
 /// A place where the usual waves break. It does not move with each one.
 #[derive(Clone, Copy)]
@@ -24,86 +29,68 @@ impl SurfFrame {
     pub fn nearest_breakers(
         &self,
         from: DVec2,
-        mut within: f64,
+        within: f64,
         has_water: impl Fn(DVec2) -> bool,
     ) -> Option<Breakers> {
-        let (mut nearest, mut ring) = (None, Vec::new());
-        for shoal in
-            self.shoals.iter().filter(|_| 2.0 * Self::REACH * self.typical.amplitude > LEAST_HEIGHT)
-        {
-            let RayGrid { origin, cell, nodes } = shoal.grid;
-            let (cell, last) = (f64::from(cell), nodes.as_i64vec2() - 1);
-            let middle = ((from - origin) / cell).round().as_i64vec2();
-            let first = (middle - middle.clamp(I64Vec2::ZERO, last)).abs().max_element();
-            for radius in first..=first + last.max_element() {
-                if (radius - 1) as f64 * cell > within {
-                    break;
-                }
-                ring.clear();
-                ring.extend(
-                    square(middle, radius, last).map(|node| origin + node.as_dvec2() * cell),
-                );
-                ring.retain(|position| position.distance(from) <= within);
-                for positions in ring.chunks(LANES) {
-                    for (position, height) in self.breaking_at(shoal, positions) {
-                        let distance = position.distance(from);
-                        if distance <= within && has_water(position) {
-                            (within, nearest) =
-                                (distance, Some(Breakers { position, distance, height }));
-                        }
-                    }
-                }
+        let frame = self.coasts[usize::from(self.share > 0.5)].as_ref()?;
+        let (grids, tide) = (&frame.coast.grids, frame.trains.tide);
+        let highest = 2.0 * Self::REACH * frame.trains.typical.amplitude;
+        let node = |position: DVec2| ((position - grids.origin) / grids.cell).as_i64vec2();
+        let reach = within.min(FURTHEST) + grids.cell;
+        let (first, last) = (
+            node((from - reach).max(grids.bounds.min)),
+            node((from + reach).min(grids.bounds.max)),
+        );
+
+        let mut queue = BinaryHeap::new();
+        let push = |queue: &mut BinaryHeap<_>, first: I64Vec2, last: I64Vec2| {
+            let area = grids.area(Window { level: 0, first, last });
+            let (distance, shallows) = (area.distance(from), [tide - highest / BREAKING, tide]);
+            if first.cmple(last).all()
+                && distance <= within
+                && frame.coast.seafloor.reaches(area.inflated(grids.cell), shallows)
+            {
+                queue.push(Reverse((FloatOrd(distance as f32), first.to_array(), last.to_array())));
+            }
+        };
+        if highest > LEAST_HEIGHT {
+            push(&mut queue, first, last);
+        }
+        while let Some(Reverse((_, first, last))) = queue.pop() {
+            let (first, last) = (I64Vec2::from(first), I64Vec2::from(last));
+            if first != last {
+                let axis = (last - first).max_position();
+                let (mut end, mut start) = (last, first);
+                end[axis] = (first[axis] + last[axis]).div_euclid(2);
+                start[axis] = end[axis] + 1;
+                push(&mut queue, first, end);
+                push(&mut queue, start, last);
+                continue;
+            }
+            let position = grids.origin + first.as_dvec2() * grids.cell;
+            if let Some(height) = frame.breaking_at(position).filter(|_| has_water(position)) {
+                return Some(Breakers { position, distance: position.distance(from), height });
             }
         }
-        nearest
-    }
-
-    /// Those of up to [`LANES`] positions where waves break, each with their height.
-    fn breaking_at(
-        &self,
-        shoal: &Shoal,
-        positions: &[DVec2],
-    ) -> impl Iterator<Item = (DVec2, f32)> {
-        let points = PointLanes::new(positions.len(), |lane| positions[lane]);
-        let (depths, cell) =
-            (shoal.sample_bed(&points).0.map(|depth| depth + self.tide), shoal.grid.cell);
-        // On a steep shore the surf is narrower than a cell.
-        let is_by_land = |position: DVec2| {
-            let mut around = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].into_iter();
-            around.any(|side| {
-                shoal.ground(position + side * f64::from(cell)).is_some_and(|it| it >= self.tide)
-            })
-        };
-        let deepest = 2.0 * Self::REACH * self.typical.amplitude / BREAKING;
-        let depths: [_; LANES] = std::array::from_fn(|lane| {
-            let (position, depth) = (*positions.get(lane)?, depths[lane]);
-            let depth = if depth > 0.0 && depth < 3.0 * cell && is_by_land(position) {
-                1e-3
-            } else {
-                depth
-            };
-            (depth > 0.0 && depth < deepest).then_some(depth)
-        });
-        let gains = depths.iter().any(Option::is_some).then(|| {
-            dispatch!(Level::new(), simd => self.sample_bed(simd, &points).map(|bed| bed.gain.to_array()))
-        });
-        let heights =
-            gains.flatten().unwrap_or_default().map(|gain| 2.0 * gain * self.typical.amplitude);
-        let is_breaking = move |(lane, position): (usize, &DVec2)| {
-            (heights[lane] > LEAST_HEIGHT.max(BREAKING * depths[lane]?))
-                .then_some((*position, heights[lane]))
-        };
-        positions.iter().enumerate().filter_map(is_breaking)
+        None
     }
 }
 
-/// The nodes from zero to `last` that are just so many from `middle`, along the farther axis.
-fn square(middle: I64Vec2, radius: i64, last: I64Vec2) -> impl Iterator<Item = I64Vec2> {
-    let (low, high) = ((middle - radius).max(I64Vec2::ZERO), (middle + radius).min(last));
-    let sides = move |axis: usize| {
-        let ends = [middle[axis] - radius, middle[axis] + radius];
-        ends.into_iter().filter(move |end| (0..=last[axis]).contains(end))
-    };
-    let rows = sides(1).flat_map(move |z| (low.x..=high.x).map(move |x| I64Vec2::new(x, z)));
-    rows.chain(sides(0).flat_map(move |x| (low.y..=high.y).map(move |z| I64Vec2::new(x, z))))
+impl CoastFrame {
+    /// The height of the waves at a position, if they break there.
+    fn breaking_at(&self, position: DVec2) -> Option<f32> {
+        let (coast, tide) = (&self.coast, self.trains.tide);
+        let depth_at = |position| {
+            coast.seafloor.height(position, 0.0).map_or(f32::MAX, |ground| tide - ground)
+        };
+        let depth = Some(depth_at(position)).filter(|depth| *depth > 0.0)?;
+        // On a steep shore the surf is narrower than a cell.
+        let mut around = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].into_iter();
+        let is_by_land = around.any(|side| depth_at(position + side * coast.grids.cell) <= 0.0);
+        let points = PointLanes::new(1, |_| (position, 0.0));
+        let gain =
+            dispatch!(Level::new(), simd => self.sample_bed(simd, &points).map(|bed| bed.gain[0]))?;
+        let height = 2.0 * gain * self.trains.typical.amplitude;
+        (height > LEAST_HEIGHT && (is_by_land || height > BREAKING * depth)).then_some(height)
+    }
 }

@@ -1,124 +1,123 @@
-//! A body's wave trains over its shoals at one time, with a ray table for each train and tide.
+//! A body's surf at one time, and the work that is done ahead for the next.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, atomic::Ordering};
 
-use super::{Lanes, Shoal, Shoals, rays, shoal::RayTable, train::Train};
+use bevy::{math::I64Vec2, platform::collections::HashSet};
+
+use super::{
+    Coast, CoastHistory, Offshore,
+    block::BlockFrame,
+    grid::{INFLUENCE, Square, Window},
+    rays,
+    train::Trains,
+};
 use crate::{
-    parallel,
-    waves::{OpenWaves, phase::to_turns},
+    cache::OnceMap,
+    parallel::{self, lock},
+    waves::ground::Area,
 };
 
-/// Metres between the tides that rays are traced for. In between, two tables are mixed.
-const TIDE_STEP: f32 = 0.5;
+/// The metres from ground beyond which waves are no higher than in open water.
+const SHOALING_DISTANCE: f64 = 600.0;
 
-/// The surf at one time. Nothing is traced until it is read.
+/// Nothing is traced until it is read.
 pub(crate) struct SurfFrame {
-    pub(crate) shoals: Arc<Shoals>,
-    pub(super) tide: f32,
+    /// The ground that is fading out and the ground that is fading in, and the share of the second.
+    pub(super) coasts: [Option<CoastFrame>; 2],
+    pub(super) share: f32,
+}
+
+/// The surf over one version of the ground.
+pub(super) struct CoastFrame {
+    pub coast: Arc<Coast>,
+    pub trains: Trains,
     time: f64,
-    trains: Vec<Train>,
-    pub(super) typical: TrainStatistics,
-    /// The trains over each shoal.
-    traced_trains: Box<[OnceLock<Vec<TracedTrain>>]>,
-}
-
-/// Energy-weighted statistics of all the trains in open water.
-#[derive(Clone, Copy)]
-pub(super) struct TrainStatistics {
-    pub amplitude: f32,
-    pub wavenumber: f32,
-    pub angular_frequency: f32,
-    /// The standard deviation of the height of the short waves, which no train stands for.
-    pub chop: f32,
-}
-
-/// A train over a shoal.
-pub(super) struct TracedTrain {
-    /// The ray tables for the tide below and, with its blend weight, for any tide above.
-    pub tables: (Arc<RayTable>, Option<(Arc<RayTable>, f32)>),
-    /// The phases at the origin of the shoal's grid, in turns.
-    pub phases: Lanes,
-    pub amplitudes: Lanes,
-    /// Each wave's part in the energy of all the trains.
-    pub shares: Lanes,
-    pub are_placed: bool,
+    blocks: OnceMap<Square, Option<BlockFrame>>,
 }
 
 impl SurfFrame {
     /// How many times as high as in open water a train can get.
     pub const REACH: f32 = 1.5 * rays::MOST_GAIN;
 
-    /// `depth` is that of open water.
-    pub fn new(shoals: &Arc<Shoals>, open: &OpenWaves, depth: f64, tide: f32) -> Self {
-        let (trains, chop) = trains(open, depth, open.time);
-        let [mut energy, mut wavenumber, mut frequency] = [1e-30; 3];
-        for wave in trains.iter().flat_map(|train| &train.waves) {
-            energy += wave.amplitude.powi(2);
-            wavenumber += wave.amplitude.powi(2) * wave.wavevector.length();
-            frequency += wave.amplitude.powi(2) * wave.angular_frequency;
-        }
-        let typical = TrainStatistics {
-            amplitude: energy.sqrt() as f32,
-            wavenumber: (wavenumber / energy) as f32,
-            angular_frequency: (frequency / energy) as f32,
-            chop,
+    /// `None` if there is no ground at the waves' time.
+    pub fn new(history: &CoastHistory, offshore: Offshore) -> Option<Self> {
+        let time = offshore.waves.time;
+        let frame = |coast: &Arc<Coast>| {
+            let trains = Trains::new(offshore, coast.floor, time);
+            CoastFrame { coast: coast.clone(), trains, time, blocks: OnceMap::default() }
         };
-        let traced_trains = shoals.iter().map(|_| OnceLock::new()).collect();
-        Self { shoals: shoals.clone(), tide, time: open.time, trains, typical, traced_trains }
+        let (coasts, share) = history.at(time);
+        coasts
+            .iter()
+            .any(Option::is_some)
+            .then(|| Self { coasts: coasts.map(|it| it.map(frame)), share })
     }
 
-    /// Starts to trace, in the background, what a sea will need at a later time and tide.
-    pub fn trace_ahead(&self, open: &OpenWaves, depth: f64, (time, tide): (f64, f32)) {
-        for shoal in self.shoals.iter().filter(|it| it.has_been_read()) {
-            for train in trains(open, depth, time).0 {
-                let (below, above) = tides(tide);
+    /// Whether the ground can change the waves in an area at all.
+    pub fn is_felt_in(&self, area: Area) -> bool {
+        self.has_ground_in(area.inflated(INFLUENCE))
+    }
+
+    /// Whether it can make them higher.
+    pub fn can_shoal_in(&self, area: Area) -> bool {
+        self.has_ground_in(area.inflated(SHOALING_DISTANCE))
+    }
+
+    fn has_ground_in(&self, area: Area) -> bool {
+        self.coasts.iter().flatten().any(|frame| frame.coast.seafloor.is_near(area))
+    }
+
+    /// Starts to trace, in the background, what will be read at a `later` time: the blocks that have just been
+    /// read and their neighbours, in the weather and the tide of then, over any ground that is about to fade in.
+    pub fn work_ahead(&self, history: &CoastHistory, offshore: Offshore, later: f64) {
+        let mut read = HashSet::new();
+        self.coasts.iter().flatten().for_each(|frame| read.extend(lock(&frame.coast.read).drain()));
+        let ([old, new], _) = history.at(offshore.waves.time);
+        let current = if self.share > 0.0 { new } else { old };
+        let upcoming = history.upcoming(offshore.waves.time);
+        for coast in upcoming.into_iter().chain(current) {
+            if !read.is_empty() && !coast.is_working_ahead.swap(true, Ordering::Relaxed) {
+                let (trains, read) = (Trains::new(offshore, coast.floor, later), read.clone());
+                let is_unread = upcoming.is_some_and(|it| Arc::ptr_eq(it, coast));
+                parallel::ahead(coast, move |coast| {
+                    coast.prepare(&read, &trains, is_unread);
+                    coast.is_working_ahead.store(false, Ordering::Relaxed);
+                });
+            }
+        }
+    }
+}
+
+impl Coast {
+    fn prepare(&self, blocks: &HashSet<Square>, trains: &Trains, is_unread: bool) {
+        for block in blocks.iter().filter(|it| is_unread && it.level < self.grids.levels) {
+            self.block_waves(*block, trains);
+        }
+        let around = blocks.iter().flat_map(|&Square { level, index }| {
+            let indices = Window { level, first: index - I64Vec2::ONE, last: index + I64Vec2::ONE };
+            indices.nodes().map(move |index| Square { level, index })
+        });
+        let (below, above) = trains.traced_tides();
+        for block in around.filter(|it| it.level < self.grids.levels).collect::<HashSet<_>>() {
+            for train in
+                trains.all.iter().filter(|_| !self.block(block).is_high_ground(trains.tide))
+            {
                 for tide in std::iter::once(below).chain(above.map(|(tide, _)| tide)) {
-                    if let (table, true) = shoal.table(train.rays(), tide, self.kept()) {
-                        let shoal = shoal.clone();
-                        parallel::ahead(&table, move |table| _ = shoal.traced(table));
-                    }
+                    self.prepare_tables(block.block(), &train.incident(), tide);
                 }
             }
         }
     }
-
-    #[inline(always)]
-    pub(super) fn traced_trains(&self, index: usize) -> &[TracedTrain] {
-        self.traced_trains[index].get_or_init(|| {
-            self.trains.iter().map(|train| self.traced_train(&self.shoals[index], train)).collect()
-        })
-    }
-
-    /// How many tables to cache: every train at two tides, now and in the weather to come.
-    fn kept(&self) -> usize {
-        4 * self.trains.len() + 2
-    }
-
-    fn traced_train(&self, shoal: &Shoal, train: &Train) -> TracedTrain {
-        let table = |tide| shoal.table(train.rays(), tide, self.kept()).0;
-        let (below, above) = tides(self.tide);
-        let amplitudes = train.waves.map(|wave| wave.amplitude as f32);
-        TracedTrain {
-            tables: (table(below), above.map(|(tide, share)| (table(tide), share))),
-            phases: train.waves.map(|wave| to_turns(wave.angle(shoal.grid.origin, self.time))),
-            amplitudes,
-            shares: amplitudes.map(|amplitude| (amplitude / self.typical.amplitude).powi(2)),
-            are_placed: train.are_placed,
-        }
-    }
 }
 
-/// The trains that have any height, and the standard deviation of the sea's chop.
-fn trains(open: &OpenWaves, depth: f64, time: f64) -> (Vec<Train>, f32) {
-    let (breakers, chop) = open.sea.as_ref().map(|sea| sea.forecast.breakers(time)).unzip();
-    let of_sea = breakers.iter().flatten().flatten().map(|it| Train::of_sea(it, depth, open.drift));
-    let trains = Train::of_placed(open.placed.harmonics()).chain(of_sea);
-    let has_height = |train: &Train| train.waves.iter().any(|wave| wave.amplitude > 1e-7);
-    (trains.filter(has_height).collect(), chop.unwrap_or(0.0))
-}
-
-fn tides(tide: f32) -> (f32, Option<(f32, f32)>) {
-    let below = (tide / TIDE_STEP).floor() * TIDE_STEP;
-    let share = (tide - below) / TIDE_STEP;
-    (below, (share > 0.0).then_some((below + TIDE_STEP, share)))
+impl CoastFrame {
+    /// `None` where the waves are as in open water.
+    #[inline]
+    pub fn block(&self, square: Square) -> Option<&BlockFrame> {
+        let make = || {
+            lock(&self.coast.read).insert(square);
+            BlockFrame::new(&self.coast, square, &self.trains, self.time)
+        };
+        self.blocks.get_or_init(square, make).as_ref()
+    }
 }

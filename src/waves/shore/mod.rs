@@ -1,10 +1,10 @@
-//! Shoaling, refraction, breaking and swash over a bed, by linear wave theory with depth-limited
+//! Shoaling, refraction, shelter, breaking and swash over a bed, by linear wave theory with depth-limited
 //! heights.
 //!
 //! ```text
-//! HeightGrid ─► Shoal ───► rays ───► SurfFrame ─► Surf
-//! the ground    under one  traced    at one       at eight
-//!               body       once      time         points
+//! Seafloor ─► TileBed ──► RayTable ──► Block ──────► SurfFrame ─► Surf
+//!             depths and  one train,   all trains,   at one       at eight
+//!             barriers    traced       and the bed   time         points
 //! ```
 //!
 //! An FFT needs one depth, so over shallows the open water's long waves give way to a few *trains* of
@@ -12,24 +12,35 @@
 //! placed wave is traced as it is. A sea is traced at fixed bins of frequency and direction, so weather
 //! changes only their amplitudes, and the crests do not slide.
 //!
+//! Tables cover the tiles of up to three nested [grids](grid), which are fixed in the body's frame. Each tile
+//! takes its incoming waves from the coarser grid, as a coastal forecast's do. Only what is read is traced.
+//!
 //! Surf changes heights alone, and moves no water sideways. So meshes and queries run the same code.
 
+mod block;
 mod breakers;
+mod coast;
+mod complex;
+mod depth_map;
 mod frame;
-mod height_grid;
+mod grid;
+mod history;
+mod inflow;
 mod lanes;
-mod ray_grid;
+mod node;
 mod rays;
 mod sample;
-mod shoal;
-mod shoals;
 mod surf;
+mod tables;
+mod tile_bed;
 mod train;
 
+pub(crate) use coast::Coast;
 pub(crate) use frame::SurfFrame;
-pub(crate) use height_grid::HeightGrid;
-pub(crate) use lanes::{LANES, PointLanes};
+pub(crate) use history::CoastHistory;
+#[cfg(feature = "render")]
+pub(crate) use lanes::store_columns;
+pub(crate) use lanes::{LANES, PointLanes, columns};
 use lanes::{Lanes, load};
-pub(crate) use shoal::Shoal;
-pub(crate) use shoals::Shoals;
-pub(crate) use surf::Open;
+pub(crate) use surf::{Open, Surf};
+pub(crate) use train::Offshore;

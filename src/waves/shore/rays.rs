@@ -1,18 +1,25 @@
-//! Refraction and shoaling of eight waves, by linear theory and fast sweeping (Zhao, 2005).
+//! Refraction, shoaling and shelter of eight waves, by linear theory and fast sweeping (Zhao, 2005).
 //!
 //! A wave keeps its frequency, so the depth gives its wavenumber, and its phase obeys the eikonal
-//! equation `|∇φ| = k`. Snell's law, the bending round an island and the meeting in its lee all follow.
-//! Energy is then carried along the phase's gradient, from cell to cell.
+//! equation `|∇φ| = k`. Snell's law, the bending round an island and the fan from a harbour's mouth all
+//! follow. Energy is then carried along the phase's gradient, from cell to cell, and spreads sideways by
+//! diffusion, which stands in for diffraction.
 //!
 //! The lanes never mix and the number of sweeps is fixed, so a wave has the same bits in any train.
 
 use std::f32::consts::TAU;
 
 use bevy::math::UVec2;
-use bytemuck::{Pod, Zeroable, zeroed_vec};
+use bytemuck::{Zeroable, zeroed_vec};
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 
-use super::{Lanes, load, ray_grid::RayGrid};
+use super::{
+    LANES, Lanes,
+    inflow::{self, Edges},
+    load,
+    node::{IncidentWaves, Node},
+    tile_bed::TileBed,
+};
 
 /// The least depth for tracing, in metres. Shallower water and land count as this deep.
 pub(super) const SHALLOWEST: f32 = 0.25;
@@ -32,10 +39,23 @@ const RESPONSE_ON_LAND: f32 = 0.06;
 /// Breaking lags the bed: the depth that limits a wave may be deeper by this share of its length.
 pub(super) const BREAKING_LAG: f32 = 0.01;
 
-/// The wavelengths over which wind restores a sheltered wave's energy, and the metres by which its sill
-/// deepens for each metre travelled.
-const REGROWTH: f32 = 12.0;
-const SILL_REGROWTH: f32 = 0.012;
+/// The metres by which a sill deepens for each metre travelled. So behind land, it also measures the fetch.
+pub(super) const SILL_REGROWTH: f32 = 0.012;
+
+/// The metres of open water over which a sheltered wave grows by a factor of `e`, as other directions fill its
+/// shadow. Where none has got in, none grows. Surf grows at a share of that rate.
+const REGROWTH: f32 = 400.0;
+const SURF_REGROWTH: f32 = 0.25;
+
+/// The diffusivity of a wave's height across its ray, in wavelengths. A shadow's edge then blurs about as fast as
+/// the first Fresnel zone widens.
+const DIFFUSIVITY: f32 = 1.0 / 16.0;
+
+/// The turns that a phase takes to cross a barrier. Waves take any detour that is shorter.
+const BARRIER_TURNS: f32 = 8.0;
+
+/// The cosines of its turn at which a wave starts and ends its change into surf, since an FFT's cannot turn.
+const TURNED_CHANGE: [f32; 2] = [0.95, 0.8];
 
 /// A wave whose turn has a smaller cosine than this has run far along the shore, and loses height.
 /// Without that, an island would focus as much energy on its lee as it intercepts.
@@ -46,110 +66,118 @@ const TURNING_LOSS: f32 = 0.42;
 const MOST_FOCUS: f32 = 1.3;
 pub(super) const MOST_GAIN: f32 = 2.2;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct IncidentWaves {
-    /// The wavevectors in open water, as `x` and `z`, in rad/m.
-    pub wavevectors: [Lanes; 2],
-    pub are_placed: bool,
-}
-
-/// The traced waves at one node. The fields are read in pairs, as two vectors.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-pub(super) struct Node {
-    /// The height over that in open water, if nothing broke.
-    pub gain: Lanes,
-    /// About the least depth that the wave has come over, which is what limits it behind a reef.
-    pub sill: Lanes,
-    /// The phase in turns, relative to the grid's origin.
-    pub phase: Lanes,
-    /// The share of the wave that is surf: 0 in open water, and 1 in the shallows.
-    pub shoaled: Lanes,
-}
-
 /// A node's working state, which is dropped after tracing.
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C, align(32))]
 struct RayState {
     /// The unit direction of travel.
     heading: [Lanes; 2],
-    /// The flux of energy, over that in open water.
-    flux: Lanes,
     /// The sill depth that is passed on to the next node.
     sill: Lanes,
     /// The wavenumber over that in open water.
     shortening: Lanes,
 }
 
-/// `depths` are those of the grid's nodes, and `floor` is that of open water.
-pub(super) fn trace(waves: &IncidentWaves, grid: RayGrid, depths: &[f32], floor: f32) -> Vec<Node> {
-    let (nodes, work) = (zeroed_vec(depths.len()), zeroed_vec(depths.len()));
-    let mut tracer = Tracer { waves, grid, depths, nodes, work };
+/// The waves at the nodes of a bed. With no `edges`, they come in from open sea.
+///
+/// The outer nodes only let waves in, and have no result.
+pub(super) fn trace(waves: &IncidentWaves, bed: &TileBed, edges: Option<&Edges>) -> Vec<Node> {
     dispatch!(Level::new(), simd => {
-        let [x, z] = waves.wavevectors;
-        let (x, z) = (load(simd, x), load(simd, z));
-        let wavenumber = (x * x + z * z).sqrt();
-        tracer.start(simd, [x, z], wavenumber, floor.max(SHALLOWEST));
-        tracer.find_phases(simd, wavenumber);
-        tracer.carry_energy(simd, wavenumber);
-    });
-    tracer.nodes
+        let wavevector = [load(simd, waves.wavevectors[0]), load(simd, waves.wavevectors[1])];
+        let count = bed.depths.len();
+        let mut tracer = Tracer {
+            simd,
+            waves,
+            wavevector,
+            wavenumber: (wavevector[0] * wavevector[0] + wavevector[1] * wavevector[1]).sqrt(),
+            bed,
+            phases: vec![[UNREACHED; LANES]; count],
+            work: zeroed_vec(count),
+            nodes: zeroed_vec(count),
+        };
+        tracer.find_wavenumbers();
+        tracer.let_in(edges);
+        tracer.find_phases();
+        tracer.find_headings();
+        tracer.carry_energy();
+        tracer.finish();
+        tracer.nodes
+    })
 }
 
-struct Tracer<'a> {
+struct Tracer<'a, S: Simd> {
+    simd: S,
     waves: &'a IncidentWaves,
-    grid: RayGrid,
-    depths: &'a [f32],
-    nodes: Vec<Node>,
+    /// In open water.
+    wavevector: [f32x8<S>; 2],
+    wavenumber: f32x8<S>,
+    bed: &'a TileBed,
+    /// In turns.
+    phases: Vec<Lanes>,
     work: Vec<RayState>,
+    nodes: Vec<Node>,
 }
 
-impl Tracer<'_> {
-    /// Sets each node's local wavenumber and shoaling gain, and plane waves on the inflow edges.
+impl<S: Simd> Tracer<'_, S> {
+    /// Sets each node's local wavenumber, and its gain to the square of the shoaling factor.
     #[inline(always)]
-    fn start<S: Simd>(&mut self, simd: S, [x, z]: [f32x8<S>; 2], wavenumber: f32x8<S>, floor: f32) {
-        let (RayGrid { cell, nodes: size, .. }, zero) = (self.grid, f32x8::splat(simd, 0.0));
-        let deep = load(simd, wavenumber.to_array().map(|k| k * (k * floor).tanh()));
+    fn find_wavenumbers(&mut self) {
+        let (simd, floor) = (self.simd, self.bed.floor.max(SHALLOWEST));
+        let deep = load(simd, self.wavenumber.to_array().map(|k| k * (k * floor).tanh()));
         let (open_wavenumber, open_speed) = in_depth(simd, deep, floor);
-        for (index, (node, work)) in self.nodes.iter_mut().zip(&mut self.work).enumerate() {
-            let (at, depth) =
-                (UVec2::new(index as u32 % size.x, index as u32 / size.x), self.depths[index]);
-            let (here, speed) = in_depth(simd, deep, depth.max(SHALLOWEST));
-            let shortening = here / open_wavenumber;
-            let mut inward = f32x8::splat(simd, -1.0);
-            for (axis, along) in [x, z].into_iter().enumerate() {
-                if at[axis] == 0 || at[axis] == size[axis] - 1 {
+        for ((node, work), depth) in self.nodes.iter_mut().zip(&mut self.work).zip(&self.bed.depths)
+        {
+            let (wavenumber, speed) = in_depth(simd, deep, depth.clamp(SHALLOWEST, floor));
+            work.shortening = (wavenumber / open_wavenumber).to_array();
+            node.gain = (open_speed / speed).to_array();
+        }
+    }
+
+    /// Sets the outer nodes.
+    #[inline(always)]
+    fn let_in(&mut self, edges: Option<&Edges>) {
+        if let Some(edges) = edges {
+            for (index, node) in inflow::along_edges(edges, self.bed) {
+                self.set_outer(index, node, load(self.simd, node.lag));
+            }
+            return;
+        }
+        let (open, zero) = (Node::open(self.waves), f32x8::splat(self.simd, 0.0));
+        for index in outer(self.bed.size) {
+            let (at, mut inward) = (self.position(index), zero);
+            for (axis, along) in self.wavevector.into_iter().enumerate() {
+                if at[axis] == 0 || at[axis] == self.bed.size[axis] - 1 {
                     inward = inward.max(if at[axis] == 0 { along } else { -along });
                 }
             }
-            let plane = (x * at.x as f32 + z * at.y as f32) * (cell / TAU);
-            let sill = sill_depth(simd, depth, wavenumber).to_array();
-            *node = Node {
-                phase: inward.simd_gt(zero).select(plane, zero + UNREACHED).to_array(),
-                gain: (open_speed / speed).to_array(),
-                sill,
-                shoaled: surf_share(self.waves, shortening).to_array(),
-            };
-            *work = RayState {
-                heading: [(x / wavenumber).to_array(), (z / wavenumber).to_array()],
-                flux: [1.0; 8],
-                sill,
-                shortening: shortening.to_array(),
-            };
+            self.set_outer(index, open, inward.simd_gt(0.0).select(zero, zero + UNREACHED));
         }
+    }
+
+    #[inline(always)]
+    fn set_outer(&mut self, index: usize, node: Node, lag: f32x8<S>) {
+        self.phases[index] = (self.plane_wave(index) + lag).to_array();
+        self.work[index].sill = self.sill_depth(index).min(node.sill).to_array();
+        self.nodes[index] = node;
     }
 
     /// Solves the eikonal equation with Godunov's upwind update.
     #[inline(always)]
-    fn find_phases<S: Simd>(&mut self, simd: S, wavenumber: f32x8<S>) {
-        let Self { grid, nodes, work, .. } = self;
-        let (width, turns) = (grid.nodes.x as usize, wavenumber * (grid.cell / TAU));
+    fn find_phases(&mut self) {
+        let (simd, [_, width], turns) = (self.simd, self.bed.steps(), self.turns_per_cell());
+        // A node is worked out again only if a neighbour has changed since the last time.
+        let mut is_stale = vec![true; self.phases.len()];
+        // A ray that turns right round needs two rounds of sweeps.
         sweep(
-            grid.nodes,
+            self.bed.size,
+            2,
             #[inline(always)]
-            |index| {
-                let [west, east, north, south] = phases_around(simd, nodes, index, width);
-                let (a, b) = (west.min(east), north.min(south));
+            |index, _| {
+                if !std::mem::take(&mut is_stale[index]) {
+                    return;
+                }
+                let [west, east, north, south] = self.phases_around(index);
+                let (a, b, work) = (west.min(east), north.min(south), &self.work);
                 // The mean over the step, from whichever neighbour the wave gets to first.
                 let from = a.simd_lt(b).select(
                     west.simd_lt(east).select(
@@ -164,100 +192,218 @@ impl Tracer<'_> {
                 let step = turns * (from + load(simd, work[index].shortening)) * 0.5;
                 let gap = (a - b).abs().min(step);
                 let phase = a.min(b) + (gap + (step * step * 2.0 - gap * gap).sqrt()) * 0.5;
-                nodes[index].phase = phase.min(nodes[index].phase).to_array();
-            },
-        );
-        for index in (1..grid.nodes.y as usize - 1).flat_map(|z| z * width + 1..(z + 1) * width - 1)
-        {
-            let [west, east, north, south] = phases_around(simd, nodes, index, width);
-            let own = load(simd, nodes[index].phase);
-            let (x, z) = (
-                (own - west.min(east)).max(0.0).copysign(east - west),
-                (own - north.min(south)).max(0.0).copysign(south - north),
-            );
-            let length = (x * x + z * z).sqrt().max(1e-12);
-            work[index].heading = [(x / length).to_array(), (z / length).to_array()];
-        }
-    }
-
-    /// Advects the energy flux: each node sums what its upwind neighbours send toward it.
-    #[inline(always)]
-    fn carry_energy<S: Simd>(&mut self, simd: S, wavenumber: f32x8<S>) {
-        let Self { waves, grid, depths, nodes, work } = self;
-        let (width, zero) = (grid.nodes.x as usize, f32x8::splat(simd, 0.0));
-        let (cycles, lag) = (wavenumber / TAU, (zero + BREAKING_LAG * TAU) / wavenumber);
-        sweep(
-            grid.nodes,
-            #[inline(always)]
-            |index| {
-                let (mut total, mut flux, mut sill, mut shoaled) = (zero + 1e-9, zero, zero, zero);
-                for (from, axis, sign) in [
-                    (index - 1, 0, 1.0),
-                    (index + 1, 0, -1.0),
-                    (index - width, 1, 1.0),
-                    (index + width, 1, -1.0),
-                ] {
-                    let share = (load(simd, work[from].heading[axis]) * sign).max(0.0);
-                    total += share;
-                    flux = share.mul_add(work[from].flux, flux);
-                    sill = share.mul_add(work[from].sill, sill);
-                    shoaled = share.mul_add(nodes[from].shoaled, shoaled);
+                if phase.simd_lt(self.phases[index]).any_true() {
+                    self.phases[index] = phase.min(self.phases[index]).to_array();
+                    neighbours(index, width).into_iter().for_each(|other| is_stale[other] = true);
                 }
-                let (own, mean) = (&mut work[index], (zero + 1.0) / total);
-                let (sill, shoaled) = (sill * mean, shoaled * mean);
-                let across = load(simd, own.heading[0]).abs() + load(simd, own.heading[1]).abs();
-                let narrowing = (zero + 1.0) / across.max(1.0);
-                let (metres, flux) = (narrowing * grid.cell, flux * narrowing);
-                let way = metres * cycles;
-
-                let flux = flux + (-flux + 1.0) * (way / REGROWTH).min(1.0);
-                own.flux = flux.min(MOST_FOCUS * MOST_FOCUS).to_array();
-
-                let (is_wet, depth) =
-                    (depths[index] > 0.0, sill_depth(simd, depths[index], wavenumber));
-                let response = (way / if is_wet { RESPONSE } else { RESPONSE_ON_LAND }).min(1.0);
-                let excess = (sill - depth).max(0.0).min(lag) * (-response + 1.0);
-                own.sill =
-                    ((sill.max(0.0) + metres * SILL_REGROWTH).min(depth) + excess).to_array();
-
-                let target = surf_share(waves, load(simd, own.shortening));
-                let shoaled = shoaled + (target - shoaled) * response;
-                let node = &mut nodes[index];
-                node.sill = sill.to_array();
-                node.shoaled = shoaled.simd_gt(1e-3).select(shoaled, zero).to_array();
             },
         );
-        for (node, work) in nodes.iter_mut().zip(work) {
-            let energy = load(simd, node.gain) * load(simd, work.flux);
-            let ahead = (load(simd, work.heading[0]) * load(simd, waves.wavevectors[0])
-                + load(simd, work.heading[1]) * load(simd, waves.wavevectors[1]))
-                / wavenumber;
-            let kept = ((ahead - FREE_TURN) * TURNING_LOSS + 1.0).min(1.0);
-            node.gain = (energy.sqrt() * kept).min(MOST_GAIN).to_array();
+    }
+
+    #[inline(always)]
+    fn find_headings(&mut self) {
+        let size = self.bed.size;
+        for index in inner(size) {
+            let [west, east, north, south] = self.phases_around(index);
+            let own = load(self.simd, self.phases[index]);
+            let x = (own - west.min(east)).max(0.0).copysign(east - west);
+            let z = (own - north.min(south)).max(0.0).copysign(south - north);
+            let length = (x * x + z * z).sqrt().max(1e-12);
+            self.work[index].heading = [(x / length).to_array(), (z / length).to_array()];
         }
+        for index in outer(size) {
+            let inside = self.position(index).clamp(UVec2::ONE, size - 2);
+            self.work[index].heading = self.work[(inside.y * size.x + inside.x) as usize].heading;
+        }
+    }
+
+    /// Two rounds of sweeps carry the energy along the rays, and two more do so again as it diffuses.
+    #[inline(always)]
+    fn carry_energy(&mut self) {
+        let simd = self.simd;
+        for diffusivity in [0.0, 0.0, DIFFUSIVITY, DIFFUSIVITY] {
+            sweep(
+                self.bed.size,
+                1,
+                #[inline(always)]
+                |index, toward| {
+                    // A sweep can only bring a ray forward if it runs the same way.
+                    let [x, z] = self.work[index].heading;
+                    let is_along = (load(simd, x) * toward[0]).simd_ge(0.0)
+                        & (load(simd, z) * toward[1]).simd_ge(0.0);
+                    if is_along.any_true() {
+                        let before = (self.nodes[index], self.work[index].sill);
+                        self.advect(index, diffusivity);
+                        let (node, work) = (&mut self.nodes[index], &mut self.work[index]);
+                        for (new, old) in [
+                            (&mut node.exposure, before.0.exposure),
+                            (&mut node.sill, before.0.sill),
+                            (&mut node.shoaled, before.0.shoaled),
+                            (&mut work.sill, before.1),
+                        ] {
+                            *new = is_along.select(load(simd, *new), load(simd, old)).to_array();
+                        }
+                    }
+                },
+            );
+        }
+    }
+
+    /// Updates a node from its neighbours.
+    #[inline(always)]
+    fn advect(&mut self, index: usize, diffusivity: f32) {
+        let Self { simd, bed, ref work, ref nodes, wavenumber, .. } = *self;
+        let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
+        let heading = [load(simd, work[index].heading[0]), load(simd, work[index].heading[1])];
+        let mixing = one * diffusivity / self.turns_per_cell();
+        let [mut flux, mut sill, mut shoaled, mut beside, mut sideways] = [zero; 5];
+        let sources = neighbours(index, bed.size.x as usize).into_iter().zip(bed.barriers(index));
+        for (side, (from, is_barred)) in sources.enumerate() {
+            let (axis, sign) = (side / 2, if side % 2 == 0 { 1.0 } else { -1.0 });
+            let upwind = (heading[axis] * sign).max(0.0);
+            shoaled = upwind.mul_add(nodes[from].shoaled, shoaled);
+            if !is_barred {
+                sill = upwind.mul_add(work[from].sill, sill);
+                // Energy goes by the sender's heading, so that none is made or lost.
+                let sent = (load(simd, work[from].heading[axis]) * sign).max(0.0);
+                let (exposure, across) = (
+                    load(simd, nodes[from].exposure),
+                    heading[1 - axis] * heading[1 - axis] * mixing,
+                );
+                flux = (sent * exposure).mul_add(exposure, flux);
+                (beside, sideways) = (across.mul_add(exposure, beside), sideways + across);
+            }
+        }
+        let width = (heading[0].abs() + heading[1].abs()).max(1.0);
+        let narrowing = one / width;
+        let (sill, shoaled, metres) = (sill * narrowing, shoaled * narrowing, narrowing * bed.cell);
+
+        let exposure = ((flux * narrowing).sqrt() * width + beside) / (width + sideways);
+        let growth = shoaled.mul_add(SURF_REGROWTH - 1.0, 1.0) * metres * REGROWTH.recip();
+        let exposure = exposure.mul_add(growth, exposure).min(exposure.clamp(1.0, MOST_FOCUS));
+
+        let response = if bed.depths[index] > 0.0 { RESPONSE } else { RESPONSE_ON_LAND };
+        let response = (metres * wavenumber * (TAU * response).recip()).min(1.0);
+        let depth = self.sill_depth(index);
+        let excess =
+            (sill - depth).max(0.0).min(one * (BREAKING_LAG * TAU) / wavenumber) * (one - response);
+        let passed = (sill.max(0.0) + metres * SILL_REGROWTH).min(depth) + excess;
+
+        let shortening = load(simd, work[index].shortening);
+        let change = if self.waves.are_placed { PLACED_CHANGE } else { SEA_CHANGE };
+        let target = ramp(shortening, change).max(ramp(self.cosine_of_turn(index), TURNED_CHANGE));
+        // Aiming a little past the target gets there in a finite distance.
+        let shoaled = shoaled + ((target - 0.5) * 1.02 + 0.5 - shoaled) * response;
+
+        self.work[index].sill = passed.to_array();
+        let node = &mut self.nodes[index];
+        (node.exposure, node.sill) = (exposure.to_array(), sill.to_array());
+        node.shoaled = shoaled.clamp(0.0, 1.0).to_array();
+    }
+
+    /// Sets each inner node's lag and gain.
+    #[inline(always)]
+    fn finish(&mut self) {
+        let (simd, [_, width], turns) = (self.simd, self.bed.steps(), self.turns_per_cell());
+        for index in inner(self.bed.size) {
+            // The waves either side of a thin wall cannot be interpolated, so both fade out toward it.
+            let (phase, mut jump) = (load(simd, self.phases[index]), f32x8::splat(simd, 0.0));
+            for other in neighbours(index, width) {
+                let step = turns
+                    * load(simd, self.work[index].shortening).max(self.work[other].shortening);
+                let gap = (phase - load(simd, self.phases[other])).abs();
+                jump = jump.max(gap.simd_lt(UNREACHED / 2.0).select(gap - step * 1.1, jump));
+            }
+            let kept = ((self.cosine_of_turn(index) - FREE_TURN) * TURNING_LOSS + 1.0).min(1.0)
+                * ramp(jump, [0.3, 0.05]);
+            let lag = phase - self.plane_wave(index);
+            let node = &mut self.nodes[index];
+            node.gain = (load(simd, node.gain).sqrt() * load(simd, node.exposure) * kept)
+                .min(MOST_GAIN)
+                .to_array();
+            node.lag = lag.to_array();
+        }
+    }
+
+    /// The phases of the [`neighbours`], as they would be once they had crossed any barrier.
+    #[inline(always)]
+    fn phases_around(&self, index: usize) -> [f32x8<S>; 4] {
+        let [a, b, c, d] = neighbours(index, self.bed.size.x as usize);
+        let mut phases = [
+            load(self.simd, self.phases[a]),
+            load(self.simd, self.phases[b]),
+            load(self.simd, self.phases[c]),
+            load(self.simd, self.phases[d]),
+        ];
+        let barriers = self.bed.barriers(index);
+        if barriers != [false; 4] {
+            // On a coarse grid, the shortest detour can itself be many turns.
+            let delay = self.turns_per_cell().mul_add(4.0, BARRIER_TURNS);
+            for (phase, is_barred) in phases.iter_mut().zip(barriers) {
+                *phase += delay * f32::from(is_barred);
+            }
+        }
+        phases
+    }
+
+    #[inline(always)]
+    fn position(&self, index: usize) -> UVec2 {
+        UVec2::new(index as u32 % self.bed.size.x, index as u32 / self.bed.size.x)
+    }
+
+    #[inline(always)]
+    fn turns_per_cell(&self) -> f32x8<S> {
+        self.wavenumber * (self.bed.cell / TAU)
+    }
+
+    /// The phase that a node would have in open water.
+    #[inline(always)]
+    fn plane_wave(&self, index: usize) -> f32x8<S> {
+        let cells = self.position(index).as_vec2();
+        (self.wavevector[0] * cells.x + self.wavevector[1] * cells.y) * (self.bed.cell / TAU)
+    }
+
+    #[inline(always)]
+    fn cosine_of_turn(&self, index: usize) -> f32x8<S> {
+        let [x, z] = self.work[index].heading;
+        (self.wavevector[0] * load(self.simd, x) + self.wavevector[1] * load(self.simd, z))
+            / self.wavenumber
+    }
+
+    /// A node's depth within the range that matters to a sill, so that an abyss or a cliff does not swamp a mean.
+    #[inline(always)]
+    fn sill_depth(&self, index: usize) -> f32x8<S> {
+        (f32x8::splat(self.simd, TAU / 4.0) / self.wavenumber).min(self.bed.depths[index].max(-2.0))
     }
 }
 
-/// The phases of the neighbours to the west, east, north and south.
+/// To the west, east, north and south: at `-x`, `+x`, `-z` and `+z`.
 #[inline(always)]
-fn phases_around<S: Simd>(simd: S, nodes: &[Node], index: usize, width: usize) -> [f32x8<S>; 4] {
-    [
-        load(simd, nodes[index - 1].phase),
-        load(simd, nodes[index + 1].phase),
-        load(simd, nodes[index - width].phase),
-        load(simd, nodes[index + width].phase),
-    ]
+fn neighbours(index: usize, width: usize) -> [usize; 4] {
+    [index - 1, index + 1, index - width, index + width]
 }
 
-/// Visits the inner nodes from each corner in turn, twice over. A ray that turns right round needs both.
+fn inner(size: UVec2) -> impl Iterator<Item = usize> {
+    let width = size.x as usize;
+    (1..size.y as usize - 1).flat_map(move |z| z * width + 1..(z + 1) * width - 1)
+}
+
+fn outer(size: UVec2) -> impl Iterator<Item = usize> {
+    let (width, count) = (size.x as usize, size.element_product() as usize);
+    let sides =
+        (width..count - width).step_by(width).flat_map(move |first| [first, first + width - 1]);
+    (0..width).chain(sides).chain(count - width..count)
+}
+
+/// In each round, visits the inner nodes from each corner in turn, with the signs of the way that it is going.
 #[inline(always)]
-fn sweep(size: UVec2, mut visit: impl FnMut(usize)) {
-    for pass in 0..8 {
-        let (is_leftward, is_upward) = (matches!(pass % 4, 1 | 2), pass % 4 >= 2);
-        for row in 1..size.y - 1 {
-            let first = size.x * if is_upward { size.y - 1 - row } else { row };
-            for column in 1..size.x - 1 {
-                visit((first + if is_leftward { size.x - 1 - column } else { column }) as usize);
+fn sweep(size: UVec2, rounds: u32, mut visit: impl FnMut(usize, [f32; 2])) {
+    let [width, length] = [size.x as usize, size.y as usize];
+    for toward in (0..rounds).flat_map(|_| [[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]]) {
+        for row in 1..length - 1 {
+            let first = width * if toward[1] < 0.0 { length - 1 - row } else { row };
+            for column in 1..width - 1 {
+                visit(first + if toward[0] < 0.0 { width - 1 - column } else { column }, toward);
             }
         }
     }
@@ -278,14 +424,8 @@ fn in_depth<S: Simd>(simd: S, deep: f32x8<S>, depth: f32) -> (f32x8<S>, f32x8<S>
     (wavenumber, (depths * (-(tanh * tanh) + 1.0) / tanh + 1.0) * 0.5 / wavenumber)
 }
 
-/// A depth within the range that matters to a sill, so that an abyss or a cliff does not swamp a mean.
+/// From 0 at `start` to 1 at `end`.
 #[inline(always)]
-fn sill_depth<S: Simd>(simd: S, depth: f32, wavenumber: f32x8<S>) -> f32x8<S> {
-    (f32x8::splat(simd, TAU / 4.0) / wavenumber).min(depth.max(-2.0))
-}
-
-#[inline(always)]
-fn surf_share<S: Simd>(waves: &IncidentWaves, shortening: f32x8<S>) -> f32x8<S> {
-    let [start, end] = if waves.are_placed { PLACED_CHANGE } else { SEA_CHANGE };
-    ((shortening - start) * (end - start).recip()).clamp(0.0, 1.0)
+fn ramp<S: Simd>(value: f32x8<S>, [start, end]: [f32; 2]) -> f32x8<S> {
+    ((value - start) * (end - start).recip()).clamp(0.0, 1.0)
 }

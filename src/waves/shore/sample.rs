@@ -1,173 +1,243 @@
-//! Bilinear sampling of the bed and of the ray tables at eight points.
+//! Bilinear sampling of the blocks at eight points.
 //!
-//! At each point the trains are summed as one complex number, with a lane for each wave. Its modulus is
-//! the envelope of the wave group, and its argument is the local phase.
+//! At each point the trains are summed as one complex number. Its modulus is the envelope of the wave group,
+//! and its argument is the local phase. A mesh reads a coarser grid where its vertices are far apart.
 
 use std::f32::consts::TAU;
 
-use bevy::math::Vec2;
-use fearless_simd::{f32x8, f32x16, prelude::*};
+use bevy::math::I64Vec2;
+use fearless_simd::{f32x8, prelude::*};
 
-use super::{LANES, PointLanes, SurfFrame, load, ray_grid::Cells, rays::Node};
+use super::{
+    LANES, PointLanes,
+    block::{self, BlockFrame, Records},
+    columns,
+    complex::Complex,
+    depth_map::{self, DEEPEST, FINENESS, HIGH_GROUND},
+    frame::CoastFrame,
+    grid::{BLOCK, Square},
+    load,
+};
 use crate::waves::phase::sin_cos;
 
-/// The height of land, in metres, that swash never reaches.
-pub(super) const HIGH_GROUND: f32 = 3.0;
+/// The vertex spacings, in cells, at which a grid starts and ends giving way to the next.
+const HANDOVER: [f32; 2] = [1.0, 1.5];
+
+/// The metres between vertices from which the coarsest grid gives way to open water.
+const WIDEST_SPACING: f32 = 64.0;
+
+static NO_RECORDS: Records = [[0.0; 4]; _];
+static NO_GROUND: [f32; depth_map::SIDE * depth_map::SIDE] = [DEEPEST; _];
 
 /// The bed and the waves, with a lane for each point. Means are weighted by the waves' energy.
+#[derive(Clone, Copy)]
 pub(super) struct BedSample<S: Simd> {
-    pub depth: f32x8<S>,
-    /// How strongly the bed affects the waves, from 0 to 1.
+    /// How much of the rest counts, from 0 in open water to 1.
     pub influence: f32x8<S>,
-    /// The share of the open waves that remains, before sheltering.
-    pub open: f32x8<S>,
+    pub depth: f32x8<S>,
+    /// The share of the open waves that has become surf.
+    pub shoaled: f32x8<S>,
     pub gain: f32x8<S>,
     pub sill: f32x8<S>,
     /// The complex sum of the trains, and its derivatives by `x` and `z`, divided by `i`.
-    pub sums: [[f32x8<S>; 2]; 3],
+    pub sums: [Complex<S>; 3],
 }
 
-impl SurfFrame {
+/// Where some points are on one grid.
+struct Places<'a, S: Simd> {
+    blocks: [Option<&'a BlockFrame>; LANES],
+    /// From each one's block's first node.
+    cells: [f32x8<S>; 2],
+}
+
+/// The cells that some points are in: the indices of their first nodes, and the shares across them.
+struct Cells<S: Simd> {
+    firsts: [u32; LANES],
+    shares: [f32x8<S>; 2],
+}
+
+impl CoastFrame {
     /// `None` if all the points are in open water.
     #[inline(always)]
     pub(super) fn sample_bed<S: Simd>(&self, simd: S, points: &PointLanes) -> Option<BedSample<S>> {
-        let zero = f32x8::splat(simd, 0.0);
-        let ([depth, influence, open, gain, sill], sums) = ([zero; 5], [[zero; 2]; 3]);
-        let mut all = BedSample { depth, influence, open, gain, sill, sums };
-        let mut is_any_affected = false;
-        for index in self.shoals.near(points) {
-            let shoal = &self.shoals[index];
-            let Some(cells) = shoal.grid.cells(points) else { continue };
-            let (depth, influence) = shoal.sample_bed(points);
-            let (depth, influence) = (load(simd, depth) + self.tide, load(simd, influence));
-            let is_new = influence.simd_gt(0.0) & all.influence.simd_eq(0.0);
-            (all.depth, all.influence) =
-                (is_new.select(depth, all.depth), is_new.select(influence, all.influence));
-            is_any_affected |= is_new.any_true();
-            let is_wet = is_new & depth.simd_gt(-HIGH_GROUND);
-            if is_wet.any_true() {
-                self.add_trains(simd, index, &cells, is_wet.select(zero + 1.0, zero), &mut all);
+        let (grids, zero) = (&self.coast.grids, f32x8::splat(simd, 0.0));
+        let ([influence, depth, shoaled, gain, sill], sums) = ([zero; 5], [Complex(zero, zero); 3]);
+        let mut all = BedSample { influence, depth, shoaled, gain, sill, sums };
+        let mut taken = zero;
+        for level in 0..grids.levels {
+            let limit =
+                if grids.is_coarsest(level) { WIDEST_SPACING } else { grids.cell_at(level) as f32 };
+            let fine_enough = (load(simd, points.spacing) * -limit.recip() + HANDOVER[1])
+                * (HANDOVER[1] - HANDOVER[0]).recip();
+            let fine_enough = fine_enough.clamp(0.0, 1.0);
+            let weight = fine_enough - std::mem::replace(&mut taken, fine_enough);
+            if weight.simd_gt(0.0).any_true() {
+                self.add_level(level, points, weight, &mut all);
+            }
+            if taken.simd_eq(1.0).all_true() {
+                break;
             }
         }
-        is_any_affected.then_some(all)
+        if !all.influence.simd_gt(0.0).any_true() {
+            return None;
+        }
+        let BedSample { influence, depth, shoaled, gain, sill, sums: [sum, by_x, by_z] } = all;
+        let scale = (zero + 1.0) / influence.max(1e-9);
+        Some(BedSample {
+            influence,
+            depth: depth * scale,
+            shoaled: shoaled * scale,
+            gain: gain * scale,
+            sill: sill * scale,
+            sums: [sum * scale, by_x * scale, by_z * scale],
+        })
     }
 
-    /// `wanted` is 1 for each point that this shoal is under, and 0 for the rest.
     #[inline(always)]
-    fn add_trains<S: Simd>(
+    fn add_level<S: Simd>(
         &self,
-        simd: S,
-        index: usize,
-        cells: &Cells,
-        wanted: f32x8<S>,
+        level: u8,
+        points: &PointLanes,
+        weight: f32x8<S>,
         all: &mut BedSample<S>,
     ) {
-        let (shoal, zero) = (&self.shoals[index], f32x8::splat(simd, 0.0));
-        let (width, per_metre) = (shoal.grid.nodes.x as usize, wanted * (TAU / shoal.grid.cell));
-        for train in self.traced_trains(index) {
-            let (below, above) = &train.tables;
-            let tables = Tables {
-                below: shoal.traced(below),
-                above: above.as_ref().map(
-                    #[inline(always)]
-                    |(table, share)| (shoal.traced(table), *share),
-                ),
-                width,
-            };
-            let (shares, none) = (load(simd, train.shares), f32x16::splat(simd, 0.0));
-            let ([mut sheltered, mut changed], mut waves) =
-                ([[none; LANES]; 2], [[zero; 4]; LANES]);
-            for point in 0..cells.count {
-                let [gain_and_sill, ..] = tables.read(simd, cells, point, 0);
-                let [both, by_x, by_z] = tables.read(simd, cells, point, 1);
-                let (phase, mut surf) = both.split();
-                // A placed wave fades linearly, as it is in phase with its surf. A sea keeps its energy.
-                let mut left = -surf + 1.0;
-                if !train.are_placed {
-                    surf *= (surf * surf).mul_add(-0.5, 1.5);
-                    left *= (left * left).mul_add(-0.5, 1.5);
-                }
-                sheltered[point] = gain_and_sill * twice(shares);
-                changed[point] = (left * shares).combine(surf);
-                let amplitude = surf * gain_and_sill.split().0 * load(simd, train.amplitudes);
-                waves[point] = [amplitude, phase, by_x.split().0, by_z.split().0];
+        let simd = weight.simd;
+        let Places { blocks, cells: [x, z] } = self.locate(level, points, weight);
+        let (mut present, mut means, mut depths) =
+            ([0.0; LANES], [&NO_RECORDS; LANES], [&NO_GROUND; LANES]);
+        for lane in 0..LANES {
+            if let Some(BlockFrame { waves, .. }) = blocks[lane] {
+                (present[lane], means[lane]) = (1.0, &waves.means);
+                depths[lane] = waves.depths.as_ref().map_or(&NO_GROUND, |it| &it.depths);
             }
-            let ([gain, sill], [open, surf]) = (totals(&sheltered), totals(&changed));
-            all.open += open * wanted;
-            all.gain += gain * wanted;
-            all.sill += sill * wanted;
-            if !surf.simd_gt(0.0).any_true() {
+        }
+        if present == [0.0; LANES] {
+            return;
+        }
+        let weight = weight * load(simd, present);
+        let depth = Cells::new([x * FINENESS as f32, z * FINENESS as f32], depth_map::SIDE)
+            .depth(depths)
+            + self.trains.tide;
+        let cells = Cells::new([x, z], block::SIDE);
+        let [[shoaled, ..], [gain, ..], [sill, ..]] = cells.read(means);
+        all.influence += weight;
+        all.depth += depth * weight;
+        all.shoaled += shoaled * weight;
+        all.gain += gain * weight;
+        all.sill += sill * weight;
+
+        let weight = depth.simd_gt(-HIGH_GROUND).select(weight, f32x8::splat(simd, 0.0));
+        let per_metre = (self.coast.grids.cell_at(level) as f32).recip();
+        for carrier in 0..if weight.simd_gt(0.0).any_true() { self.trains.carriers } else { 0 } {
+            let (mut records, mut offsets, mut is_any) =
+                ([&NO_RECORDS; LANES], [0.0; LANES], false);
+            for lane in 0..LANES {
+                if let Some(Some((own, turns))) =
+                    blocks[lane].and_then(|it| it.carriers.get(carrier))
+                {
+                    (records[lane], offsets[lane], is_any) = (own, *turns, true);
+                }
+            }
+            if !is_any {
                 continue;
             }
-
-            // The real part is the sine, and the imaginary part is the sine of a quarter turn before.
-            let phases = load(simd, train.phases);
-            let (phases, mut terms) = (phases.combine(phases - 0.25), [[none; LANES]; 3]);
-            for (point, [amplitude, phase, by_x, by_z]) in (0..cells.count).zip(waves) {
-                let turns = twice(phase) + phases;
-                let wave = twice(amplitude) * sin_cos(simd, turns - turns.round_ties_even()).0;
-                (terms[0][point], terms[1][point], terms[2][point]) =
-                    (wave, wave * twice(by_x), wave * twice(by_z));
-            }
-            for (which, scale) in [wanted, per_metre, per_metre].into_iter().enumerate() {
-                let [real, imaginary] = totals(&terms[which]);
-                all.sums[which][0] += real * scale;
-                all.sums[which][1] += imaginary * scale;
+            let [real, imaginary, phase] = cells.read(records);
+            let turns = phase[0] + load(simd, offsets);
+            let (sin, cos) = sin_cos(simd, turns - turns.round_ties_even());
+            let (turn, envelope) = (Complex(cos, sin) * weight, Complex(real[0], imaginary[0]));
+            all.sums[0] = all.sums[0] + envelope * turn;
+            for axis in 1..3 {
+                let rate = envelope * (phase[axis] * TAU) + Complex(imaginary[axis], -real[axis]);
+                all.sums[axis] = all.sums[axis] + rate * turn * f32x8::splat(simd, per_metre);
             }
         }
     }
-}
 
-/// The ray tables for the tide below and, with its blend weight, for any tide above.
-struct Tables<'a> {
-    below: &'a [Node],
-    above: Option<(&'a [Node], f32)>,
-    width: usize,
-}
-
-impl Tables<'_> {
-    /// Interpolates two of a node's fields at a point, with their `x` and `z` derivatives per cell.
+    /// A point that has no weight gets no block, so that nothing is traced for it.
     #[inline(always)]
-    fn read<S: Simd>(&self, simd: S, cells: &Cells, point: usize, pair: usize) -> [f32x16<S>; 3] {
-        let first = cells.firsts[point] as usize;
-        let share = Vec2::new(cells.shares[0][point], cells.shares[1][point]);
-        let mut values = bilinear(simd, &self.below[first..][..self.width + 2], share, pair);
-        if let Some((above, weight)) = self.above {
-            let above = bilinear(simd, &above[first..][..self.width + 2], share, pair);
-            for (value, above) in values.iter_mut().zip(above) {
-                *value = (above - *value).mul_add(weight, *value);
+    fn locate<S: Simd>(&self, level: u8, points: &PointLanes, weight: f32x8<S>) -> Places<'_, S> {
+        let grids = &self.coast.grids;
+        let density = (grids.cell_at(level) * BLOCK as f64).recip();
+        let (mut indices, mut cells) = ([[0.0; LANES]; 2], [[0.0; LANES]; 2]);
+        for (axis, metres) in [&points.x, &points.z].into_iter().enumerate() {
+            for lane in 0..LANES {
+                let exact = (metres[lane] - grids.origin[axis]) * density + 0.5;
+                indices[axis][lane] = exact.floor();
+                cells[axis][lane] = (exact - exact.floor()) as f32 * BLOCK as f32;
             }
         }
-        values
+        let (mut blocks, mut last) = ([None; LANES], ([f64::NAN; 2], None));
+        for (lane, weight) in weight.to_array().into_iter().enumerate() {
+            let index = [indices[0][lane], indices[1][lane]];
+            if weight > 0.0 {
+                if index != last.0 {
+                    last = (
+                        index,
+                        self.block(Square {
+                            level,
+                            index: I64Vec2::new(index[0] as i64, index[1] as i64),
+                        }),
+                    );
+                }
+                blocks[lane] = last.1;
+            }
+        }
+        Places { blocks, cells: [load(weight.simd, cells[0]), load(weight.simd, cells[1])] }
     }
 }
 
-/// `nodes` run from a cell's first corner to its last.
-#[inline(always)]
-fn bilinear<S: Simd>(simd: S, nodes: &[Node], share: Vec2, pair: usize) -> [f32x16<S>; 3] {
-    let Vec2 { x, y: z } = share;
-    let pairs: &[[[f32; 2 * LANES]; 2]] = bytemuck::cast_slice(nodes);
-    let [a, b, .., c, d] = pairs else { unreachable!("a grid is at least two nodes wide") };
-    let (a, c) = (f32x16::load_array(simd, a[pair]), f32x16::load_array(simd, c[pair]));
-    let (near, far) =
-        (f32x16::load_array(simd, b[pair]) - a, f32x16::load_array(simd, d[pair]) - c);
-    let (upper, lower) = (near.mul_add(x, a), far.mul_add(x, c));
-    [(lower - upper).mul_add(z, upper), (far - near).mul_add(z, near), lower - upper]
-}
-
-#[inline(always)]
-fn twice<S: Simd>(lanes: f32x8<S>) -> f32x16<S> {
-    lanes.combine(lanes)
-}
-
-/// The sums of each vector's first half, and those of its second. Each is added up in the same order.
-#[inline(always)]
-fn totals<S: Simd>(&[a, b, c, d, e, f, g, h]: &[f32x16<S>; LANES]) -> [f32x8<S>; 2] {
+impl<S: Simd> Cells<S> {
+    /// On a square of `side` nodes each way.
     #[inline(always)]
-    fn pairs<S: Simd>(low: f32x16<S>, high: f32x16<S>) -> f32x16<S> {
-        low.unzip_low(high) + low.unzip_high(high)
+    fn new([x, z]: [f32x8<S>; 2], side: usize) -> Self {
+        let last = (side - 2) as f32;
+        let (column, row) = (x.floor().min(last), z.floor().min(last));
+        // Adding 2²³ leaves a whole number in the low bits. Unlike a cast, that vectorises.
+        let firsts = (row * side as f32 + column + (1 << 23) as f32).to_bits() & 0x7f_ffff;
+        let firsts = firsts.min((side * side - side - 2) as u32).to_array();
+        Self { firsts, shares: [x - column, z - row] }
     }
-    let (low, high) =
-        pairs(pairs(pairs(a, b), pairs(c, d)), pairs(pairs(e, f), pairs(g, h))).split();
-    [low.unzip_low(high), low.unzip_high(high)]
+
+    #[inline(always)]
+    fn depth(&self, maps: [&[f32; depth_map::SIDE * depth_map::SIDE]; LANES]) -> f32x8<S> {
+        const SIDE: usize = depth_map::SIDE;
+        let mut corners = [[0.0; 4]; LANES];
+        for lane in 0..LANES {
+            let rows = &maps[lane][self.firsts[lane] as usize..][..SIDE + 2];
+            corners[lane] = [rows[0], rows[1], rows[SIDE], rows[SIDE + 1]];
+        }
+        self.interpolate(columns(self.shares[0].simd, &corners))[0]
+    }
+
+    /// The first three numbers of each point's records, each as [`interpolate`](Self::interpolate) gives it.
+    #[inline(always)]
+    fn read(&self, records: [&Records; LANES]) -> [[f32x8<S>; 3]; 3] {
+        const SIDE: usize = block::SIDE;
+        let (simd, mut corners) = (self.shares[0].simd, [[[0.0; 4]; LANES]; 4]);
+        for lane in 0..LANES {
+            let rows = &records[lane][self.firsts[lane] as usize..][..SIDE + 2];
+            for (corner, offset) in corners.iter_mut().zip([0, 1, SIDE, SIDE + 1]) {
+                corner[lane] = rows[offset];
+            }
+        }
+        let [a, b, c, d] = [
+            columns(simd, &corners[0]),
+            columns(simd, &corners[1]),
+            columns(simd, &corners[2]),
+            columns(simd, &corners[3]),
+        ];
+        [
+            self.interpolate([a[0], b[0], c[0], d[0]]),
+            self.interpolate([a[1], b[1], c[1], d[1]]),
+            self.interpolate([a[2], b[2], c[2], d[2]]),
+        ]
+    }
+
+    /// The value between four corners, and its derivatives by `x` and `z`, per cell.
+    #[inline(always)]
+    fn interpolate(&self, [a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 3] {
+        let ([x, z], near, far) = (self.shares, b - a, d - c);
+        let (upper, lower) = (near.mul_add(x, a), far.mul_add(x, c));
+        [(lower - upper).mul_add(z, upper), (far - near).mul_add(z, near), lower - upper]
+    }
 }

@@ -3,16 +3,18 @@
 //! At eight points, the wave group's envelope is limited by the depth, and the local wave is then peaked
 //! and tilted forward.
 
-use std::{f32::consts::TAU, ops::Mul};
+use std::f32::consts::TAU;
 
 use fearless_simd::{f32x8, prelude::*};
 
 use super::{
-    Lanes, PointLanes, SurfFrame,
-    frame::TrainStatistics,
+    PointLanes, SurfFrame,
+    complex::Complex,
+    depth_map::HIGH_GROUND,
     load,
     rays::{BREAKING_LAG, SHALLOWEST},
-    sample::{BedSample, HIGH_GROUND},
+    sample::BedSample,
+    train::TrainStatistics,
 };
 use crate::waves::GRAVITY;
 
@@ -26,56 +28,107 @@ const BREAKING: f32 = 0.33;
 /// The depth whose shallowness is a half. `surface.wesl` has the same.
 const SHALLOW_METRES: f32 = 3.0;
 
-/// The open water at each point.
-#[derive(Default)]
-pub(crate) struct Open {
-    pub height: Lanes,
-    /// The part of the height that comes from a sea's short waves.
-    pub chop: Lanes,
-    /// The metres between a mesh's vertices. Surf that is too short for them fades out.
-    pub spacing: Lanes,
+/// Water whose trains have this gain, or more, is not sheltered at all.
+pub(super) const EXPOSED: f32 = 0.88;
+
+/// The vertex spacings, in metres, over which a mesh ceases to show that chop dies in the shallows. The shader
+/// then has its gain as a measure of shelter alone.
+const SHALLOWS_FADE: [f32; 2] = [5.0, 10.0];
+
+/// The heights of the open water's long waves, and of a sea's short ones.
+#[derive(Clone, Copy)]
+pub(crate) struct Open<S: Simd> {
+    pub long: f32x8<S>,
+    pub chop: f32x8<S>,
 }
 
-pub(crate) struct Surf {
-    pub height: Lanes,
-    /// What is left of the open water's long waves, of its chop, and of ripples: from 0 to 1.
-    pub long: Lanes,
-    pub chop: Lanes,
-    pub ripples: Lanes,
-    /// The trains' slope along `x` and `z`, ignoring the slow change of their envelope.
-    pub slope: [Lanes; 2],
-    /// The trains' velocity at the surface.
-    pub velocity: [Lanes; 3],
-    pub wavenumber: Lanes,
-    pub foam: Lanes,
+/// What the bed changes at eight points. In open water it is all zeros.
+#[derive(Clone, Copy)]
+pub(crate) struct Surf<S: Simd> {
+    /// What is added to the long waves' height.
+    pub lift: f32x8<S>,
+    /// The shares that are lost of the long waves, of the chop and of ripples.
+    pub losses: [f32x8<S>; 3],
+    /// The trains' slope along `x` and `z`.
+    pub slope: [f32x8<S>; 2],
+    /// The trains' velocity at the surface, and their wavenumber.
+    pub velocity: [f32x8<S>; 3],
+    pub wavenumber: f32x8<S>,
+    pub foam: f32x8<S>,
     /// From 1 at the waterline toward 0 in deep water.
-    pub shallowness: Lanes,
-    influence: Lanes,
+    pub shallowness: f32x8<S>,
 }
 
-impl Surf {
-    /// Whether the bed affects a point. If not, leave it alone, so its bits are the same in any batch.
+impl<S: Simd> Surf<S> {
+    /// Part of the way to another. Where the two are the same, so are its bits.
     #[inline(always)]
-    pub fn is_felt(&self, lane: usize) -> bool {
-        self.influence[lane] > 0.0
+    fn ease(&mut self, to: &Self, share: f32) {
+        #[inline(always)]
+        fn ease<S: Simd, const N: usize>(from: [&mut f32x8<S>; N], to: [f32x8<S>; N], share: f32) {
+            for (from, to) in from.into_iter().zip(to) {
+                *from = (to - *from).mul_add(share, *from);
+            }
+        }
+        ease(
+            [&mut self.lift, &mut self.foam, &mut self.shallowness],
+            [to.lift, to.foam, to.shallowness],
+            share,
+        );
+        ease(self.losses.each_mut(), to.losses, share);
+        ease(self.slope.each_mut(), to.slope, share);
+        ease(self.velocity.each_mut(), to.velocity, share);
+        self.wavenumber = self.wavenumber.max(to.wavenumber);
+    }
+
+    #[inline(always)]
+    fn none(simd: S) -> Self {
+        let zero = f32x8::splat(simd, 0.0);
+        let ([lift, wavenumber, foam, shallowness], [losses, velocity]) =
+            ([zero; 4], [[zero; 3]; 2]);
+        Self { lift, losses, slope: [zero; 2], velocity, wavenumber, foam, shallowness }
     }
 }
 
 impl SurfFrame {
     /// The surf at the points, or `None` if all are in open water.
     #[inline(always)]
-    pub(crate) fn surf<S: Simd>(&self, simd: S, points: &PointLanes, open: &Open) -> Option<Surf> {
-        Some(shape(simd, &self.sample_bed(simd, points)?, open, self.typical))
+    pub(crate) fn surf<S: Simd>(
+        &self,
+        simd: S,
+        points: &PointLanes,
+        open: Open<S>,
+    ) -> Option<Surf<S>> {
+        let mut result: Option<Surf<S>> = None;
+        for (is_new, frame) in
+            [false, true].into_iter().zip(&self.coasts).take(1 + usize::from(self.share > 0.0))
+        {
+            let mut surf = None;
+            if let Some(frame) = frame
+                && let Some(bed) = frame.sample_bed(simd, points)
+            {
+                surf = Some(shape(&bed, open, load(simd, points.spacing), frame.trains.typical));
+            }
+            if !is_new {
+                result = surf;
+            } else if result.is_some() || surf.is_some() {
+                result
+                    .get_or_insert(Surf::none(simd))
+                    .ease(&surf.unwrap_or(Surf::none(simd)), self.share);
+            }
+        }
+        result
     }
 }
 
 #[inline(always)]
-fn shape<S: Simd>(simd: S, bed: &BedSample<S>, open: &Open, typical: TrainStatistics) -> Surf {
-    let one = f32x8::splat(simd, 1.0);
-    let (depth, sill) = (bed.depth.max(0.0), bed.sill.max(0.0));
-    let [sum, by_x, by_z] = bed.sums;
-    let (sum, by_x, by_z) =
-        (Complex(sum[0], sum[1]), Complex(by_x[0], by_x[1]), Complex(by_z[0], by_z[1]));
+fn shape<S: Simd>(
+    bed: &BedSample<S>,
+    open: Open<S>,
+    spacing: f32x8<S>,
+    typical: TrainStatistics,
+) -> Surf<S> {
+    let one = f32x8::splat(spacing.simd, 1.0);
+    let (depth, sill, [sum, by_x, by_z]) = (bed.depth.max(0.0), bed.sill.max(0.0), bed.sums);
 
     // The envelope: unbroken, then limited by any reef on the way, then by the local depth.
     let unbroken = sum.norm().sqrt().max(1e-9);
@@ -83,12 +136,12 @@ fn shape<S: Simd>(simd: S, bed: &BedSample<S>, open: &Open, typical: TrainStatis
     let lag = (sill - depth).clamp(0.0, BREAKING_LAG * TAU / typical.wavenumber);
     let on_land = (bed.depth * HIGH_GROUND.recip() + 1.0).clamp(0.0, 1.0);
     let swash = (unbroken * 0.3).min(lag * 0.2) * on_land;
-    let (amplitude, _) = saturate(arriving, (depth * BREAKING).max(swash));
+    let amplitude = arriving * saturation(arriving, (depth * BREAKING).max(swash)).0;
     let strain = arriving / (depth * BREAKING).max(0.005);
 
     let wavenumber =
         one * typical.wavenumber / (depth.max(SHALLOWEST) * typical.wavenumber).min(1.0).sqrt();
-    let coarseness = load(simd, open.spacing) * wavenumber * TAU.recip();
+    let coarseness = spacing * wavenumber * TAU.recip();
     let shown = coarseness.mul_add(-4.0, 2.0).clamp(0.0, 1.0);
     let peaking = (strain * 0.7).min(0.55) * coarseness.mul_add(-10.0, 2.0).clamp(0.0, 1.0);
     let lean = smoothstep(strain, 0.4, 1.1);
@@ -99,14 +152,20 @@ fn shape<S: Simd>(simd: S, bed: &BedSample<S>, open: &Open, typical: TrainStatis
     let scale = amplitude * shown * per_unbroken;
     let rate = rate * scale;
 
-    let shelter = (sill * (0.39 / typical.amplitude)).min(bed.gain * 0.88_f32.recip()).min(1.0);
-    let long = bed.open * shelter;
-    let chop = shelter.mul_add(0.55, 0.45) * (depth * (0.1 / typical.chop.max(1e-6))).min(1.0);
-    let total = (load(simd, open.height) - load(simd, open.chop)) * long
-        + chop * load(simd, open.chop)
-        + profile * amplitude * shown;
+    let shelter = (sill * typical.per_sill).min(bed.gain * EXPOSED.recip()).min(1.0);
+    let long = (one - bed.shoaled) * shelter;
+    // Behind land, the chop is what has got round it and what the wind has raised since.
+    let chop = sill.mul_add(typical.chop_per_sill, shelter * shelter).min(1.0).sqrt()
+        * (depth * (0.1 / typical.chop)).min(1.0).max(smoothstep(
+            spacing,
+            SHALLOWS_FADE[0],
+            SHALLOWS_FADE[1],
+        ));
+    let (trains, chop_height) = (profile * amplitude * shown, open.chop * chop);
+    let total = open.long * long + chop_height + trains;
     let room = total.simd_gt(0.0).select(one * CREST, one * TROUGH) * depth;
-    let (height, compliance) = saturate(total, room.max(swash * 1.6));
+    let (kept, compliance) = saturation(total, room.max(swash * 1.6));
+    let lift = open.long * (long * kept - 1.0) + chop_height * (kept - 1.0) + trains * kept;
 
     // Foam is thickest at the front of a broken wave, and thins behind it.
     let trail = Complex(one * 0.27, one * -0.75);
@@ -116,30 +175,23 @@ fn shape<S: Simd>(simd: S, bed: &BedSample<S>, open: &Open, typical: TrainStatis
         * (arriving * 8.0).min(1.0)
         * (front * front * front).mul_add(0.85, 0.24);
 
-    let influence = smoothstep(bed.influence, 0.0, 1.0);
-    let (own, frequency) = (influence * compliance, typical.angular_frequency);
-    let surge = influence * scale * (GRAVITY as f32 / frequency.max(0.01));
+    let (influence, frequency) = (bed.influence, typical.angular_frequency);
+    let (own, surge) =
+        (influence * compliance, influence * scale * (GRAVITY as f32 / frequency.max(0.01)));
+    let ripples = (bed.depth * 10.0).clamp(0.0, 1.0);
     Surf {
-        height: toward(influence, load(simd, open.height), height),
-        long: toward(influence, one, long * compliance),
-        chop: toward(influence, one, chop),
-        ripples: toward(influence, one, (bed.depth * 10.0).clamp(0.0, 1.0)),
-        slope: [(-(rate * by_x).1 * own).to_array(), (-(rate * by_z).1 * own).to_array()],
-        velocity: [
-            (by_x.0 * surge).to_array(),
-            ((rate * sum).1 * own * frequency).to_array(),
-            (by_z.0 * surge).to_array(),
+        lift: lift * influence,
+        losses: [
+            (one - long * compliance) * influence,
+            (one - chop) * influence,
+            (one - ripples) * influence,
         ],
-        wavenumber: wavenumber.to_array(),
-        foam: (foam * influence).to_array(),
-        shallowness: (influence * SHALLOW_METRES / (depth + SHALLOW_METRES)).to_array(),
-        influence: influence.to_array(),
+        slope: [-(rate * by_x).1 * own, -(rate * by_z).1 * own],
+        velocity: [by_x.0 * surge, (rate * sum).1 * own * frequency, by_z.0 * surge],
+        wavenumber,
+        foam: foam * influence,
+        shallowness: influence * SHALLOW_METRES / (depth + SHALLOW_METRES),
     }
-}
-
-#[inline(always)]
-fn toward<S: Simd>(influence: f32x8<S>, from: f32x8<S>, to: f32x8<S>) -> Lanes {
-    (to - from).mul_add(influence, from).to_array()
 }
 
 /// A wave with no mean that still spans 2 from trough to crest, and its derivative by `turn`.
@@ -156,47 +208,19 @@ fn skewed_profile<S: Simd>(turn: Complex<S>, bend: Complex<S>) -> (f32x8<S>, Com
     ((turn * inverse).0 * scale, inverse * inverse * scale)
 }
 
-/// Leaves a value alone until it nears a limit that it never passes. Also gives the derivative.
+/// The factor that leaves a value alone until it nears a limit that it never passes, and the product's derivative.
 #[inline(always)]
-fn saturate<S: Simd>(value: f32x8<S>, limit: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
-    let ratio = (value / limit.max(1e-9)).clamp(-100.0, 100.0);
+fn saturation<S: Simd>(value: f32x8<S>, limit: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
+    // The eighth power must stay finite.
+    let ratio = value / limit.max(value.abs().mul_add(1e-4, 1e-9));
     let fourth = (ratio * ratio) * (ratio * ratio);
     let inverse = f32x8::splat(value.simd, 1.0) / fourth.mul_add(fourth, 1.0);
     let factor = inverse.sqrt().sqrt().sqrt();
-    (ratio * factor * limit, factor * inverse)
+    (factor, factor * inverse)
 }
 
 #[inline(always)]
 fn smoothstep<S: Simd>(value: f32x8<S>, start: f32, end: f32) -> f32x8<S> {
     let t = ((value - start) * (end - start).recip()).clamp(0.0, 1.0);
     t * t * t.mul_add(-2.0, 3.0)
-}
-
-#[derive(Clone, Copy)]
-struct Complex<S: Simd>(f32x8<S>, f32x8<S>);
-
-impl<S: Simd> Complex<S> {
-    /// The squared length.
-    #[inline(always)]
-    fn norm(self) -> f32x8<S> {
-        self.0 * self.0 + self.1 * self.1
-    }
-}
-
-impl<S: Simd> Mul for Complex<S> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn mul(self, other: Self) -> Self {
-        Self(self.0 * other.0 - self.1 * other.1, self.0 * other.1 + self.1 * other.0)
-    }
-}
-
-impl<S: Simd> Mul<f32x8<S>> for Complex<S> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn mul(self, scale: f32x8<S>) -> Self {
-        Self(self.0 * scale, self.1 * scale)
-    }
 }

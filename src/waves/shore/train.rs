@@ -1,11 +1,17 @@
 //! Wave trains: the groups of eight sine waves that replace a body's open waves over shallows.
 
-use std::f64::consts::{FRAC_PI_2, TAU};
+use std::{
+    f64::consts::{FRAC_PI_2, TAU},
+    hash::BuildHasher,
+};
 
-use bevy::math::{DVec2, Vec4};
+use bevy::{
+    math::{DVec2, Vec4},
+    platform::hash::FixedHasher,
+};
 
-use super::{LANES, rays};
-use crate::waves::{GRAVITY, Harmonic, sea::Breakers, spline, wave::dispersion};
+use super::{LANES, node::IncidentWaves, rays::SILL_REGROWTH};
+use crate::waves::{GRAVITY, Harmonic, OpenWaves, sea::Breakers, spline, wave::dispersion};
 
 /// The logarithm of the ratio between frequency bins. Four bins are about as wide as a swell.
 const FREQUENCY_STEP: f64 = 0.11;
@@ -16,6 +22,100 @@ const HEADINGS: i64 = 24;
 /// The most placed waves that carry on over shallows. Any others just die away there.
 const MOST_PLACED: usize = 4 * LANES;
 
+/// Metres between the tides that rays are traced for. In between, two tables are mixed.
+const TIDE_STEP: f32 = 0.5;
+
+/// The significant height that a wind `U` raises over a fetch `F` is this times `U √(F / g)` (JONSWAP, 1973).
+const FETCH_LAW: f32 = 1.6e-3;
+
+/// A wave passes a sill whole if its amplitude is under this share of the depth there.
+const SILL_PASSES: f32 = 0.39;
+
+/// What comes to a coast from the open water.
+#[derive(Clone, Copy)]
+pub(crate) struct Offshore<'a> {
+    pub waves: &'a OpenWaves,
+    pub tide: f32,
+    /// In m/s.
+    pub wind: f32,
+}
+
+/// All of a body's trains that have any height.
+pub(super) struct Trains {
+    pub all: Vec<Train>,
+    pub typical: TrainStatistics,
+    pub tide: f32,
+    /// How many [`carriers`](Self::carriers) there are.
+    pub carriers: usize,
+    /// That of all but their phases.
+    pub fingerprint: u64,
+}
+
+/// Energy-weighted statistics of all the trains in open water.
+#[derive(Clone, Copy)]
+pub(super) struct TrainStatistics {
+    pub amplitude: f32,
+    pub wavenumber: f32,
+    pub angular_frequency: f32,
+    /// The standard deviation of the height of the short waves, which no train stands for.
+    pub chop: f32,
+    /// For each metre of a sill's depth: the share of the waves' height that passes it, and the share of the
+    /// chop's variance that the wind has raised since the last land.
+    pub per_sill: f32,
+    pub chop_per_sill: f32,
+}
+
+impl Trains {
+    /// Those of a time that need not be the waves' own, in open water of this depth.
+    pub fn new(Offshore { waves, tide, wind }: Offshore, depth: f32, time: f64) -> Self {
+        let (breakers, chop) = waves.sea.as_ref().map(|sea| sea.forecast.breakers(time)).unzip();
+        let of_sea = breakers
+            .iter()
+            .flatten()
+            .flatten()
+            .map(|it| Train::of_sea(it, depth.into(), waves.drift));
+        let all = Train::of_placed(waves.placed.harmonics()).chain(of_sea);
+        let all: Vec<_> =
+            all.filter(|train| train.waves.iter().any(|wave| wave.amplitude > 1e-7)).collect();
+
+        let [mut energy, mut wavenumber, mut frequency] = [1e-30; 3];
+        let mut fingerprint = u64::from(tide.to_bits());
+        for wave in all.iter().flat_map(|train| &train.waves) {
+            energy += wave.amplitude.powi(2);
+            wavenumber += wave.amplitude.powi(2) * wave.wavevector.length();
+            frequency += wave.amplitude.powi(2) * wave.angular_frequency;
+            let numbers = [wave.amplitude, wave.wavevector.x, wave.wavevector.y];
+            fingerprint = FixedHasher.hash_one((fingerprint, numbers.map(f64::to_bits)));
+        }
+        let (amplitude, wavenumber) = (energy.sqrt() as f32, (wavenumber / energy) as f32);
+        let chop = chop.unwrap_or(0.0).max(1e-6);
+        let typical = TrainStatistics {
+            amplitude,
+            wavenumber,
+            angular_frequency: (frequency / energy) as f32,
+            chop,
+            // However steep the waves are, open water's sill of a quarter wavelength passes them.
+            per_sill: (SILL_PASSES / amplitude).max(wavenumber),
+            chop_per_sill: (FETCH_LAW / 4.0 * wind / chop).powi(2)
+                / (GRAVITY as f32 * SILL_REGROWTH),
+        };
+        let carriers = all.iter().map(|train| train.carrier_lanes().count()).sum();
+        Self { all, typical, tide, carriers, fingerprint }
+    }
+
+    /// The tide below and, with its blend weight, any tide above.
+    pub fn traced_tides(&self) -> (f32, Option<(f32, f32)>) {
+        let below = (self.tide / TIDE_STEP).floor() * TIDE_STEP;
+        let share = (self.tide - below) / TIDE_STEP;
+        (below, (share > 0.0).then_some((below + TIDE_STEP, share)))
+    }
+
+    /// The train of each carrier, and its lane.
+    pub fn carriers(&self) -> impl Iterator<Item = (&Train, usize)> {
+        self.all.iter().flat_map(|train| train.carrier_lanes().map(move |lane| (train, lane)))
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Train {
     pub waves: [Harmonic; LANES],
@@ -23,7 +123,7 @@ pub(super) struct Train {
 }
 
 impl Train {
-    pub fn of_placed(waves: &[Harmonic]) -> impl Iterator<Item = Self> {
+    fn of_placed(waves: &[Harmonic]) -> impl Iterator<Item = Self> {
         waves[..waves.len().min(MOST_PLACED)].chunks(LANES).map(|waves| {
             let silent = Harmonic { amplitude: 0.0, ..waves[0] };
             let waves = std::array::from_fn(|lane| waves.get(lane).copied().unwrap_or(silent));
@@ -32,7 +132,7 @@ impl Train {
     }
 
     /// Shares a wave system's energy among the nearest four frequency bins and two direction bins.
-    pub fn of_sea(breakers: &Breakers, depth: f64, drift: DVec2) -> Self {
+    fn of_sea(breakers: &Breakers, depth: f64, drift: DVec2) -> Self {
         let frequency = dispersion(breakers.wavenumber, depth).ln() / FREQUENCY_STEP;
         let heading = breakers.heading / TAU * HEADINGS as f64;
         let (t, turn) = (frequency - frequency.floor(), (heading - heading.floor()) * FRAC_PI_2);
@@ -62,10 +162,15 @@ impl Train {
         Self { waves, are_placed: false }
     }
 
-    /// The inputs of ray tracing, which are also the key of its cache.
-    pub fn rays(&self) -> rays::IncidentWaves {
+    /// Each placed wave is a carrier of its own, and a sea's waves share the first's.
+    pub fn carrier_lanes(&self) -> impl Iterator<Item = usize> {
+        (0..if self.are_placed { LANES } else { 1 })
+            .filter(|lane| !self.are_placed || self.waves[*lane].amplitude != 0.0)
+    }
+
+    pub fn incident(&self) -> IncidentWaves {
         let wavevectors = [0, 1].map(|axis| self.waves.map(|wave| wave.wavevector[axis] as f32));
-        rays::IncidentWaves { wavevectors, are_placed: self.are_placed }
+        IncidentWaves { wavevectors, are_placed: self.are_placed }
     }
 }
 

@@ -15,10 +15,6 @@ fn sea(bed: Bed) -> Water {
     Water { shape: WaterShape::Endless, depth: 50.0, bed, ..default() }
 }
 
-fn depth(app: &mut App, x: f32, z: f32) -> Option<f32> {
-    app.water(|water| Some(water.surface(Vec2::new(x, z))?.bed_depth))
-}
-
 fn wait_for_depth(app: &mut App, is_ready: impl Fn(Option<f32>) -> bool) {
     for _ in 0..2000 {
         app.update();
@@ -219,8 +215,8 @@ fn a_refused_edit_leaves_a_bed_from_an_image() {
 }
 
 #[test]
-fn each_of_a_hundred_rocks_is_ground_and_breaks_the_waves_as_it_would_alone() {
-    let at = |rock: usize| vec2((rock % 10) as f32, (rock / 10) as f32) * 70.0;
+fn each_of_a_hundred_far_apart_rocks_is_ground_and_breaks_the_waves_as_it_would_alone() {
+    let at = |rock: usize| vec2((rock % 10) as f32, (rock / 10) as f32) * 8192.0;
     let survey = |rocks: std::ops::Range<usize>| {
         let mut app = server_in(Path::new("."));
         app.clock().pause();

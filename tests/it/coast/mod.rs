@@ -5,7 +5,9 @@ mod crowd;
 mod outlines;
 mod overlap;
 mod rivers;
+mod shelter;
 mod surf;
+mod worlds;
 
 use bevy::prelude::*;
 use bevy_swell::{WaterError, WaterSnapshot, prelude::*};
@@ -38,6 +40,24 @@ pub fn plus() -> WaterShape {
 pub fn inside_plus(at: Vec2) -> f32 {
     let (near, far) = (at.abs().min_element(), at.abs().max_element());
     (5.0 - near).min(15.0 - far).min(far - 2.0)
+}
+
+/// A server that has `Assets<Mesh>`, and whose frames are all of one length.
+fn terrain_server() -> App {
+    let mut app = rig::server();
+    app.init_resource::<Assets<Mesh>>();
+    app
+}
+
+/// Spawns a mesh as ground.
+fn lay(app: &mut App, mesh: impl Into<Mesh>, at: Vec3) -> Entity {
+    let mesh = Mesh3d(app.add(mesh.into()));
+    app.spawn((mesh, Seabed, Transform::from_translation(at)))
+}
+
+/// The metres of water at a place.
+fn depth(app: &mut App, x: f32, z: f32) -> Option<f32> {
+    app.water(|water| Some(water.surface(Vec2::new(x, z))?.bed_depth))
 }
 
 fn height(app: &mut App, x: f32, z: f32) -> Option<f32> {

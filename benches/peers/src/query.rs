@@ -8,7 +8,7 @@ use bevy::{ecs::system::SystemState, prelude::*};
 use bevy_swell::prelude::*;
 use bevy_water::WaterParam;
 
-use crate::{Times, timing};
+use crate::{Times, clock::Cost, timing};
 
 const BATCH: usize = 1000;
 
@@ -75,7 +75,7 @@ pub fn ray() -> Times {
     ]
 }
 
-fn ours(water: Water, mut ask: impl FnMut(&WaterQuery, &[Vec2]) -> f32) -> f64 {
+fn ours(water: Water, mut ask: impl FnMut(&WaterQuery, &[Vec2]) -> f32) -> Cost {
     let mut app = App::new();
     app.add_plugins((MinimalPlugins, WaterPlugin)).world_mut().spawn(water);
     app.update();
@@ -84,15 +84,15 @@ fn ours(water: Water, mut ask: impl FnMut(&WaterQuery, &[Vec2]) -> f32) -> f64 {
     scattered(|points| ask(&water, points))
 }
 
-pub fn heights() -> f64 {
+pub fn heights() -> Cost {
     theirs(|water, at| water.wave_height(at))
 }
 
-fn heights_and_normals() -> f64 {
+fn heights_and_normals() -> Cost {
     theirs(|water, at| water.wave_height(at) + water.wave_normal(at).x)
 }
 
-fn theirs(ask: fn(&WaterParam, Vec3) -> f32) -> f64 {
+fn theirs(ask: fn(&WaterParam, Vec3) -> f32) -> Cost {
     let mut app = timing::app(|app| _ = app.add_plugins(bevy_water::WaterPlugin));
     app.update();
     let mut state = SystemState::<WaterParam>::new(app.world_mut());
@@ -102,7 +102,7 @@ fn theirs(ask: fn(&WaterParam, Vec3) -> f32) -> f64 {
 
 /// The median milliseconds for a batch. No two batches in a row have a point in common, and each is
 /// spread over 200 m.
-fn scattered(mut ask: impl FnMut(&[Vec2]) -> f32) -> f64 {
+fn scattered(mut ask: impl FnMut(&[Vec2]) -> f32) -> Cost {
     let step = bevy::math::DVec2::new(0.754_877_666_246_693, 0.569_840_290_998_053);
     let points: Vec<_> =
         (0..200_000).map(|i| (step * f64::from(i)).fract().as_vec2() * 200.0).collect();

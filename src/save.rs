@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     body::{
-        Body, BodyIndex, ModifierIntake, ModifierState, Ripples, StepNow, WaterClock, WaveState,
+        Body, BodyIndex, ModifierIntake, ModifierState, PackedRipples, Ripples, StepNow,
+        WaterClock, WaveState,
     },
     buoyancy::{HullForces, HullHistory},
     checked::checked_serde,
@@ -54,7 +55,22 @@ struct SavedBody {
     transform: Transform,
     water: Water,
     state: WaveState,
-    ripples: Ripples,
+    ripples: SavedRipples,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum SavedRipples {
+    Exact(Ripples),
+    Packed(PackedRipples),
+}
+
+impl SavedRipples {
+    fn unpack(&self) -> Result<Ripples, SettingError> {
+        match self {
+            Self::Exact(ripples) => Ok(ripples.clone()),
+            Self::Packed(packed) => packed.unpack(),
+        }
+    }
 }
 
 checked_serde!(WaterSave => WaterSave::validate);
@@ -75,7 +91,7 @@ impl WaterSave {
                 transform: body.basin().pose.to_transform(),
                 water: Water::clone(&body.settings),
                 state: state.clone(),
-                ripples: ripples.clone(),
+                ripples: SavedRipples::Exact(ripples.clone()),
             };
         let modifier = |(entity, intake, is_alive): (Entity, &ModifierIntake, bool)| {
             Some((is_alive.then_some(entity), intake.state.clone()?))
@@ -99,6 +115,19 @@ impl WaterSave {
                 .map(|(entity, forces, history)| (entity, (*forces, *history)))
                 .collect(),
         }
+    }
+
+    /// Makes it small enough to send to a player who joins: each field of ripples takes 23 kB in a binary format, and not 400.
+    ///
+    /// They are then right to about a tenth of their height, and the error dies away with them. All else stays exact.
+    #[must_use]
+    pub fn compact(mut self) -> Self {
+        for SavedBody { ripples, .. } in &mut self.bodies {
+            if let SavedRipples::Exact(exact) = ripples {
+                *ripples = SavedRipples::Packed(PackedRipples::new(exact));
+            }
+        }
+        self
     }
 
     /// Puts the water back in the world that it was captured from, as a rollback does.
@@ -131,7 +160,8 @@ impl WaterSave {
         }
         let map = &mut Mapper(entities);
         world.insert_resource(self.clock.clone());
-        for SavedBody { entity, water, state, mut ripples, .. } in self.bodies.iter().cloned() {
+        for SavedBody { entity, water, state, ripples, .. } in self.bodies.iter().cloned() {
+            let mut ripples = ripples.unpack().expect("a save is checked as it is read");
             ripples.map_entities(map);
             world.entity_mut(map.get_mapped(entity)).insert((water, state, ripples));
         }
@@ -164,7 +194,12 @@ impl WaterSave {
 
     fn validate(&self) -> Result<(), SettingError> {
         check("version", self.version, 1..=Self::VERSION)?;
-        for (index, SavedBody { water, .. }) in self.bodies.iter().enumerate() {
+        for (index, SavedBody { water, ripples, .. }) in self.bodies.iter().enumerate() {
+            if let SavedRipples::Packed(packed) = ripples {
+                packed
+                    .unpack()
+                    .map_err(|error| error.within(format_args!("bodies[{index}].ripples")))?;
+            }
             water
                 .validate()
                 .map_err(|error| error.within(format_args!("bodies[{index}].water")))?;

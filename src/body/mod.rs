@@ -37,6 +37,7 @@ mod stack;
 mod stack_mesh;
 mod state;
 mod step;
+mod stored_ripples;
 mod timeline;
 
 use std::time::Duration;
@@ -60,6 +61,7 @@ pub use ripples::Ripples;
 pub(crate) use sample::{Sample, Velocity};
 pub(crate) use schedules::StepNow;
 pub use state::WaveState;
+pub(crate) use stored_ripples::PackedRipples;
 #[cfg(feature = "render")]
 pub(crate) use {
     course::{Course, STREAM_BATCH, StreamPoint},

@@ -9,12 +9,9 @@ use bevy::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::Basin;
+use super::{Basin, stored_ripples::Saved};
 use crate::{
-    settings::{
-        SettingError, check,
-        limits::{MAX_SPLASHES, MAX_WAKES},
-    },
+    settings::limits::{MAX_SPLASHES, MAX_WAKES},
     waves::{
         GRAVITY,
         ripples::{RippleField, RippleGrid},
@@ -33,7 +30,7 @@ const HULL_ROOM: f64 = 52.0;
 const FIELD_REACH: f64 = 90.0;
 
 /// Fields past a budget that can be fading out at once. Any more and the weakest is dropped.
-const MAX_FADING: usize = 8;
+pub(super) const MAX_FADING: usize = 8;
 
 /// Idle hulls start fields while there are fewer wakes than the first, and lose them past the second.
 const IDLE_WAKES: [usize; 2] = [MAX_WAKES / 2, MAX_WAKES - MAX_FADING];
@@ -224,41 +221,6 @@ impl Ripples {
 impl fmt::Debug for Ripples {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("Ripples").field("fields", &self.fields()).finish_non_exhaustive()
-    }
-}
-
-/// The stored form of [`Ripples`].
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Ripples")]
-struct Saved {
-    version: u32,
-    tick: i64,
-    fields: Vec<Owned>,
-}
-
-impl From<Ripples> for Saved {
-    fn from(Ripples { tick, fields, .. }: Ripples) -> Self {
-        Self { version: 1, tick, fields }
-    }
-}
-
-impl TryFrom<Saved> for Ripples {
-    type Error = SettingError;
-
-    fn try_from(Saved { version, tick, fields }: Saved) -> Result<Self, SettingError> {
-        check("version", version, 1..=1)?;
-        check("tick", tick, -1 << 40..=1 << 40)?;
-        let wakes = fields.iter().filter(|owned| owned.maker.is_some()).count();
-        check("wakes", wakes, 0..=MAX_WAKES + MAX_FADING)?;
-        check("splashes", fields.len() - wakes, 0..=MAX_SPLASHES + MAX_FADING)?;
-        match fields.iter().position(|owned| !owned.field.is_sound()) {
-            Some(index) => Err(SettingError::new(
-                format_args!("fields[{index}]"),
-                "damaged",
-                "as the plugin stored it",
-            )),
-            None => Ok(Self { tick, skew: 0, fields }),
-        }
     }
 }
 

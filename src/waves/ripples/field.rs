@@ -49,12 +49,12 @@ pub(crate) struct HullFootprint {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct RippleField {
     /// The complex field at the next tick, including every disturbance so far.
-    state: Vec<Vec2>,
+    pub(super) state: Vec<Vec2>,
     #[serde(rename = "sheet", serialize_with = "write_shared", deserialize_with = "read_shared")]
     pub(super) heights: Arc<RippleHeights>,
     /// Where the middle is to be at the next tick, in cells.
-    middle: DVec2,
-    foam: Vec<f32>,
+    pub(super) middle: DVec2,
+    pub(super) foam: Vec<f32>,
     #[serde(skip)]
     propagator: Option<Arc<Propagator>>,
 }
@@ -79,6 +79,23 @@ impl RippleField {
             foam: vec![0.0; SIDE * SIDE],
             propagator: None,
         }
+    }
+
+    /// One whose surface starts as its state has it, unless that is not sound.
+    pub(super) fn from_state(
+        grid: RippleGrid,
+        middle: DVec2,
+        state: Vec<Vec2>,
+        foam: Vec<f32>,
+    ) -> Option<Self> {
+        let heights = Arc::new(RippleHeights::flat(grid, middle));
+        let mut field =
+            Some(Self { state, heights, middle, foam, propagator: None }).filter(Self::is_sound)?;
+        let peak = field.state.iter().map(|node| node.length()).fold(0.0, f32::max);
+        let heights = Arc::make_mut(&mut field.heights);
+        (0..2).for_each(|_| heights.push(&field.state, peak));
+        heights.foam.copy_from_slice(&field.foam);
+        Some(field).filter(Self::is_sound)
     }
 
     pub fn layout(&self) -> RippleGrid {

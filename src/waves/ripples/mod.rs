@@ -15,11 +15,13 @@ mod frame;
 mod grid;
 mod heights;
 mod land;
+mod packed;
 mod propagator;
 
 pub(crate) use field::{HullFootprint, RippleField};
 pub(crate) use frame::RippleFrame;
 pub(crate) use grid::{RATE, RippleGrid};
+pub(crate) use packed::PackedField;
 pub(crate) use propagator::Medium;
 #[cfg(feature = "render")]
 pub(crate) use {frame::FieldView, grid::SIDE};

@@ -5,7 +5,11 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use bevy_swell::prelude::*;
 
 use super::{Tank, at, ripples::splash};
-use crate::{ocean::scatter, rig::Rig, water::largest_difference};
+use crate::{
+    ocean::{rms, scatter},
+    rig::Rig,
+    water::largest_difference,
+};
 
 type Motion = (Transform, Position, Rotation, LinearVelocity, AngularVelocity);
 
@@ -74,4 +78,40 @@ fn it_carries_on_in_another_world_with_other_entities() {
     let error =
         ron::from_str::<WaterSave>(&text.replacen("version:1", "version:2", 1)).unwrap_err();
     assert!(error.to_string().contains("`version` is 2"), "{error}");
+}
+
+#[test]
+fn a_joiners_copy_of_four_wakes_is_small_and_close() {
+    let mut tank = Tank::calm(64.0);
+    for lane in 0..4_u8 {
+        let boat = tank.launch(
+            Collider::cuboid(5.0, 1.0, 2.0),
+            300.0,
+            at(0.0, 0.2, 9.0 * f32::from(lane)),
+        );
+        tank.add(boat, (Wake, LinearVelocity(Vec3::X * 7.0)));
+    }
+    tank.run(3.0);
+    let exact = WaterSave::capture(tank.app.world_mut());
+    let bytes = postcard::to_vec(&exact.clone().compact()).unwrap();
+    let [true_heights, sent_heights] = [exact, postcard::from_bytes(&bytes).unwrap()].map(|save| {
+        let mut joiner = Tank::calm(64.0);
+        joiner.app.world_mut().despawn(joiner.water);
+        save.restore_mapped(joiner.app.world_mut(), &mut EntityHashMap::new());
+        let survey = |tank: &mut Tank| {
+            scatter(200, 30.0)
+                .iter()
+                .map(|at| tank.height(at.x + 8.0, at.y + 13.0))
+                .collect::<Vec<_>>()
+        };
+        joiner.watch(1.0, survey).concat()
+    });
+    let error = rms(true_heights.iter().zip(&sent_heights).map(|(a, b)| a - b)) / rms(true_heights);
+    println!("{} bytes, and {error} off", bytes.len());
+    assert!(bytes.len() < 100_000 && error < 0.1);
+
+    let text = ron::to_string(&postcard::from_bytes::<WaterSave>(&bytes).unwrap()).unwrap();
+    let error =
+        ron::from_str::<WaterSave>(&text.replacen("scales:[", "scales:[1,", 1)).unwrap_err();
+    assert!(error.to_string().contains("ripples.fields[0]"), "{error}");
 }

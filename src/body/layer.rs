@@ -43,7 +43,7 @@ pub(crate) trait Layer: Send + Sync {
 
     /// Does for displaced vertices what [`raise`](Self::raise) does for samples, if the layer has a quicker way.
     ///
-    /// Then it [`covers`](Self::covers) nothing, and no layer before it may. Their positions are measured from `origin`.
+    /// Then it [`covers`](Self::covers) nothing, and runs before the layers that do. The vertices are measured from `origin`.
     #[cfg(feature = "render")]
     fn shape(&self, _origin: DVec2, _spacings: &[f32], _slopes: Slopes, _vertices: &mut Vertices) {}
 

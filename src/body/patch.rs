@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use bevy::math::DVec2;
+use bevy::{math::DVec2, prelude::*};
 use bytemuck::Zeroable;
 
 use super::sample::Sample;
@@ -38,6 +38,9 @@ pub(crate) struct Vertices {
     pub(super) ripple_losses: [f32; PATCH_VERTICES],
     /// Whether those two have been written.
     pub(super) has_surf: bool,
+    /// The height and the slope of ripples, which are added last, and whether there are any.
+    pub(super) ripples: [Vec4; PATCH_VERTICES],
+    pub(super) has_ripples: bool,
     pub(super) samples: [Sample; 64],
     pub(super) resample: ResampleScratch,
 }
@@ -48,4 +51,14 @@ impl Vertices {
         thread_local!(static VERTICES: RefCell<Box<Vertices>> = RefCell::new(bytemuck::zeroed_box()));
         VERTICES.with_borrow_mut(|vertices| work(vertices))
     }
+}
+
+/// The box around some vertices, which are measured from `origin`.
+#[inline(always)]
+pub(super) fn area_of(positions: &[[f32; 4]], origin: DVec2) -> Rect {
+    let corners = positions.iter().map(|position| Vec3A::from_slice(position));
+    let (low, high) =
+        corners.fold((Vec3A::MAX, Vec3A::MIN), |(low, high), at| (low.min(at), high.max(at)));
+    let [min, max] = [low, high].map(|corner| (corner.xz().as_dvec2() + origin).as_vec2());
+    Rect { min, max }
 }

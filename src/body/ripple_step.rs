@@ -86,6 +86,7 @@ pub(super) fn step(
                         seafloor,
                         basin.ripple_origin(flow.drift(then)),
                         flow.tide(then) as f32,
+                        owned.maker.is_some(),
                     );
                 }
                 if fading.contains(&index) || is_crowded && owned.is_abandoned() {

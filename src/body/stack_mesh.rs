@@ -1,14 +1,18 @@
 //! How a list of layers is composed for a mesh.
 
 use bevy::{math::DVec2, prelude::*};
+use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 
 use super::{
     layer::{Batch, EVERYWHERE, Slopes},
-    patch::{Patch, Vertices},
+    patch::{Patch, Vertices, area_of},
     sample::{Elevation, Sample},
     stack::LayerStack,
 };
-use crate::waves::sea::PATCH_SIDE;
+use crate::waves::{
+    sea::PATCH_SIDE,
+    shore::{LANES, columns, store_columns},
+};
 
 impl LayerStack {
     pub fn is_empty(&self) -> bool {
@@ -51,34 +55,53 @@ impl LayerStack {
         slopes: Slopes,
         vertices: &mut Vertices,
     ) {
-        vertices.has_surf = false;
+        let count = spacings.len();
+        (vertices.has_surf, vertices.has_ripples) = (false, false);
         self.0.iter().for_each(|layer| layer.shape(origin, spacings, slopes, vertices));
-        let (Vertices { positions, normals, surf, ripple_losses, has_surf, samples, .. }, count) =
-            (vertices, spacings.len());
-        let is_covered =
-            self.covers(EVERYWHERE) && self.covers(area_of(&positions[..count], origin));
-        for start in (0..if is_covered { count } else { 0 }).step_by(samples.len()) {
-            let run = start..count.min(start + samples.len());
-            let (positions, normals) = (&mut positions[run.clone()], &mut normals[run.clone()]);
-            let area = area_of(positions, origin);
+        if self.covers(EVERYWHERE) && self.covers(area_of(&vertices.positions[..count], origin)) {
+            self.raise_as_samples(origin, spacings, slopes, vertices);
+        }
+        let Vertices { positions, normals, ripples, has_ripples, .. } = vertices;
+        if *has_ripples {
+            for ((position, slope), ripple) in
+                positions[..count].iter_mut().zip(&mut *normals).zip(ripples)
+            {
+                position[1] += ripple.x;
+                (slope[0], slope[1]) = (slope[0] + ripple.y, slope[1] + ripple.z);
+            }
+        }
+        if slopes != Slopes::None {
+            to_normals(&mut normals.as_chunks_mut().0[..count.div_ceil(LANES)]);
+        }
+    }
+
+    /// Runs the layers that have only [`raise`](super::layer::Layer::raise).
+    fn raise_as_samples(
+        &self,
+        origin: DVec2,
+        spacings: &[f32],
+        slopes: Slopes,
+        vertices: &mut Vertices,
+    ) {
+        let Vertices { positions, normals, samples, .. } = vertices;
+        let run = samples.len();
+        for ((positions, normals), spacings) in
+            positions.chunks_mut(run).zip(normals.chunks_mut(run)).zip(spacings.chunks(run))
+        {
+            let (area, samples) =
+                (area_of(&positions[..spacings.len()], origin), &mut samples[..spacings.len()]);
             if !self.covers(area) {
                 continue;
             }
-            let samples = &mut samples[..run.len()];
             for (i, sample) in samples.iter_mut().enumerate() {
                 let [x, y, z, chop] = positions[i];
                 let tilt = if slopes == Slopes::None { Vec4::ZERO } else { normals[i].into() };
                 *sample = Sample {
-                    spacing: spacings[start + i],
+                    spacing: spacings[i],
                     long: Elevation { height: y - chop, slope: tilt.xy() - tilt.zw() },
                     chop: Elevation { height: chop, slope: tilt.zw() },
                     ..Sample::flat(Vec2::new(x, z).as_dvec2() + origin)
                 };
-                if *has_surf {
-                    let ([long, chop, ..], gains) = (surf[start + i], &mut sample.gains);
-                    [gains.long, gains.chop, gains.ripples] =
-                        [long, chop, ripple_losses[start + i]].map(|loss| 1.0 - loss);
-                }
             }
             let mut batch = Batch { samples, stream: &[], slopes, except: None };
             self.0
@@ -90,19 +113,16 @@ impl LayerStack {
                 (positions[i][1], normals[i]) = (height, [slope.x, slope.y, 0.0, 0.0]);
             }
         }
-        for normal in normals.iter_mut().take(if slopes == Slopes::None { 0 } else { count }) {
-            let [x, z, ..] = *normal;
-            let scale = (1.0 + x * x + z * z).sqrt().recip();
-            *normal = [-x * scale, scale, -z * scale, 0.0];
-        }
     }
 }
 
-#[inline(always)]
-fn area_of(positions: &[[f32; 4]], origin: DVec2) -> Rect {
-    let corners = positions.iter().map(|position| Vec3A::from_slice(position));
-    let (low, high) =
-        corners.fold((Vec3A::MAX, Vec3A::MIN), |(low, high), at| (low.min(at), high.max(at)));
-    let [min, max] = [low, high].map(|corner| (corner.xz().as_dvec2() + origin).as_vec2());
-    Rect { min, max }
+/// Turns slopes into unit normals.
+fn to_normals(groups: &mut [[[f32; 4]; LANES]]) {
+    dispatch!(Level::new(), simd => {
+        for group in groups {
+            let [x, z, ..] = columns(simd, group);
+            let scale = f32x8::splat(simd, 1.0) / (x * x + z * z + 1.0).sqrt();
+            store_columns([-x * scale, scale, -z * scale, f32x8::splat(simd, 0.0)], group);
+        }
+    });
 }

@@ -95,7 +95,11 @@ impl GridMesh {
             let wanted = Some(&mut *normals).filter(|normals| !normals.is_empty());
             sampler.fill(&frame.waves.placed, frame.waves.time, &grid, positions, wanted);
         }
-        if !is_displaced || frame.layers.covers(EVERYWHERE) {
+        if !is_displaced
+            || frame.surf.is_some()
+            || frame.ripples.is_some()
+            || frame.layers.covers(EVERYWHERE)
+        {
             let bands = VertexSlices { positions, normals, extras }
                 .chunks(PATCH_SIDE * grid.points.x as usize);
             let is_parallel = grid.vertices() >= PARALLEL_VERTICES;

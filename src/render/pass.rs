@@ -54,6 +54,11 @@ pub(super) fn plugin(app: &mut App) {
     }
     app.add_plugins(ExtractResourcePlugin::<Backdrop>::default());
     let render_app = app.sub_app_mut(RenderApp);
+    // Bevy queues transmissive materials as opaque for a camera that lacks this. With no steps it copies nothing, and in
+    // the render world it leaves the game's camera as it was.
+    render_app.world_mut().register_required_components_with::<Camera3d, _>(|| {
+        ScreenSpaceTransmission { steps: 0, ..default() }
+    });
     let prepare = prepare.in_set(RenderSystems::Prepare).before(RenderSystems::PrepareResources);
     render_app
         .init_gpu_resource::<CopyPipelines>()

@@ -46,6 +46,8 @@ pub fn noop_device() -> RenderCreation {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     descriptor.backends = wgpu::Backends::NOOP;
     descriptor.backend_options.noop.enable = true;
+    // Its own limits have an alignment that wgpu's check of indirect draws asserts against.
+    descriptor.backend_options.noop.limits = Some(default());
     let instance = wgpu::Instance::new(descriptor);
     let adapter = block_on(instance.request_adapter(&default())).unwrap();
     let (device, queue) = block_on(adapter.request_device(&default())).unwrap();

@@ -3,6 +3,12 @@
 use bevy::prelude::*;
 use fearless_simd::{Level, dispatch};
 
+#[cfg(feature = "render")]
+use {
+    crate::body::patch::{self, Vertices},
+    bevy::math::DVec2,
+};
+
 use crate::{
     body::{
         layer::{Batch, Extent, Layer, PointsBelow, Slopes},
@@ -26,8 +32,27 @@ impl Layer for RippleFrame {
         false
     }
 
-    fn covers(&self, area: Rect) -> bool {
-        self.fields_in(area, None).next().is_some()
+    #[cfg(feature = "render")]
+    fn shape(&self, origin: DVec2, spacings: &[f32], slopes: Slopes, vertices: &mut Vertices) {
+        let Vertices { positions, ripples, ripple_losses, has_ripples, has_surf, .. } = vertices;
+        let area = patch::area_of(&positions[..spacings.len()], origin);
+        let finest = spacings.iter().copied().fold(f32::MAX, f32::min);
+        for field in self.fields_in(area, None).filter(|field| field.is_shown_at(finest)) {
+            if !std::mem::replace(has_ripples, true) {
+                ripples.fill(Vec4::ZERO);
+            }
+            dispatch!(Level::new(), _ => {
+                for (spacings, first) in spacings.chunks(RUN).zip((0..).step_by(RUN)) {
+                    let point = |i: usize| (Vec4::from(positions[first + i]).xz().as_dvec2() + origin, spacings[i]);
+                    let gain = |i: usize| if *has_surf { 1.0 - ripple_losses[first + i] } else { 1.0 };
+                    let take = |i: usize, read: Vec4| ripples[first + i] += read * gain(i);
+                    match slopes {
+                        Slopes::All => field.read::<RUN, true>(self.share, spacings.len(), point, take),
+                        _ => field.read::<RUN, false>(self.share, spacings.len(), point, take),
+                    }
+                }
+            });
+        }
     }
 
     fn raise(&self, Batch { samples, slopes, except, .. }: &mut Batch) {

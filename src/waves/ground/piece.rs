@@ -91,10 +91,18 @@ impl Piece {
         if !local.abs_diff_eq(inside, self.slack) {
             return;
         }
-        let sounding = if local == inside { exact } else { near };
+        let sounding = if local == inside { exact } else { &mut *near };
         match &self.shape {
             Shape::Lattice(lattice) => sounding.add(lattice.height(inside), true),
-            Shape::Triangles(triangles) => triangles.sound(inside, sounding),
+            Shape::Triangles(triangles) => {
+                let around = Rect::from_center_half_size(inside, Vec2::splat(self.slack));
+                if !triangles.sound(inside, sounding) && triangles.touching(around).next().is_some()
+                {
+                    let sides =
+                        [Vec2::ONE, Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::new(-1.0, 1.0)];
+                    _ = sides.iter().any(|side| triangles.sound(inside + side * self.slack, near));
+                }
+            }
         }
     }
 

@@ -7,6 +7,10 @@ use bevy::math::{Rect, Vec2, Vec3, Vec3Swizzles};
 use super::sounding::Sounding;
 use crate::boxes::Boxes;
 
+/// Metres by which a sounding is moved. The seams of spheres and rings are cracks of a rounding error, and lie
+/// at just the round coordinates that games ask about.
+const NUDGE: Vec2 = Vec2::new(1.3e-4, 0.8e-4);
+
 pub(super) struct TriangleSet {
     positions: Vec<Vec3>,
     triangles: Vec<[u32; 3]>,
@@ -31,18 +35,21 @@ impl TriangleSet {
         tree.touching(area).map(corners)
     }
 
-    /// Adds each triangle that a vertical line passes through.
-    pub fn sound(&self, position: Vec2, sounding: &mut Sounding) {
-        for corners in self.touching(Rect { min: position, max: position }) {
-            let [a, b, c] = corners.map(|corner| corner.xz() - position);
+    /// Adds each triangle that a vertical line passes through, and says whether there was any.
+    pub fn sound(&self, position: Vec2, sounding: &mut Sounding) -> bool {
+        let mut is_any = false;
+        for corners in self.touching(Rect { min: position, max: position + NUDGE }) {
+            let [a, b, c] = corners.map(|corner| corner.xz() - position - NUDGE);
             let sides = [is_left(b, c), is_left(c, a), is_left(a, b)];
             let weights = Vec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b));
             if sides == [sides[0]; 3] && weights != Vec3::ZERO {
                 let [base, second, third] = corners.map(|corner| corner.y);
                 let rise = weights.y * (second - base) + weights.z * (third - base);
                 sounding.add(base + rise / weights.element_sum(), !sides[0]);
+                is_any = true;
             }
         }
+        is_any
     }
 
     /// Whether any triangle may have a point in an area that is from `low` to `high`.

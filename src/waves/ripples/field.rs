@@ -2,7 +2,7 @@
 
 use std::{f64::consts::TAU, sync::Arc};
 
-use bevy::math::{DVec2, Vec2, Vec4};
+use bevy::math::{DVec2, I64Vec2, Vec2, Vec4};
 use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -245,13 +245,27 @@ impl RippleField {
     }
 
     /// Keeps the waves out of land, and reflects them off it. `origin` is that of the field's positions, in the body's frame.
-    pub fn reflect(&mut self, seafloor: &Seafloor, origin: DVec2, tide: f32) {
+    ///
+    /// A wake has one source, where its waves are highest, and so is also kept from the far side of a wall.
+    pub fn reflect(&mut self, seafloor: &Seafloor, origin: DVec2, tide: f32, is_wake: bool) {
         let (layout, nodes, cell) =
             (self.layout(), self.layout().nodes(), self.layout().cell().as_dvec2());
         let first = (self.middle - layout.half()).round();
         let grid = NodeGrid { first: origin + (first - layout.origin()) * cell, cell, nodes };
-        let Some(land) = land::find(seafloor, grid, tide) else { return };
+        let Some(mut land) = land::find(seafloor, grid, tide) else { return };
         let (first, width) = (first.as_i64vec2(), nodes.x as usize);
+        if is_wake && !layout.is_walled() {
+            // Positive floats are in the order of their bits.
+            let highest = self
+                .state
+                .iter()
+                .zip(0..)
+                .map(|(node, index)| (node.length_squared().to_bits(), index))
+                .max();
+            let index: i64 = highest.map_or(0, |(_, index)| index);
+            let source = (I64Vec2::new(index, index / SIDE as i64) - first) & (SIDE as i64 - 1);
+            land::add_cut_off(&mut land, source.as_uvec2());
+        }
         let columns: [_; SIDE] = std::array::from_fn(|x| layout.fold(0)(first.x + x as i64));
         for (land, z) in land.chunks(width).zip(first.y..first.y + i64::from(nodes.y)) {
             let row = layout.fold(1)(z);

@@ -60,6 +60,17 @@ impl FieldView {
         TAU / USUAL_WAVE * self.window.scale.min_element() as f32
     }
 
+    /// Whether a mesh with so many metres between its vertices shows any of it.
+    #[cfg(feature = "render")]
+    pub fn is_shown_at(&self, spacing: f32) -> bool {
+        self.share_shown(spacing) > 0.0
+    }
+
+    #[inline(always)]
+    fn share_shown(&self, spacing: f32) -> f32 {
+        (2.0 - self.wavenumber() * (4.0 / TAU) * spacing).clamp(0.0, 1.0)
+    }
+
     /// Reads the field at up to `N` points. `point` gives each one's position, and the metres between a
     /// mesh's vertices there: the field fades out where those are too far apart for its usual waves.
     ///
@@ -73,7 +84,7 @@ impl FieldView {
         mut take: impl FnMut(usize, Vec4),
     ) {
         let Self { heights, window, .. } = self;
-        let (scale, fade) = (window.scale.as_vec2(), self.wavenumber() * (4.0 / TAU));
+        let scale = window.scale.as_vec2();
         // Locating the points is a loop of its own, which vectorises.
         let (mut firsts, [mut xs, mut zs, mut shown]) = ([0; N], [[0.0; N]; 3]);
         for i in 0..count.min(N) {
@@ -81,7 +92,7 @@ impl FieldView {
             let cells = (position * window.scale + window.offset).as_vec2();
             (firsts[i], xs[i], zs[i]) = window.locate(cells);
             let is_near = (cells.abs() - window.half).cmplt(Vec2::splat(MARGIN)).all();
-            shown[i] = if is_near { (2.0 - fade * spacing).clamp(0.0, 1.0) } else { 0.0 };
+            shown[i] = if is_near { self.share_shown(spacing) } else { 0.0 };
         }
         let per_unit = Vec4::new(1.0, scale.x, scale.y, RATE as f32);
         for i in (0..count.min(N)).filter(|i| shown[*i] > 0.0) {

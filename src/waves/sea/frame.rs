@@ -31,7 +31,9 @@ pub(crate) struct SeaFrame {
     pub(super) synthesis: Synthesis,
     pub(super) cascades: [CascadeTicks; SHAPING],
     queries: AtomicUsize,
-    mixed: OnceLock<[Option<Field>; SHAPING]>,
+    mixed: [OnceLock<Option<Field>>; SHAPING],
+    /// How many cascades some thread has started to mix.
+    claimed: AtomicUsize,
 }
 
 /// The three ticks around a time, and their weights in a quadratic B-spline.
@@ -86,8 +88,8 @@ impl SeaFrame {
                 [(0.5 - past).powi(2) / 2.0, 0.75 - past * past, (0.5 + past).powi(2) / 2.0];
             CascadeTicks { ticks, weights, is_flat, _next: next }
         });
-        let (queries, mixed) = Default::default();
-        Self { time, forecast: forecast.clone(), synthesis, cascades, queries, mixed }
+        let (queries, mixed, claimed) = Default::default();
+        Self { time, forecast: forecast.clone(), synthesis, cascades, queries, mixed, claimed }
     }
 
     pub fn is_warped(&self) -> bool {
@@ -145,7 +147,7 @@ impl SeaFrame {
     /// there have been enough to pay for it, the ticks are mixed whole.
     #[inline(always)]
     pub(super) fn displacements(&self, queries: usize) -> Displacements<'_> {
-        if self.mixed.get().is_none()
+        if self.claimed.load(Ordering::Relaxed) == 0
             && self.queries.fetch_add(queries, Ordering::Relaxed) + queries < QUERIES_WORTH_MIXING
         {
             return Displacements::Ticks(std::array::from_fn(|cascade| self.mix(cascade)));
@@ -155,17 +157,24 @@ impl SeaFrame {
 
     #[inline(always)]
     pub(super) fn mixed(&self) -> [Option<StoredTexels<'_>>; SHAPING] {
-        let [a, b, c, d] = self.mixed.get_or_init(|| {
-            std::array::from_fn(|cascade| {
-                let (mix, mut field) = (self.mix(cascade)?, Field::from_pool());
-                field.set(self.synthesis.level, &mix);
-                Some(field)
-            })
-        });
-        [a, b, c, d].map(
+        // Threads that arrive together take a cascade each, and so none waits for another to mix them all.
+        while self.claimed.load(Ordering::Relaxed) < SHAPING {
+            self.mixed_cascade(self.claimed.fetch_add(1, Ordering::Relaxed) % SHAPING);
+        }
+        std::array::from_fn(
             #[inline(always)]
-            |field| field.as_ref().map(Field::texels),
+            |cascade| self.mixed_cascade(cascade),
         )
+    }
+
+    #[inline]
+    fn mixed_cascade(&self, cascade: usize) -> Option<StoredTexels<'_>> {
+        let mix = || {
+            let (mix, mut field) = (self.mix(cascade)?, Field::from_pool());
+            field.set(self.synthesis.level, &mix);
+            Some(field)
+        };
+        self.mixed[cascade].get_or_init(mix).as_ref().map(Field::texels)
     }
 
     fn mix(&self, cascade: usize) -> Option<Mix<'_>> {

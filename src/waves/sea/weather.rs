@@ -71,7 +71,7 @@ impl Weather {
         self.0.last().map_or(sea.is_none(), |last| (last.sea.as_ref(), last.depth) == (sea, depth))
     }
 
-    pub fn is_steady(&self) -> bool {
+    fn is_steady(&self) -> bool {
         self.0.last().is_none_or(|last| last.ease.is_none())
     }
 

@@ -156,14 +156,14 @@ impl BlockWaves {
                 surf *= (surf * surf).mul_add(-0.5, 1.5);
                 left *= (left * left).mul_add(-0.5, 1.5);
             }
+            let resolved = load(simd, node.resolved);
+            let gain = load(simd, node.gain) * resolved;
             means[0] += ((-left + 1.0) * shares).reduce_sum();
-            means[1] += (shares * load(simd, node.gain)).reduce_sum();
-            means[2] += (shares * load(simd, node.sill)).reduce_sum();
+            means[1] += (shares * gain).reduce_sum();
+            means[2] += (shares * load(simd, node.sill) * resolved).reduce_sum();
             let cells = Vec2::new((index % SIDE) as f32, (index / SIDE) as f32);
-            waves[index] = [
-                surf * load(simd, node.gain) * amplitudes,
-                by_x * cells.x + by_z * cells.y + load(simd, node.lag),
-            ];
+            waves[index] =
+                [surf * gain * amplitudes, by_x * cells.x + by_z * cells.y + load(simd, node.lag)];
             highest = highest.max(waves[index][0].abs());
         }
 

@@ -29,6 +29,8 @@ pub(super) struct Node {
     pub sill: Lanes,
     /// The share of the wave that is surf: 0 in open water, and 1 in the shallows.
     pub shoaled: Lanes,
+    /// From 1 to 0 beside a thin wall, whose two sides cannot be interpolated. The waves fade out toward it instead.
+    pub resolved: Lanes,
 }
 
 impl IncidentWaves {
@@ -49,6 +51,7 @@ impl Node {
         Self {
             exposure: [1.0; LANES],
             gain: [1.0; LANES],
+            resolved: [1.0; LANES],
             sill: waves.deepest_sill(),
             ..Self::zeroed()
         }
@@ -84,12 +87,12 @@ impl Node {
     }
 
     #[inline(always)]
-    fn floats(&self) -> &[f32; 5 * LANES] {
+    fn floats(&self) -> &[f32; 6 * LANES] {
         bytemuck::cast_ref(self)
     }
 
     #[inline(always)]
-    fn floats_mut(&mut self) -> &mut [f32; 5 * LANES] {
+    fn floats_mut(&mut self) -> &mut [f32; 6 * LANES] {
         bytemuck::cast_mut(self)
     }
 }

@@ -7,11 +7,11 @@
 //!
 //! The lanes never mix and the number of sweeps is fixed, so a wave has the same bits in any train.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{SQRT_2, TAU};
 
 use bevy::math::UVec2;
 use bytemuck::{Zeroable, zeroed_vec};
-use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use fearless_simd::{Level, dispatch, f32x8, mask32x8, prelude::*};
 
 use super::{
     LANES, Lanes,
@@ -43,24 +43,33 @@ pub(super) const BREAKING_LAG: f32 = 0.01;
 pub(super) const SILL_REGROWTH: f32 = 0.012;
 
 /// The metres of open water over which a sheltered wave grows by a factor of `e`, as other directions fill its
-/// shadow. Where none has got in, none grows. Surf grows at a share of that rate.
+/// shadow. Where none has got in, none grows, and nor does surf.
 const REGROWTH: f32 = 400.0;
-const SURF_REGROWTH: f32 = 0.25;
 
 /// The diffusivity of a wave's height across its ray, in wavelengths. A shadow's edge then blurs about as fast as
 /// the first Fresnel zone widens.
 const DIFFUSIVITY: f32 = 1.0 / 16.0;
 
+/// The least cosine between a ray and a march that takes it on. The marches overlap, so no ray is left between two.
+const MARCHING: f32 = 0.5;
+
 /// The turns that a phase takes to cross a barrier. Waves take any detour that is shorter.
 const BARRIER_TURNS: f32 = 8.0;
 
-/// The cosines of its turn at which a wave starts and ends its change into surf, since an FFT's cannot turn.
-const TURNED_CHANGE: [f32; 2] = [0.95, 0.8];
+/// The turns by which a phase jumps between two nodes that are not resolved at all, and that are in full.
+const UNRESOLVED_JUMP: [f32; 2] = [0.3, 0.05];
+
+/// An FFT's waves cannot turn. So a sheltered wave also changes into surf: over these cosines of its turn, and these exposures.
+const TURNED_CHANGE: [f32; 2] = [0.97, 0.87];
+const SHELTERED_CHANGE: [f32; 2] = [0.9, 0.7];
 
 /// A wave whose turn has a smaller cosine than this has run far along the shore, and loses height.
 /// Without that, an island would focus as much energy on its lee as it intercepts.
 const FREE_TURN: f32 = 0.75;
 const TURNING_LOSS: f32 = 0.42;
+
+/// The most that rays converge in one cell. Any more and they are crossing, which would otherwise leave a ridge.
+const MOST_CONVERGENCE: f32 = 1.1;
 
 /// The most that the bed's focusing and shoaling multiply a height by.
 const MOST_FOCUS: f32 = 1.3;
@@ -83,26 +92,29 @@ struct RayState {
 /// The outer nodes only let waves in, and have no result.
 pub(super) fn trace(waves: &IncidentWaves, bed: &TileBed, edges: Option<&Edges>) -> Vec<Node> {
     dispatch!(Level::new(), simd => {
-        let wavevector = [load(simd, waves.wavevectors[0]), load(simd, waves.wavevectors[1])];
-        let count = bed.depths.len();
-        let mut tracer = Tracer {
-            simd,
-            waves,
-            wavevector,
-            wavenumber: (wavevector[0] * wavevector[0] + wavevector[1] * wavevector[1]).sqrt(),
-            bed,
-            phases: vec![[UNREACHED; LANES]; count],
-            work: zeroed_vec(count),
-            nodes: zeroed_vec(count),
-        };
-        tracer.find_wavenumbers();
-        tracer.let_in(edges);
-        tracer.find_phases();
-        tracer.find_headings();
-        tracer.carry_energy();
-        tracer.finish();
-        tracer.nodes
-    })
+            let wavevector = [load(simd, waves.wavevectors[0]), load(simd, waves.wavevectors[1])];
+            let (count, wavenumber) = (bed.depths.len(), (wavevector[0] * wavevector[0] + wavevector[1] * wavevector[1]).sqrt());
+    // A filter with a feedback of `a` has a variance of `2a / (1 - a)²` cells², once it has been run each way.
+    let variance = f32x8::splat(simd, 2.0 * DIFFUSIVITY * TAU / bed.cell) / wavenumber;
+    let mut tracer = Tracer {
+                simd,
+                waves,
+                wavevector,
+                wavenumber,
+    feedback: variance / (variance + 1.0 + variance.mul_add(2.0, 1.0).sqrt()),
+                bed,
+                phases: vec![[UNREACHED; LANES]; count],
+                work: zeroed_vec(count),
+                nodes: zeroed_vec(count),
+            };
+            tracer.find_wavenumbers();
+            tracer.let_in(edges);
+            tracer.find_phases();
+            tracer.find_headings();
+            tracer.carry_energy();
+            tracer.finish();
+            tracer.nodes
+        })
 }
 
 struct Tracer<'a, S: Simd> {
@@ -111,6 +123,8 @@ struct Tracer<'a, S: Simd> {
     /// In open water.
     wavevector: [f32x8<S>; 2],
     wavenumber: f32x8<S>,
+    /// That of the filter which diffuses them.
+    feedback: f32x8<S>,
     bed: &'a TileBed,
     /// In turns.
     phases: Vec<Lanes>,
@@ -167,12 +181,10 @@ impl<S: Simd> Tracer<'_, S> {
         let (simd, [_, width], turns) = (self.simd, self.bed.steps(), self.turns_per_cell());
         // A node is worked out again only if a neighbour has changed since the last time.
         let mut is_stale = vec![true; self.phases.len()];
-        // A ray that turns right round needs two rounds of sweeps.
         sweep(
             self.bed.size,
-            2,
             #[inline(always)]
-            |index, _| {
+            |index| {
                 if !std::mem::take(&mut is_stale[index]) {
                     return;
                 }
@@ -217,46 +229,81 @@ impl<S: Simd> Tracer<'_, S> {
         }
     }
 
-    /// Two rounds of sweeps carry the energy along the rays, and two more do so again as it diffuses.
+    /// Marches over the grid line by line, each way along each axis, and takes on the rays that run about that way.
+    ///
+    /// A ray that turns against the order of the marches needs the second round.
     #[inline(always)]
     fn carry_energy(&mut self) {
-        let simd = self.simd;
-        for diffusivity in [0.0, 0.0, DIFFUSIVITY, DIFFUSIVITY] {
-            sweep(
-                self.bed.size,
-                1,
-                #[inline(always)]
-                |index, toward| {
-                    // A sweep can only bring a ray forward if it runs the same way.
-                    let [x, z] = self.work[index].heading;
-                    let is_along = (load(simd, x) * toward[0]).simd_ge(0.0)
-                        & (load(simd, z) * toward[1]).simd_ge(0.0);
-                    if is_along.any_true() {
-                        let before = (self.nodes[index], self.work[index].sill);
-                        self.advect(index, diffusivity);
-                        let (node, work) = (&mut self.nodes[index], &mut self.work[index]);
-                        for (new, old) in [
-                            (&mut node.exposure, before.0.exposure),
-                            (&mut node.sill, before.0.sill),
-                            (&mut node.shoaled, before.0.shoaled),
-                            (&mut work.sill, before.1),
-                        ] {
-                            *new = is_along.select(load(simd, *new), load(simd, old)).to_array();
+        let ways = [(0, 1.0), (1, 1.0), (0, -1.0), (1, -1.0)];
+        for (axis, sign) in ways.into_iter().chain(ways) {
+            let [lines, nodes] = [axis, 1 - axis].map(|axis| self.bed.size[axis] as usize);
+            let [ahead, aside] = [axis, 1 - axis].map(|axis| self.bed.steps()[axis]);
+            for line in 1..lines - 1 {
+                let first = ahead * if sign > 0.0 { line } else { lines - 1 - line };
+                let is_marching = |index: usize| {
+                    self.work[index].heading[axis].iter().any(|it| it * sign > MARCHING)
+                };
+                if !(1..nodes - 1).any(|node| is_marching(first + node * aside)) {
+                    continue;
+                }
+                for is_diffusing in [false, true] {
+                    for side in [1.0, -1.0] {
+                        for node in 1..nodes - 1 {
+                            let index =
+                                first + aside * if side > 0.0 { node } else { nodes - 1 - node };
+                            if is_diffusing {
+                                self.diffuse(
+                                    index,
+                                    if side > 0.0 { index - aside } else { index + aside },
+                                    (axis, sign),
+                                );
+                            } else {
+                                let heading = load(self.simd, self.work[index].heading[1 - axis]);
+                                let lanes = self.marching(index, (axis, sign))
+                                    & if side > 0.0 {
+                                        heading.simd_ge(0.0)
+                                    } else {
+                                        heading.simd_lt(0.0)
+                                    };
+                                if lanes.any_true() {
+                                    self.advect(index, lanes);
+                                }
+                            }
                         }
                     }
-                },
-            );
+                }
+            }
         }
     }
 
-    /// Updates a node from its neighbours.
+    /// The lanes whose rays run about along an axis, toward a sign.
     #[inline(always)]
-    fn advect(&mut self, index: usize, diffusivity: f32) {
+    fn marching(&self, index: usize, (axis, sign): (usize, f32)) -> mask32x8<S> {
+        (load(self.simd, self.work[index].heading[axis]) * sign).simd_gt(MARCHING)
+    }
+
+    /// One step of a recursive filter across the rays. A pass each way spreads them as far as they diffuse in a cell.
+    #[inline(always)]
+    fn diffuse(&mut self, index: usize, from: usize, way @ (axis, _): (usize, f32)) {
+        if !self.bed.is_cut(index.min(from), 1 - axis) {
+            let (own, beside) = (
+                load(self.simd, self.nodes[index].exposure),
+                load(self.simd, self.nodes[from].exposure),
+            );
+            let lanes = self.marching(index, way) & self.marching(from, way);
+            self.nodes[index].exposure =
+                lanes.select((beside - own).mul_add(self.feedback, own), own).to_array();
+        }
+    }
+
+    /// Updates some lanes of a node from its upwind neighbours.
+    #[inline(always)]
+    fn advect(&mut self, index: usize, lanes: mask32x8<S>) {
         let Self { simd, bed, ref work, ref nodes, wavenumber, .. } = *self;
         let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
         let heading = [load(simd, work[index].heading[0]), load(simd, work[index].heading[1])];
-        let mixing = one * diffusivity / self.turns_per_cell();
-        let [mut flux, mut sill, mut shoaled, mut beside, mut sideways] = [zero; 5];
+
+        let [mut flux, mut senders, mut sill, mut shoaled] = [zero; 4];
         let sources = neighbours(index, bed.size.x as usize).into_iter().zip(bed.barriers(index));
         for (side, (from, is_barred)) in sources.enumerate() {
             let (axis, sign) = (side / 2, if side % 2 == 0 { 1.0 } else { -1.0 });
@@ -266,20 +313,16 @@ impl<S: Simd> Tracer<'_, S> {
                 sill = upwind.mul_add(work[from].sill, sill);
                 // Energy goes by the sender's heading, so that none is made or lost.
                 let sent = (load(simd, work[from].heading[axis]) * sign).max(0.0);
-                let (exposure, across) = (
-                    load(simd, nodes[from].exposure),
-                    heading[1 - axis] * heading[1 - axis] * mixing,
-                );
-                flux = (sent * exposure).mul_add(exposure, flux);
-                (beside, sideways) = (across.mul_add(exposure, beside), sideways + across);
+                let exposure = load(simd, nodes[from].exposure);
+                (flux, senders) = ((sent * exposure).mul_add(exposure, flux), senders + sent);
             }
         }
-        let width = (heading[0].abs() + heading[1].abs()).max(1.0);
-        let narrowing = one / width;
+        let narrowing = one / (heading[0].abs() + heading[1].abs()).max(1.0);
         let (sill, shoaled, metres) = (sill * narrowing, shoaled * narrowing, narrowing * bed.cell);
 
-        let exposure = ((flux * narrowing).sqrt() * width + beside) / (width + sideways);
-        let growth = shoaled.mul_add(SURF_REGROWTH - 1.0, 1.0) * metres * REGROWTH.recip();
+        let exposure =
+            (flux * narrowing / (senders * narrowing * MOST_CONVERGENCE.recip()).max(1.0)).sqrt();
+        let growth = (one - shoaled) * metres * REGROWTH.recip();
         let exposure = exposure.mul_add(growth, exposure).min(exposure.clamp(1.0, MOST_FOCUS));
 
         let response = if bed.depths[index] > 0.0 { RESPONSE } else { RESPONSE_ON_LAND };
@@ -291,37 +334,54 @@ impl<S: Simd> Tracer<'_, S> {
 
         let shortening = load(simd, work[index].shortening);
         let change = if self.waves.are_placed { PLACED_CHANGE } else { SEA_CHANGE };
-        let target = ramp(shortening, change).max(ramp(self.cosine_of_turn(index), TURNED_CHANGE));
+        let turned =
+            ramp(self.cosine_of_turn(index), TURNED_CHANGE) * ramp(exposure, SHELTERED_CHANGE);
+        let target = ramp(shortening, change).max(turned);
         // Aiming a little past the target gets there in a finite distance.
         let shoaled = shoaled + ((target - 0.5) * 1.02 + 0.5 - shoaled) * response;
 
-        self.work[index].sill = passed.to_array();
         let node = &mut self.nodes[index];
-        (node.exposure, node.sill) = (exposure.to_array(), sill.to_array());
-        node.shoaled = shoaled.clamp(0.0, 1.0).to_array();
+        for (field, value) in [
+            (&mut node.exposure, exposure),
+            (&mut node.sill, sill),
+            (&mut node.shoaled, shoaled.clamp(0.0, 1.0)),
+            (&mut self.work[index].sill, passed),
+        ] {
+            *field = lanes.select(value, load(simd, *field)).to_array();
+        }
     }
 
-    /// Sets each inner node's lag and gain.
+    /// Sets each inner node's lag and gain, and how well it is resolved.
     #[inline(always)]
     fn finish(&mut self) {
         let (simd, [_, width], turns) = (self.simd, self.bed.steps(), self.turns_per_cell());
         for index in inner(self.bed.size) {
-            // The waves either side of a thin wall cannot be interpolated, so both fade out toward it.
             let (phase, mut jump) = (load(simd, self.phases[index]), f32x8::splat(simd, 0.0));
-            for other in neighbours(index, width) {
+            let corners =
+                [index - width - 1, index - width + 1, index + width - 1, index + width + 1];
+            let around = neighbours(index, width)
+                .map(|it| (it, 1.0))
+                .into_iter()
+                .chain(corners.map(|it| (it, SQRT_2)));
+            for (other, cells) in around {
                 let step = turns
+                    * cells
                     * load(simd, self.work[index].shortening).max(self.work[other].shortening);
                 let gap = (phase - load(simd, self.phases[other])).abs();
                 jump = jump.max(gap.simd_lt(UNREACHED / 2.0).select(gap - step * 1.1, jump));
             }
-            let kept = ((self.cosine_of_turn(index) - FREE_TURN) * TURNING_LOSS + 1.0).min(1.0)
-                * ramp(jump, [0.3, 0.05]);
+            // Where waves meet in a lee, one line of nodes heads straight on, and has turned no less than those beside it.
+            let mut ahead = self.cosine_of_turn(index);
+            for other in neighbours(index, width) {
+                ahead = ahead.min(self.cosine_of_turn(other));
+            }
+            let kept = ((ahead - FREE_TURN) * TURNING_LOSS + 1.0).min(1.0);
             let lag = phase - self.plane_wave(index);
             let node = &mut self.nodes[index];
             node.gain = (load(simd, node.gain).sqrt() * load(simd, node.exposure) * kept)
                 .min(MOST_GAIN)
                 .to_array();
-            node.lag = lag.to_array();
+            (node.lag, node.resolved) = (lag.to_array(), ramp(jump, UNRESOLVED_JUMP).to_array());
         }
     }
 
@@ -395,15 +455,16 @@ fn outer(size: UVec2) -> impl Iterator<Item = usize> {
     (0..width).chain(sides).chain(count - width..count)
 }
 
-/// In each round, visits the inner nodes from each corner in turn, with the signs of the way that it is going.
+/// Visits the inner nodes from each corner in turn, twice over. A ray that turns right round needs both.
 #[inline(always)]
-fn sweep(size: UVec2, rounds: u32, mut visit: impl FnMut(usize, [f32; 2])) {
+fn sweep(size: UVec2, mut visit: impl FnMut(usize)) {
     let [width, length] = [size.x as usize, size.y as usize];
-    for toward in (0..rounds).flat_map(|_| [[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]]) {
+    for pass in 0..8 {
+        let (is_leftward, is_upward) = (matches!(pass % 4, 1 | 2), pass % 4 >= 2);
         for row in 1..length - 1 {
-            let first = width * if toward[1] < 0.0 { length - 1 - row } else { row };
+            let first = width * if is_upward { length - 1 - row } else { row };
             for column in 1..width - 1 {
-                visit(first + if toward[0] < 0.0 { width - 1 - column } else { column }, toward);
+                visit(first + if is_leftward { width - 1 - column } else { column });
             }
         }
     }

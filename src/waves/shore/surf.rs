@@ -91,13 +91,22 @@ impl<S: Simd> Surf<S> {
 
 impl SurfFrame {
     /// The surf at the points, or `None` if all are in open water.
-    #[inline(always)]
+    // It is large, and has several callers.
+    #[inline(never)]
     pub(crate) fn surf<S: Simd>(
         &self,
         simd: S,
         points: &PointLanes,
         open: Open<S>,
     ) -> Option<Surf<S>> {
+        simd.vectorize(
+            #[inline(always)]
+            || self.eased_surf(simd, points, open),
+        )
+    }
+
+    #[inline(always)]
+    fn eased_surf<S: Simd>(&self, simd: S, points: &PointLanes, open: Open<S>) -> Option<Surf<S>> {
         let mut result: Option<Surf<S>> = None;
         for (is_new, frame) in
             [false, true].into_iter().zip(&self.coasts).take(1 + usize::from(self.share > 0.0))

@@ -201,7 +201,7 @@ fn a_mole_stops_a_wake_and_reflects_it() {
             }
             let hull = Hull::cuboid(vec3(length, length / 4.0, length / 3.0)).unwrap();
             let boat = app.spawn((hull, Buoyancy::default(), Wake));
-            let mut squares = [0.0; 2];
+            let mut heights = [Vec::new(), Vec::new()];
             for frame in 0..420 {
                 let along = speed * frame as f32 / 60.0;
                 let mut motion = app.get_mut::<HullMotion>(boat);
@@ -209,22 +209,21 @@ fn a_mole_stops_a_wake_and_reflects_it() {
                     .with_rotation(Quat::from_rotation_y(-heading));
                 motion.linear_velocity = place(speed, 0.0).extend(0.0).xzy();
                 app.update();
-                for (square, z) in squares
+                for (heights, z) in heights
                     .iter_mut()
                     .zip([face - 0.4 * length, back + 0.4 * length])
                     .filter(|_| frame > 240)
                 {
                     let track = (0..40).map(|i| place(along - length * i as f32 / 6.0, z));
-                    *square +=
-                        app.water(|water| rms(track.map(|at| water.height(at).unwrap()))).powi(2);
+                    app.water(|water| heights.extend(track.map(|at| water.height(at).unwrap())));
                 }
             }
-            squares.map(f32::sqrt)
+            heights
         });
-        let [before, behind] = [0, 1].map(|side| walled[side] / open[side]);
-        println!(
-            "{length} m at {speed} m/s: {before:.2} times the waves before the mole, and {behind:.3} behind"
-        );
-        assert!(behind < 0.1 && before > 1.05);
+        let reflected = rms(walled[0].iter().zip(&open[0]).map(|(a, b)| a - b));
+        let [[before, behind], [_, passed]] = [open, walled].map(|sides| sides.map(rms));
+        let [reflected, passed] = [reflected / before, passed / behind];
+        println!("{length} m at {speed} m/s: {reflected:.2} comes back, and {passed:.3} gets by");
+        assert!(passed < 0.1 && reflected > 0.2);
     }
 }

@@ -205,3 +205,36 @@ fn modifiers_are_drawn_where_they_are_queried() {
         assert_drawn_as_queried(&mut app, camera, &format!("the modifier at {x}"), Vec3::X * x);
     }
 }
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn from_3_km_up_the_surf_on_a_straight_beach_is_a_straight_line() {
+    let mut studio = Studio::new(|app| _ = app.insert_resource(bevy_swell::WaterDebugView::Foam));
+    let inland = Vec2::from_angle(0.3);
+    studio
+        .app
+        .spawn(Water { sea: Some(Sea { direction: inland, ..Sea::wind(8.0) }), ..Water::ocean() });
+    let beach = studio.block(Color::BLACK, Vec3::Y * -50.0, vec3(5000.0, 100.0, 5000.0));
+    let tilt = Quat::from_rotation_y(-0.3) * Quat::from_rotation_z(1.0 / 30.0);
+    studio
+        .app
+        .world_mut()
+        .entity_mut(beach)
+        .insert(Seabed)
+        .get_mut::<Transform>()
+        .unwrap()
+        .rotate(tilt);
+    studio.equip(Projection::from(PerspectiveProjection { far: 1e4, ..default() }));
+    studio.look(Vec3::Y * 3000.0, Vec3::ZERO);
+    let photo = studio.shoot();
+    // The middle of the foam in each row, in pixels.
+    let middles = photo.chunks(super::capture::PIXELS as usize).map(|row| {
+        let foam =
+            || row.iter().zip(0_u16..).map(|(pixel, x)| ((pixel.x - 0.05).max(0.0), f32::from(x)));
+        foam().map(|(foam, x)| foam * x).sum::<f32>() / foam().map(|(foam, _)| foam).sum::<f32>()
+    });
+    let middles: Vec<_> = middles.collect();
+    let bends = rms(middles.array_windows::<9>().map(|it| it[4] - it[0].midpoint(it[8])));
+    println!("the line wanders by {bends} pixels");
+    assert!(bends < 0.4);
+}

@@ -67,9 +67,9 @@ fn stream(
         [-LOADED, LOADED].map(|side| ((camera.translation.x + side) / CHUNK) as i32);
     let wanted = (first..=last).filter(|column| distance(*column) < LOADED);
     let material = material.get_or_insert_with(|| land::material(&assets));
-    let mut has_started_one = false;
+    let (is_first_frame, mut has_started_one) = (chunks.is_empty(), false);
     for chunk in wanted.flat_map(|column| ROWS.map(move |row| IVec2::new(column, row))) {
-        let is_late = distance(chunk.x) < LOADED / 2.0;
+        let is_late = is_first_frame || distance(chunk.x) < LOADED / 2.0;
         // One in each frame, so that they do not all arrive in the same one.
         if chunks.contains_key(&chunk) || !is_late && std::mem::replace(&mut has_started_one, true)
         {

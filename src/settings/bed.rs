@@ -8,7 +8,7 @@ use super::{Heightmap, SettingError, heightmap::check_extent};
 /// What lies under a body of [`Water`](crate::Water), where that is higher than its flat `depth`.
 ///
 /// Waves shoal, turn and break over it, and where it is above the surface there is no water. It is not
-/// drawn: that is the game's terrain. A change takes effect at once.
+/// drawn: that is the game's terrain. A change takes effect at once, and the waves ease over to it within 2.5 s.
 #[derive(Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
 #[serde(remote = "Self", deny_unknown_fields)]

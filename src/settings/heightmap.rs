@@ -188,8 +188,7 @@ impl PointGrid {
 
     fn piece(self, block: UVec2, height: impl Fn(UVec2) -> f32) -> Arc<Piece> {
         let (first, end) = (block * BLOCK, (block * BLOCK + BLOCK + 1).min(self.points));
-        let mut heights = Vec::with_capacity((end - first).element_product() as usize);
-        heights.extend(rows(first, end).map(height));
+        let heights = rows(first, end).map(height).collect();
         let lattice = Lattice::bilinear(self.cell().as_vec2(), end - first, heights);
         Arc::new(Piece::of_lattice(self.exact_position(first), lattice))
     }
@@ -203,8 +202,9 @@ impl PointGrid {
 }
 
 /// The points from `first` to just before `end`, row by row.
-fn rows(first: UVec2, end: UVec2) -> impl Iterator<Item = UVec2> {
-    (first.y..end.y).flat_map(move |z| (first.x..end.x).map(move |x| UVec2::new(x, z)))
+fn rows(first: UVec2, end: UVec2) -> impl ExactSizeIterator<Item = UVec2> {
+    let size = end.saturating_sub(first);
+    (0..size.element_product()).map(move |index| first + UVec2::new(index % size.x, index / size.x))
 }
 
 fn index(point: UVec2, points: UVec2) -> usize {

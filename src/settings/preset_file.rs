@@ -93,8 +93,11 @@ impl Water {
     pub fn to_preset(&self) -> Result<String, PresetError> {
         self.validate()?;
         // A wave or a river's point to a line, but a line to a height would treble the file.
-        let heights =
-            if let super::Bed::Heights(map) = &self.bed { map.heights().len() } else { 0 };
+        let heights = if let super::Bed::Heights(map) = &self.bed {
+            map.points().element_product() as usize
+        } else {
+            0
+        };
         if heights * "0.0,".len() > MAX_PRESET_BYTES {
             return Err(PresetError::TooLarge);
         }

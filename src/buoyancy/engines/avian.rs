@@ -116,7 +116,7 @@ fn invert(tensor: Mat3) -> Mat3 {
 fn read_cargo(
     mut hulls: Query<(Entity, &mut HullState, &RigidBodyColliders)>,
     bodies: Query<(&RigidBody, &ComputedMass)>,
-    (contacts, time): (Res<ContactGraph>, Res<Time<Substeps>>),
+    (contacts, time, substeps): (Res<ContactGraph>, Res<Time<Substeps>>, Res<SubstepCount>),
 ) {
     for (hull, mut state, own) in &mut hulls {
         let supports = &mut state.engine.supports;
@@ -133,8 +133,10 @@ fn read_cargo(
                 } else {
                     (contact.anchor2, contact.anchor1, -manifold.normal.y)
                 };
-                // `normal_impulse` counts each substep twice, once to solve and once to relax.
-                let force = up * contact.warm_start_normal_impulse / time.delta_secs();
+                // The mean over the step, since a tall load chatters from one substep to the next. Avian counts each
+                // substep twice, once to solve and once to relax.
+                let force =
+                    up * contact.normal_impulse / (2.0 * substeps.0 as f32 * time.delta_secs());
                 supports.push(Support { body, mass: mass.value(), point, lever, force });
             }
         }

@@ -112,8 +112,9 @@ fn read_surface(in: VertexOutput) -> Surface {
     var among_wakes = body_from_world(in.world_position.xz);
     var heading = vec2(1.0, 0.0);
     var flow = in.modifiers.xy;
+    // At an edge, multisampling extrapolates past the vertices' values.
     @if(SURF)
-        left -= in.extras.xy;
+        left = saturate(1.0 - in.extras.xy);
     @if(RIVER) {
         among_wakes = in.uv;
         heading = (2.0 * in.extras.xy - 1.0) * (1.0 + 1.5 * in.extras.z);

@@ -202,7 +202,9 @@ fn a_mole_stops_a_wake_and_reflects_it() {
             let hull = Hull::cuboid(vec3(length, length / 4.0, length / 3.0)).unwrap();
             let boat = app.spawn((hull, Buoyancy::default(), Wake));
             let mut heights = [Vec::new(), Vec::new()];
-            for frame in 0..420 {
+            // Eight of its lengths, which is time for its wake to come back.
+            let frames = (480.0 * length / speed) as u32;
+            for frame in 0..frames {
                 let along = speed * frame as f32 / 60.0;
                 let mut motion = app.get_mut::<HullMotion>(boat);
                 motion.transform = Transform::from_translation(place(along, 0.0).extend(0.0).xzy())
@@ -212,7 +214,7 @@ fn a_mole_stops_a_wake_and_reflects_it() {
                 for (heights, z) in heights
                     .iter_mut()
                     .zip([face - 0.4 * length, back + 0.4 * length])
-                    .filter(|_| frame > 240)
+                    .filter(|_| frame > frames * 2 / 3 && frame % 4 == 0)
                 {
                     let track = (0..40).map(|i| place(along - length * i as f32 / 6.0, z));
                     app.water(|water| heights.extend(track.map(|at| water.height(at).unwrap())));

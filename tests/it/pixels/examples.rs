@@ -13,7 +13,8 @@ const SIZE: UVec2 = UVec2::new(256, 144);
 /// Runs an example, checks that it logs no complaint, and gives its picture row by row.
 fn picture(example: &str, time: Option<&str>) -> Vec<Srgba> {
     let tests = std::env::current_exe().unwrap();
-    let program = tests.ancestors().nth(2).unwrap().join("examples").join(example);
+    let mut folders = tests.ancestors().map(|it| it.join("examples"));
+    let program = folders.find(|it| it.is_dir()).unwrap().join(example);
     let folder = tempfile::tempdir().unwrap();
     let output = Command::new(program)
         .args(["--shot", "shot.png", "--size", &format!("{}x{}", SIZE.x, SIZE.y)])

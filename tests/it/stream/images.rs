@@ -164,7 +164,7 @@ fn an_image_or_a_write_that_does_not_fit_is_refused() {
 #[test]
 fn a_buffer_uploads_the_words_that_were_written() {
     let mut app = rig::noop();
-    let buffer = app.add(ShaderBuffer::new(vec![0_u8; 402], default()));
+    let buffer = app.add(ShaderBuffer::new(vec![0_u8; 404], default()));
     app.update();
     app.with::<BufferStreams, _>(|mut buffers| {
         buffers.write(&buffer, 3, &[Vec4::ONE; 2]).unwrap();
@@ -176,7 +176,7 @@ fn a_buffer_uploads_the_words_that_were_written() {
         let data = buffers.buffers_mut().get(&buffer).unwrap().cast_slice::<u8>().unwrap();
         assert!(
             data[48..80] == *bytemuck::bytes_of(&[1.0_f32; 8])
-                && data[384..] == [[0; 16].as_slice(), &[7, 0]].concat()
+                && data[384..] == [[0; 16].as_slice(), &[7, 0, 0, 0]].concat()
         );
     });
     assert_eq!([app.upload(), app.upload()], [32 + 4, 0]);

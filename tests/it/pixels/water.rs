@@ -201,7 +201,8 @@ fn glass_that_bevy_transmits_shows_the_water_behind_it() {
         StandardMaterial { specular_transmission: 1.0, ..Color::srgb(1.0, 0.6, 1.0).into() };
     let pane = (Mesh3d(app.add(Mesh::from(Cuboid::default()))), MeshMaterial3d(app.add(glass)));
     app.spawn((pane, Transform::from_xyz(0.0, 1.0, 0.0)));
-    let (_, target) = app.camera(Vec3::new(0.0, 5.0, 0.1), PIXELS);
+    let (camera, target) = app.camera(Vec3::new(0.0, 5.0, 0.1), PIXELS);
+    app.world_mut().entity_mut(camera).insert(bevy::pbr::ScreenSpaceTransmission::default());
     let picture = shoot(&mut app, &target);
     let [through, beside] = [picture[picture.len() / 2 + 128][1], picture[0][1]];
     assert!(through > 60 && through < beside - 20, "{through} and {beside}");

@@ -1,4 +1,4 @@
-//! A mesh's triangles, and their heights on a grid.
+//! A mesh's triangles.
 
 use bevy::{mesh::PrimitiveTopology, prelude::*};
 
@@ -33,27 +33,5 @@ impl<'a> Triangles<'a> {
         (0..self.len()).map(move |triangle| {
             [0, 1, 2].map(|i| indices.as_mut().and_then(Iterator::next).unwrap_or(3 * triangle + i))
         })
-    }
-}
-
-/// Gives the index and the height of each node that a triangle covers. Nodes are at whole `x` and `z`.
-#[inline]
-pub(crate) fn rasterize([a, b, c]: [Vec3; 3], nodes: UVec2, mut take: impl FnMut(usize, f32)) {
-    // A node on an edge must not fall between two triangles.
-    const SLACK: f32 = 1e-3;
-    let low = (a.min(b).min(c).xz() - SLACK).ceil().as_uvec2();
-    let high = (a.max(b).max(c).xz() + SLACK).as_uvec2().min(nodes - 1);
-    let scale = (b - a).xz().perp_dot((c - a).xz()).recip();
-    for z in low.y..=high.y {
-        for x in low.x..=high.x {
-            let [p, q, r] = [a, b, c].map(|corner| corner.xz() - Vec2::new(x as f32, z as f32));
-            let weights = Vec3::new(q.perp_dot(r), r.perp_dot(p), p.perp_dot(q)) * scale;
-            if weights.is_finite() && weights.min_element() >= -SLACK {
-                take(
-                    (z * nodes.x + x) as usize,
-                    weights.dot(Vec3::new(a.y, b.y, c.y)) / weights.element_sum(),
-                );
-            }
-        }
     }
 }

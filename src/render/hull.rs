@@ -14,7 +14,7 @@ use super::{
 use crate::{
     mesh::Cameras,
     stream::{ImageRegion, ImageStreams, MeshEdited},
-    triangles::{Triangles, rasterize},
+    triangles::Triangles,
 };
 
 /// Texels along each side of a hull's map.
@@ -160,4 +160,26 @@ fn bottom_of(mesh: &Mesh) -> Result<(Affine3A, Vec<u8>), &'static str> {
         });
     }
     Ok((to_cube, heights))
+}
+
+/// Gives the index and the height of each node that a triangle covers. Nodes are at whole `x` and `z`.
+#[inline]
+fn rasterize([a, b, c]: [Vec3; 3], nodes: UVec2, mut take: impl FnMut(usize, f32)) {
+    // A node on an edge must not fall between two triangles.
+    const SLACK: f32 = 1e-3;
+    let low = (a.min(b).min(c).xz() - SLACK).ceil().as_uvec2();
+    let high = (a.max(b).max(c).xz() + SLACK).as_uvec2().min(nodes - 1);
+    let scale = (b - a).xz().perp_dot((c - a).xz()).recip();
+    for z in low.y..=high.y {
+        for x in low.x..=high.x {
+            let [p, q, r] = [a, b, c].map(|corner| corner.xz() - Vec2::new(x as f32, z as f32));
+            let weights = Vec3::new(q.perp_dot(r), r.perp_dot(p), p.perp_dot(q)) * scale;
+            if weights.is_finite() && weights.min_element() >= -SLACK {
+                take(
+                    (z * nodes.x + x) as usize,
+                    weights.dot(Vec3::new(a.y, b.y, c.y)) / weights.element_sum(),
+                );
+            }
+        }
+    }
 }

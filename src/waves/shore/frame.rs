@@ -54,6 +54,7 @@ impl SurfFrame {
     }
 
     /// Whether the ground can change the waves in an area at all.
+    #[cfg_attr(not(feature = "render"), expect(dead_code))]
     pub fn is_felt_in(&self, area: Area) -> bool {
         self.has_ground_in(area.inflated(INFLUENCE))
     }

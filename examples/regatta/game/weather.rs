@@ -37,7 +37,7 @@ pub fn abate(water: &mut Water) {
 pub fn brew(race: Res<Race>, mut water: Single<&mut Water>, time: Res<Time>) {
     let is_now = |moment| (moment..moment + time.delta_secs()).contains(&race.seconds);
     if is_now(ONSET) {
-        head_for(&mut water, Sea::peak(4.4, 6.2), HEIGHT - ONSET);
+        head_for(&mut water, Sea::peak(4.8, 5.8), HEIGHT - ONSET);
     } else if is_now(HEIGHT + 1.0) {
         water.weather_time = 1.0;
     }
